@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.25)
+project(skidpad VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(SKIDPAD_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
+include(CTest)
+include(cmake/Layers.cmake)
+
+include(cmake/Dependencies.cmake)
+
+# Each folder uses only those before it.
+foreach(layer base road sim)
+  add_subdirectory(src/skidpad/${layer})
+endforeach()

@@ -1,0 +1,47 @@
+# Helpers that give every folder the same target shape and compiler options.
+
+add_library(skidpad_options INTERFACE)
+target_include_directories(skidpad_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
+# Contraction into fused multiply-adds would make a drive depend on the compiler's mood.
+target_compile_options(skidpad_options INTERFACE
+  -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno
+  -fno-semantic-interposition)
+
+add_library(skidpad_sanitizers INTERFACE)
+if(SKIDPAD_SANITIZE)
+  # GCC's flow warnings misfire on instrumented code; the release build keeps them.
+  target_compile_options(skidpad_sanitizers INTERFACE
+    -fsanitize=${SKIDPAD_SANITIZE} -fno-sanitize-recover=all -fno-sanitize=vptr -O1 -g1
+    -D_GLIBCXX_ASSERTIONS -Wno-maybe-uninitialized)
+  target_link_options(skidpad_sanitizers INTERFACE -fsanitize=${SKIDPAD_SANITIZE})
+endif()
+
+# skidpad_layer(NAME SOURCES ... [TORCH_SOURCES ...] [USES layer...] [LIBRARIES ...])
+#
+# TORCH_SOURCES are slow to compile. They are never instrumented, so the sanitizer build takes them
+# from the compiler cache.
+function(skidpad_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;TORCH_SOURCES;USES;LIBRARIES")
+  list(TRANSFORM arg_USES PREPEND skidpad_)
+  add_library(skidpad_${name} STATIC ${arg_SOURCES})
+  target_link_libraries(skidpad_${name}
+    PUBLIC skidpad_options skidpad_sanitizers ${arg_USES}
+    PRIVATE ${arg_LIBRARIES})
+  if(arg_TORCH_SOURCES)
+    add_library(skidpad_${name}_torch OBJECT ${arg_TORCH_SOURCES})
+    target_link_libraries(skidpad_${name}_torch
+      PRIVATE skidpad_options skidpad_torch fmt::fmt ${arg_LIBRARIES})
+    target_sources(skidpad_${name} PRIVATE $<TARGET_OBJECTS:skidpad_${name}_torch>)
+    target_link_libraries(skidpad_${name} PRIVATE skidpad_torch)
+  endif()
+endfunction()
+
+# skidpad_embed(TARGET FILE...) lets the target `#include "FILE.inc"` as a string literal.
+function(skidpad_embed target)
+  foreach(file IN LISTS ARGN)
+    file(READ ${file} text)
+    file(CONFIGURE OUTPUT ${file}.inc CONTENT "R\"embedded(@text@)embedded\"" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  endforeach()
+  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()

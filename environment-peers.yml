@@ -1,0 +1,17 @@
+# Independent implementations that tests and benchmarks compare against, and the Python linters.
+# Python's onnx does not solve together with environment.yml, hence a second environment.
+name: skidpad-peers
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.13
+  - pytorch=2.10.0=cpu*
+  - torchvision=0.25.0=cpu*
+  - pip
+  - pip:
+      - onnx==1.22.0
+      - onnxscript==0.5.6
+      - onnxruntime==1.26.0
+      - playwright==1.60.0
+      - pytest==9.1.1
+      - ruff==0.16.9
+      - mypy==2.3.0

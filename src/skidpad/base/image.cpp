@@ -1,0 +1,43 @@
+#include "skidpad/base/image.h"
+
+#include <png.h>
+#include <turbojpeg.h>
+
+#include <memory>
+#include <stdexcept>
+
+namespace skidpad {
+
+std::string EncodePng(const Image& image) {
+  png_image header{};
+  header.version = PNG_IMAGE_VERSION;
+  header.width = static_cast<png_uint_32>(image.width);
+  header.height = static_cast<png_uint_32>(image.height);
+  header.format = PNG_FORMAT_RGB;
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(header);
+  std::string encoded(size, '\0');
+  if (png_image_write_to_memory(&header, encoded.data(), &size, 0, image.bytes.data(), 0,
+                                nullptr) == 0) {
+    throw std::runtime_error(std::string("cannot encode a PNG: ") + header.message);
+  }
+  encoded.resize(size);
+  return encoded;
+}
+
+std::string EncodeJpeg(const Image& image, int quality) {
+  const std::unique_ptr<void, decltype(&tj3Destroy)> encoder(tj3Init(TJINIT_COMPRESS), tj3Destroy);
+  tj3Set(encoder.get(), TJPARAM_QUALITY, quality);
+  tj3Set(encoder.get(), TJPARAM_SUBSAMP, TJSAMP_444);  // Keeps thin lines their colour.
+  tj3Set(encoder.get(), TJPARAM_OPTIMIZE, 1);
+  tj3Set(encoder.get(), TJPARAM_NOREALLOC, 1);
+  std::size_t size = tj3JPEGBufSize(image.width, image.height, TJSAMP_444);
+  std::string encoded(size, '\0');
+  auto* start = reinterpret_cast<unsigned char*>(encoded.data());
+  if (tj3Compress8(encoder.get(), image.bytes.data(), image.width, 0, image.height, TJPF_RGB,
+                   &start, &size) != 0) {
+    throw std::runtime_error(std::string("cannot encode a JPEG: ") + tj3GetErrorStr(encoder.get()));
+  }
+  return encoded.substr(0, size);
+}
+
+}  // namespace skidpad

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "skidpad/base/json.h"
+
+namespace skidpad {
+
+// TOML as JSON, so that one reader (Fields) checks both.
+Json ParseToml(std::string_view text, std::string_view where);
+Json ReadToml(const std::filesystem::path& path);
+
+}  // namespace skidpad

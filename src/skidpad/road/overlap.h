@@ -1,0 +1,14 @@
+#pragma once
+
+#include "skidpad/road/road.h"
+
+namespace skidpad {
+
+// Whether two closed line segments share a point.
+bool SegmentsTouch(Vec2 a, Vec2 b, Vec2 c, Vec2 d);
+
+// Whether the paved strip folds over or touches itself. The strip is the row of quadrilaterals
+// between the edge points of consecutive nodes. Takes about n log n steps.
+bool OverlapsItself(const Road& road, double width_m);
+
+}  // namespace skidpad

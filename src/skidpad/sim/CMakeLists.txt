@@ -1,0 +1,4 @@
+skidpad_layer(sim
+  SOURCES builtin_simulator.cpp car.cpp drive.cpp lighting.cpp renderer.cpp scenery.cpp shading.cpp
+  USES road
+  LIBRARIES skidpad_highway)

@@ -1,0 +1,247 @@
+#include "skidpad/sim/renderer.h"
+
+#include <algorithm>
+
+namespace skidpad {
+namespace {
+
+constexpr double kRoadRangeM = 400;
+constexpr double kPanelRangeM = 260;
+constexpr double kPanelFadeM = 50;  // Things fade in, and do not pop up.
+constexpr double kVergeM = 3;
+constexpr double kNearestDepth = 0.1;
+constexpr double kGroundLineSpacingM = 3;
+constexpr int kMaxLinesARow = 6;
+
+// Narrows `range` to the y for which `offset + slope * y` is not negative.
+void KeepWhereNotNegative(double offset, double slope, Interval& range) {
+  if (slope > 0) {
+    range.low = std::max(range.low, -offset / slope);
+  } else if (slope < 0) {
+    range.high = std::min(range.high, -offset / slope);
+  } else if (offset < 0) {
+    range.high = -std::numeric_limits<double>::infinity();
+  }
+}
+
+int PixelWithin(double position, int low, int high) {
+  return static_cast<int>(std::clamp<double>(position, low, high));
+}
+
+std::array<float, 2> ToFloats(Vec2 value) { return {static_cast<float>(value.x), static_cast<float>(value.y)}; }
+
+// The sharpest level whose texels are not much smaller than a pixel.
+const Texture& LevelOfDetail(const std::vector<Texture>& levels, const PixelWindow& outline) {
+  const auto level = std::ranges::find_if(levels, [&](const Texture& texture) {
+    return texture.width <= outline.width() && texture.height <= outline.height();
+  });
+  return level == levels.end() ? levels.back() : *level;
+}
+
+}  // namespace
+
+Renderer::Renderer(const Camera& camera)
+    : camera_(camera), focal_px_(camera.focal_px()), pitch_(Direction(camera.pitch_rad)), image_(camera.width, camera.height) {
+  canvas_.stride = (camera.width / Canvas::kPadding + 2) * Canvas::kPadding;
+  canvas_.pixel_slope = static_cast<float>(1 / focal_px_);
+  canvas_.camera_height_m = static_cast<float>(camera.height_m);
+  const auto stride = static_cast<std::size_t>(canvas_.stride);
+  for (auto& plane : canvas_.planes) plane.resize(stride * static_cast<std::size_t>(camera.height));
+  for (auto* line : {&canvas_.sunward, &canvas_.ridge_heights[0], &canvas_.ridge_heights[1], &canvas_.road_left_m,
+                     &canvas_.road_along_m, &canvas_.road_forward_x, &canvas_.road_forward_y}) {
+    line->resize(stride);
+  }
+  for (int x = 0; x < canvas_.stride; ++x) {
+    const double slope = (camera.width / 2.0 - x - 0.5) / focal_px_;
+    canvas_.column_slopes.push_back(static_cast<float>(slope));
+    column_bearings_rad_.push_back(std::atan(slope * pitch_.x));
+  }
+  PlanGroundLines();
+}
+
+void Renderer::PlanGroundLines() {
+  const auto ray_at = [&](double y) { return Rotate({1, (camera_.height / 2.0 - y) / focal_px_}, pitch_); };
+  const auto depth_at = [&](double y) { return camera_.height_m / std::max(-ray_at(y).y, 1e-5); };
+  const auto x_at = [&](double y) { return depth_at(y) * ray_at(y).x; };
+  const double horizon = camera_.height / 2.0 + focal_px_ * pitch_.y / pitch_.x;
+
+  for (int row = 0; row < camera_.height; ++row) {
+    const auto [forward, up] = ToFloats(ray_at(row + 0.5));
+    canvas_.rows.push_back({forward, up});
+    if (row < horizon) sky_rows_ = row + 1;
+    const double top = std::max<double>(row, horizon);
+    if (top >= row + 1) continue;
+    const int count = PixelWithin(1 + (x_at(top) - x_at(row + 1)) / kGroundLineSpacingM, 1, kMaxLinesARow);
+    const double step = (row + 1 - top) / count;
+    for (int i = 0; i < count; ++i) {
+      const double y = top + (i + 0.5) * step;
+      lines_.push_back({.row = row,
+                        .weight = static_cast<float>(step / (top - row + (i + 1) * step)),
+                        .depth = static_cast<float>(depth_at(y)),
+                        .x_m = static_cast<float>(x_at(y)),
+                        .x_spread_m = static_cast<float>(2 * (x_at(y - step / 4) - x_at(y + step / 4))),
+                        .depth_spread = static_cast<float>(step / (y - horizon))});
+    }
+  }
+  spans_.resize(lines_.size());
+}
+
+void Renderer::AimAtSky(const Lighting& lighting, const Pose& eye) {
+  const double heading_rad = Angle(eye.forward) + 2 * kPi;
+  for (int x = canvas_.window.left; x < canvas_.window.right; ++x) {
+    const Vec2 ray = Unit(Rotate({1, canvas_.column_slopes[x] * pitch_.x}, eye.forward));
+    const double sunward = (1 + Dot(ray, lighting.to_sun)) / 2;
+    canvas_.sunward[x] = static_cast<float>(sunward * sunward);
+    const double step = (heading_rad + column_bearings_rad_[x]) * (Lighting::kRidgeSteps / (2 * kPi));
+    const auto before = static_cast<std::size_t>(step);
+    const auto share = static_cast<float>(step - static_cast<double>(before));
+    for (std::size_t i = 0; i < lighting.ridges.size(); ++i) {
+      const std::vector<float>& heights = lighting.ridges[i].heights;
+      canvas_.ridge_heights[i][x] = heights[before % Lighting::kRidgeSteps] * (1 - share) +
+                                    heights[(before + 1) % Lighting::kRidgeSteps] * share;
+    }
+  }
+}
+
+void Renderer::FindRoadSpans(const Scenery& scenery, const Pose& eye) {
+  for (auto& spans : spans_) spans.clear();
+  const PixelWindow& window = canvas_.window;
+  const auto first_line = std::ranges::lower_bound(lines_, window.top, {}, &GroundLine::row);
+  const auto end_line = std::ranges::lower_bound(lines_, window.bottom, {}, &GroundLine::row);
+  const double reach_m = scenery.layout.width_m / 2 + kVergeM;
+  const Pose turned{{}, eye.forward};
+
+  scenery.segment_boxes.ForEachTouching(Box::Around(eye.origin, kRoadRangeM), [&](std::size_t i) {
+    const Scenery::Node& from = scenery.nodes[i];
+    const Scenery::Node& to = scenery.nodes[i + 1];
+    const Vec2 start = eye.ToLocal(from.position);
+    const Vec2 end = eye.ToLocal(to.position);
+    const Vec2 start_mitre = turned.ToLocal(from.mitre);
+    const Vec2 end_mitre = turned.ToLocal(to.mitre);
+    const Vec2 forward = turned.ToLocal(from.direction);
+    // A mitre is about two units long.
+    const double spread_m = 0.6 * reach_m * std::max(std::abs(start_mitre.y), std::abs(end_mitre.y));
+    auto line = std::ranges::lower_bound(first_line, end_line, std::max(start.x, end.x) + spread_m, std::greater(), &GroundLine::x_m);
+    for (; line != end_line && line->x_m >= std::min(start.x, end.x) - spread_m; ++line) {
+      const Vec2 on_axis{line->x_m, 0};
+      const double left_m = Cross(forward, on_axis - start);
+      Interval y_m{-1e9, 1e9};
+      KeepWhereNotNegative(Dot(on_axis - start, start_mitre), start_mitre.y, y_m);
+      KeepWhereNotNegative(-Dot(on_axis - end, end_mitre), -end_mitre.y, y_m);
+      KeepWhereNotNegative(reach_m + left_m, forward.x, y_m);
+      KeepWhereNotNegative(reach_m - left_m, -forward.x, y_m);
+      const auto column = [&](double y) {
+        return PixelWithin(camera_.width / 2.0 + 0.5 - y * focal_px_ / line->depth, window.left, window.right);
+      };
+      const int first_column = column(y_m.high);
+      const int end_column = column(y_m.low);
+      if (first_column >= end_column) continue;
+      const double along_m = std::fmod(from.along_m, kDashPeriodM) + Dot(forward, on_axis - start);
+      spans_[static_cast<std::size_t>(line - lines_.begin())].push_back(
+          {first_column, end_column, static_cast<float>(left_m), static_cast<float>(along_m),
+           static_cast<float>(forward.x), static_cast<float>(forward.y)});
+    }
+  });
+}
+
+PixelWindow Renderer::Outline(Vec2 left, Vec2 right, const Panel& panel) const {
+  struct Corner {
+    Vec2 depth_and_up;
+    double left_m;
+  };
+  const auto corner = [&](Vec2 foot, double up_m) {
+    return Corner{Pose{{0, camera_.height_m}, pitch_}.ToLocal({foot.x, up_m}), foot.y};
+  };
+  const std::array corners{corner(left, panel.bottom_m), corner(right, panel.bottom_m), corner(right, panel.top_m), corner(left, panel.top_m)};
+  Box box;
+  const auto include = [&](Vec2 depth_and_up, double left_m) {
+    box.Include(Vec2{camera_.width / 2.0, camera_.height / 2.0} - Vec2{left_m, depth_and_up.y} * (focal_px_ / depth_and_up.x));
+  };
+  for (std::size_t i = 0; i < 4; ++i) {
+    const Corner& a = corners[i];
+    const Corner& b = corners[(i + 1) % 4];
+    if (a.depth_and_up.x >= kNearestDepth) include(a.depth_and_up, a.left_m);
+    if ((a.depth_and_up.x >= kNearestDepth) != (b.depth_and_up.x >= kNearestDepth)) {
+      const double share = (kNearestDepth - a.depth_and_up.x) / (b.depth_and_up.x - a.depth_and_up.x);
+      include(Lerp(a.depth_and_up, b.depth_and_up, share), std::lerp(a.left_m, b.left_m, share));
+    }
+  }
+  constexpr int kFar = 1'000'000;
+  return {PixelWithin(box.low.x - 0.5, -kFar, kFar), PixelWithin(box.low.y, -kFar, kFar),
+          PixelWithin(box.high.x + 1.5, -kFar, kFar), PixelWithin(box.high.y + 1, -kFar, kFar)};
+}
+
+void Renderer::PlacePanels(const Scenery& scenery, const Pose& eye) {
+  placed_.clear();
+  shadows_.clear();
+  const Lighting& lighting = scenery.lighting;
+  scenery.panel_boxes.ForEachTouching(Box::Around(eye.origin, kPanelRangeM), [&](std::size_t i) {
+    const Panel& panel = scenery.panels[i];
+    Vec2 left = eye.ToLocal(panel.left);
+    Vec2 right = eye.ToLocal(panel.right);
+    const Vec2 middle = Lerp(left, right, 0.5);
+    const double width_m = Distance(left, right);
+    const double distance_m = Norm(middle);
+    if (distance_m >= kPanelRangeM || distance_m == 0) return;
+
+    if (panel.kind == PanelKind::kLeafyTree || panel.kind == PanelKind::kConifer) {
+      const Vec2 half = LeftOf(middle) * (width_m / 2 / distance_m);
+      left = middle + half;
+      right = middle - half;
+      const Vec2 cast = Lerp(panel.left, panel.right, 0.5) - lighting.to_sun * (lighting.shadow_length * panel.top_m * 0.4);
+      const auto [x_m, y_m] = ToFloats(eye.ToLocal(cast));
+      shadows_.push_back({x_m, y_m, static_cast<float>(width_m / 2)});
+    } else if (panel.kind != PanelKind::kBarrier && Cross(right, left) <= 0) {
+      return;
+    }
+    const PixelWindow outline = Outline(left, right, panel);
+    const PixelWindow& window = canvas_.window;
+    const PixelWindow pixels{std::max(outline.left, window.left), std::max(outline.top, window.top),
+                             std::min(outline.right, window.right), std::min(outline.bottom, window.bottom)};
+    if (pixels.width() <= 0 || pixels.height() <= 0) return;
+    placed_.push_back({.panel = &panel,
+                       .texture = panel.kind == PanelKind::kPicture ? &LevelOfDetail(scenery.pictures[panel.picture], outline) : nullptr,
+                       .pixels = pixels,
+                       .left = ToFloats(left),
+                       .across = ToFloats((right - left) / width_m),
+                       .width_m = static_cast<float>(width_m),
+                       .distance_m = static_cast<float>(distance_m),
+                       .opacity = static_cast<float>(std::min(1.0, (kPanelRangeM - distance_m) / kPanelFadeM))});
+  });
+  std::ranges::sort(placed_, [](const PlacedPanel& a, const PlacedPanel& b) {
+    return std::pair(a.distance_m, a.panel) > std::pair(b.distance_m, b.panel);
+  });
+}
+
+void Renderer::DrawGround(const Scenery& scenery) {
+  for (std::size_t i = 0; i < lines_.size(); ++i) {
+    const GroundLine& line = lines_[i];
+    if (line.row < canvas_.window.top || line.row >= canvas_.window.bottom) continue;
+    shadows_on_line_.clear();
+    std::ranges::copy_if(shadows_, std::back_inserter(shadows_on_line_), [&](const Shadow& shadow) {
+      return std::abs(shadow.x_m - line.x_m) < shadow.radius_m;
+    });
+    PaintGround(scenery, line, spans_[i], shadows_on_line_, canvas_);
+  }
+}
+
+const Image& Renderer::Render(const Scenery& scenery, const Pose& car, const PixelWindow& window) {
+  const Pose eye = camera_.OnCar(car);
+  const Vec2 on_texture_m = eye.origin + scenery.lighting.texture_shift_m;
+  canvas_.window = {std::max(window.left, 0), std::max(window.top, 0), std::min(window.right, camera_.width),
+                    std::min(window.bottom, camera_.height)};
+  canvas_.heading = ToFloats(eye.forward);
+  canvas_.texture_origin_m = ToFloats({std::fmod(on_texture_m.x, kTexturePeriodM), std::fmod(on_texture_m.y, kTexturePeriodM)});
+
+  AimAtSky(scenery.lighting, eye);
+  FindRoadSpans(scenery, eye);
+  PlacePanels(scenery, eye);
+
+  PaintSky(scenery.lighting, sky_rows_, canvas_);
+  DrawGround(scenery);
+  for (const PlacedPanel& placed : placed_) PaintPanel(scenery.lighting, placed, canvas_);
+  Develop(canvas_, image_);
+  return image_;
+}
+
+}  // namespace skidpad

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "skidpad/sim/camera.h"
+#include "skidpad/sim/scenery.h"
+#include "skidpad/sim/shading.h"
+
+namespace skidpad {
+
+// Draws what one camera sees. It keeps its buffers between frames, so each thread needs its own.
+class Renderer {
+ public:
+  explicit Renderer(const Camera& camera);
+
+  [[nodiscard]] const Camera& camera() const { return camera_; }
+
+  // Draws `window` of the frame for a car at `car`. Those pixels are the same whatever the window;
+  // the others are left as they were. The image is valid until the next call.
+  const Image& Render(const Scenery& scenery, const Pose& car, const PixelWindow& window);
+  const Image& Render(const Scenery& scenery, const Pose& car) { return Render(scenery, car, camera_.Whole()); }
+
+ private:
+  void PlanGroundLines();
+  void AimAtSky(const Lighting& lighting, const Pose& eye);
+  void FindRoadSpans(const Scenery& scenery, const Pose& eye);
+  void PlacePanels(const Scenery& scenery, const Pose& eye);
+  void DrawGround(const Scenery& scenery);
+  // The pixels that a panel between two points of the camera's ground frame can touch.
+  [[nodiscard]] PixelWindow Outline(Vec2 left, Vec2 right, const Panel& panel) const;
+
+  Camera camera_;
+  double focal_px_;
+  Vec2 pitch_;  // Its cosine and sine.
+  int sky_rows_ = 0;
+  std::vector<double> column_bearings_rad_;
+  std::vector<GroundLine> lines_;  // Far to near.
+
+  Canvas canvas_;
+  std::vector<std::vector<RoadSpan>> spans_;  // By ground line.
+  std::vector<PlacedPanel> placed_;
+  std::vector<Shadow> shadows_;
+  std::vector<Shadow> shadows_on_line_;
+  Image image_;
+};
+
+}  // namespace skidpad

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "skidpad/road/box_tree.h"
+#include "skidpad/sim/lighting.h"
+#include "skidpad/sim/scene.h"
+
+namespace skidpad {
+
+// A board's picture at one level of detail: a texel is red, green and blue from the low byte up.
+struct Texture {
+  int width = 0;
+  int height = 0;
+  std::vector<std::int32_t> texels;
+};
+
+enum class PanelKind { kLeafyTree, kConifer, kBarrier, kWall, kPlain, kPicture };
+
+// Everything that stands on the ground is made of upright rectangles. Trees turn to the camera.
+struct Panel {
+  PanelKind kind = PanelKind::kPlain;
+  // Ends of its foot, as seen from the front. Walls and pictures do not show from behind.
+  Vec2 left;
+  Vec2 right;
+  float bottom_m = 0;
+  float top_m = 0;
+  Rgb colour;
+  float variety = 0;        // Shifts its pattern.
+  std::size_t picture = 0;  // For kPicture: the board's index.
+};
+
+// All that a camera can see of a scene, laid out from the seed. Immutable, so threads can share it.
+struct Scenery {
+  explicit Scenery(const Scene& scene);
+
+  RoadLayout layout;
+  Lighting lighting;
+
+  // The centre line, with a run-out beyond its end so that a camera sees road until the finish.
+  struct Node {
+    Vec2 position;
+    Vec2 mitre;  // Halfway between the directions before and after.
+    Vec2 direction;
+    double along_m = 0;
+  };
+  std::vector<Node> nodes;
+  BoxTree segment_boxes;
+
+  std::vector<Panel> panels;
+  BoxTree panel_boxes;
+  // For each board, its picture at full size and then halved again and again.
+  std::vector<std::vector<Texture>> pictures;
+};
+
+}  // namespace skidpad

@@ -1,0 +1,96 @@
+#pragma once
+
+// The vectorised half of the renderer: it colours the pixels that renderer.cpp has laid out.
+//
+// Positions are in the camera's ground frame: x forward, y left, z up from the ground. The ray
+// through a pixel is (row.forward, column slope, row.up), and a depth is a multiple of that ray.
+// Every pixel depends only on its own place, so neither the window nor the vector width shows.
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "skidpad/base/image.h"
+#include "skidpad/sim/scenery.h"
+
+namespace skidpad {
+
+struct RowRay {
+  float forward = 0;
+  float up = 0;
+};
+
+// Colour and depth planes, and scratch lines. All lines are padded, so a vector may overrun them.
+struct Canvas {
+  static constexpr int kPadding = 16;
+
+  int stride = 0;
+  float pixel_slope = 0;  // One over the focal length.
+  float camera_height_m = 0;
+  std::vector<RowRay> rows;
+  std::vector<float> column_slopes;
+  std::array<std::vector<float>, 4> planes;  // Red, green, blue, depth.
+
+  // By column.
+  std::vector<float> sunward;
+  std::array<std::vector<float>, 2> ridge_heights;
+  std::vector<float> road_left_m, road_along_m, road_forward_x, road_forward_y;
+
+  // Set for each frame.
+  PixelWindow window;
+  std::array<float, 2> texture_origin_m{};  // The camera's place, wrapped to the texture's period.
+  std::array<float, 2> heading{};
+};
+
+inline constexpr double kTexturePeriodM = 1024;
+inline constexpr float kDashPeriodM = 9;
+inline constexpr int kNoiseBits = 6;
+inline constexpr int kNoiseSize = 1 << kNoiseBits;
+// A repeating grid of random bytes. Each entry packs a cell's four corners, to need one gather.
+extern const std::array<std::int32_t, std::size_t{kNoiseSize} * kNoiseSize> kNoiseCorners;
+
+// A camera without roll sees each image row as a straight line on the ground. Near the horizon a
+// row spans many metres, and is the average of several such lines.
+struct GroundLine {
+  int row = 0;
+  float weight = 1;  // Against what the row already holds.
+  float depth = 0;
+  float x_m = 0;
+  float x_spread_m = 0;    // Of the band that the line stands for.
+  float depth_spread = 0;  // The same, as a share of the depth.
+};
+
+// Where a ground line crosses one road segment and its verges.
+struct RoadSpan {
+  int first_column = 0;
+  int end_column = 0;
+  float left_m = 0;  // The road coordinates of the line's point at y = 0.
+  float along_m = 0;
+  float forward_x = 0;
+  float forward_y = 0;
+};
+
+struct Shadow {
+  float x_m = 0;
+  float y_m = 0;
+  float radius_m = 0;
+};
+
+struct PlacedPanel {
+  const Panel* panel = nullptr;
+  const Texture* texture = nullptr;
+  PixelWindow pixels;
+  std::array<float, 2> left{};
+  std::array<float, 2> across{};  // A unit vector from its left end to its right.
+  float width_m = 0;
+  float distance_m = 0;
+  float opacity = 1;
+};
+
+void PaintSky(const Lighting& lighting, int end_row, Canvas& canvas);
+void PaintGround(const Scenery& scenery, const GroundLine& line, std::span<const RoadSpan> spans,
+                 std::span<const Shadow> shadows, Canvas& canvas);
+void PaintPanel(const Lighting& lighting, const PlacedPanel& placed, Canvas& canvas);
+void Develop(const Canvas& canvas, Image& image);
+
+}  // namespace skidpad
