@@ -13,6 +13,6 @@ include(cmake/Layers.cmake)
 include(cmake/Dependencies.cmake)
 
 # Each folder uses only those before it.
-foreach(layer base road sim)
+foreach(layer base road sim nn drivers)
   add_subdirectory(src/skidpad/${layer})
 endforeach()

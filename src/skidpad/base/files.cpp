@@ -110,6 +110,14 @@ void WriteFileAtomically(const fs::path& path, std::string_view content, Durabil
   }
 }
 
+void CheckFolderIsWritable(const fs::path& folder) {
+  const fs::path path = folder.empty() ? "." : folder;
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (!error && access(path.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
+  if (error) throw InputError("{}: cannot write to this folder: {}", path.string(), error.message());
+}
+
 bool IsUnfinishedWrite(const fs::path& path) { return path.extension() == kUnfinishedExtension; }
 
 WritableFile::WritableFile(fs::path path)

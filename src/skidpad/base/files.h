@@ -33,6 +33,9 @@ enum class Durability {
 void WriteFileAtomically(const std::filesystem::path& path, std::string_view content,
                          Durability durability = Durability::kPowerCut);
 
+// Creates the folder if need be. Throws an InputError, so that long work can check before it starts.
+void CheckFolderIsWritable(const std::filesystem::path& folder);
+
 // True for what an interrupted WriteFileAtomically leaves behind.
 bool IsUnfinishedWrite(const std::filesystem::path& path);
 

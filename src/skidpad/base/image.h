@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -16,6 +17,9 @@ struct PixelWindow {
 
   [[nodiscard]] int width() const { return right - left; }
   [[nodiscard]] int height() const { return bottom - top; }
+  void Include(int x, int y) {
+    *this = {std::min(left, x), std::min(top, y), std::max(right, x + 1), std::max(bottom, y + 1)};
+  }
   bool operator==(const PixelWindow&) const = default;
 };
 

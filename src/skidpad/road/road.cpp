@@ -70,6 +70,17 @@ Pose Road::PoseAt(double along_m, double left_m) const {
   return {Beside(i, left_m) + directions_[i] * (along_m - along_m_[i]), directions_[i]};
 }
 
+std::vector<Pose> Road::EveryMetre() const {
+  std::vector<Pose> poses(static_cast<std::size_t>(length_m()) + 1);
+  std::size_t i = 0;
+  for (std::size_t metre = 0; metre < poses.size(); ++metre) {
+    const auto along_m = static_cast<double>(metre);
+    while (i + 1 < segment_count() && along_m >= along_m_[i + 1]) ++i;
+    poses[metre] = {nodes_[i] + directions_[i] * (along_m - along_m_[i]), directions_[i]};
+  }
+  return poses;
+}
+
 double Road::CurvatureAt(double along_m, double reach_m) const {
   const std::size_t first = SegmentAt(along_m - reach_m);
   const std::size_t last = SegmentAt(along_m + reach_m);

@@ -52,6 +52,8 @@ class Road {
   [[nodiscard]] std::size_t SegmentAt(double along_m) const;
   // Continues straight beyond both ends.
   [[nodiscard]] Pose PoseAt(double along_m, double left_m = 0) const;
+  // PoseAt(0), PoseAt(1) and so on, up to the length.
+  [[nodiscard]] std::vector<Pose> EveryMetre() const;
   // The mean over `along_m` plus and minus `reach_m`, in 1/m; positive in left bends.
   [[nodiscard]] double CurvatureAt(double along_m, double reach_m) const;
 

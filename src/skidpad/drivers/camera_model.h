@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+
+#include "skidpad/drivers/model_card.h"
+#include "skidpad/sim/driver.h"
+
+namespace skidpad {
+
+// A network and its card. Immutable, so threads can share it. It must outlive its drivers.
+class CameraModel {
+ public:
+  CameraModel(std::shared_ptr<const nn::Network> network, ModelCard card);
+
+  [[nodiscard]] const std::shared_ptr<const nn::Network>& network() const { return network_; }
+  [[nodiscard]] const ModelCard& card() const { return card_; }
+  [[nodiscard]] const Preparation& preparation() const { return preparation_; }
+
+  // Its view covers only the pixels that can reach the network's output.
+  [[nodiscard]] std::unique_ptr<Driver> NewDriver() const;
+
+  // What the network receives for a whole frame, as a picture.
+  [[nodiscard]] Image InputPicture(const Image& frame) const;
+
+ private:
+  std::shared_ptr<const nn::Network> network_;
+  ModelCard card_;
+  Preparation preparation_;
+};
+
+}  // namespace skidpad

@@ -1,0 +1,87 @@
+#include "skidpad/drivers/subject.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "skidpad/base/hash.h"
+#include "skidpad/base/text.h"
+#include "skidpad/base/toml.h"
+#include "skidpad/drivers/planner.h"
+
+namespace skidpad {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array<std::string_view, 3> kBuiltinDrivers{"planner", "dave2", "pilotnet"};
+
+bool IsBuiltin(const std::string& driver) { return std::ranges::count(kBuiltinDrivers, driver) > 0; }
+
+fs::path BundledModels() {
+  const char* chosen = std::getenv("SKIDPAD_MODELS");
+  return chosen != nullptr ? chosen : SKIDPAD_SOURCE_MODELS;
+}
+
+fs::path Absolute(const fs::path& path) { return path.empty() ? path : fs::absolute(path).lexically_normal(); }
+
+}  // namespace
+
+Domain Subject::DomainWith(std::span<const Fields> overrides) const {
+  std::vector<Fields> layers;
+  if (card_toml) layers.push_back(Fields(*card_toml, card_where, kCardTables).Table("domain", kDomainKeys));
+  layers.insert(layers.end(), overrides.begin(), overrides.end());
+  return WithLayers(default_domain, layers);
+}
+
+std::string Subject::Label() const { return fs::path(name.driver).filename().string(); }
+
+std::optional<fs::path> ModelPathOf(const std::string& driver) {
+  if (driver == "planner") return std::nullopt;
+  if (IsBuiltin(driver)) return BundledModels() / (driver + ".onnx");
+  std::error_code ignored;
+  if (!fs::exists(driver, ignored)) {
+    throw InputError("{}: no such file or built-in driver. {}", driver, SuggestName(driver, kBuiltinDrivers));
+  }
+  return driver;
+}
+
+Subject LoadSubject(const SubjectName& name) {
+  Subject subject{.name = {IsBuiltin(name.driver) ? name.driver : Absolute(name.driver).string(), Absolute(name.card)}};
+  const std::optional<fs::path> path = ModelPathOf(name.driver);
+  if (!path) {
+    if (!name.card.empty()) throw InputError("--card = {}: the planner has no model card", name.card.string());
+    subject.sha256 = Sha256(name.driver);
+    subject.new_driver = [] { return MakePlanner(); };
+    subject.chooses_speed = true;
+    subject.default_domain.speed_limit_kmh = 70;
+    return subject;
+  }
+
+  const std::shared_ptr<const nn::Network> network = nn::LoadNetwork(*path);
+  const fs::path card_path = name.card.empty() ? CardPathFor(*path) : name.card;
+  if (name.card.empty() && !fs::exists(card_path)) {
+    throw InputError("{}: the model has no card. 'skidpad doctor {}' writes a starting one", card_path.string(), ShellQuote(name.driver));
+  }
+  subject.card_where = card_path.string();
+  subject.card_toml = std::make_shared<Json>(ReadToml(card_path));
+  subject.model = std::make_shared<CameraModel>(network, ParseModelCard(*subject.card_toml, subject.card_where, *network));
+  subject.sha256 = Sha256(ToText(*subject.card_toml), network->files);
+  subject.new_driver = [model = subject.model] { return model->NewDriver(); };
+  subject.chooses_speed = subject.model->card().throttle.has_value();
+  subject.default_domain.jitter = 1;
+  return subject;
+}
+
+Json ToJson(const Subject& subject) {
+  Json stored{{"driver", subject.name.driver}, {"sha256", subject.sha256}};
+  if (!subject.name.card.empty()) stored["card"] = subject.name.card.string();
+  return stored;
+}
+
+StoredSubject StoredSubjectFromJson(const Json& stored, const std::string& where) {
+  const Fields fields(stored, where, {"driver", "card", "sha256"});
+  return {{fields.Text("driver"), fields.Text("card", "")}, fields.Text("sha256")};
+}
+
+}  // namespace skidpad

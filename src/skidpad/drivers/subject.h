@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "skidpad/drivers/camera_model.h"
+#include "skidpad/drivers/domain.h"
+
+namespace skidpad {
+
+// How a subject is found.
+struct SubjectName {
+  std::string driver = "dave2";  // "planner", a bundled network, or the path of a model.
+  std::filesystem::path card;    // Empty for the one beside the model.
+};
+
+// A driver under test. Threads can share it.
+struct Subject {
+  SubjectName name;  // With absolute paths.
+  std::string sha256;  // Of the model's files and what its card says.
+  std::function<std::unique_ptr<Driver>()> new_driver;
+  bool chooses_speed = false;
+  std::shared_ptr<const CameraModel> model;  // Null for a driver without a network.
+
+  // Its own operating domain, with `overrides` on top.
+  [[nodiscard]] Domain DomainWith(std::span<const Fields> overrides) const;
+  // For people: the name without its folder.
+  [[nodiscard]] std::string Label() const;
+
+  Domain default_domain;
+  std::shared_ptr<const Json> card_toml;
+  std::string card_where;
+};
+
+Subject LoadSubject(const SubjectName& name);
+
+// The model's file, if the driver has one. Throws for a name that is neither known nor a file.
+std::optional<std::filesystem::path> ModelPathOf(const std::string& driver);
+
+// What cases and runs store: enough to find the subject again, and to tell if it has changed.
+Json ToJson(const Subject& subject);
+
+struct StoredSubject {
+  SubjectName name;
+  std::string sha256;
+};
+StoredSubject StoredSubjectFromJson(const Json& stored, const std::string& where);
+
+}  // namespace skidpad

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "skidpad/nn/graph.h"
+
+namespace skidpad::nn {
+
+// Buffers for running a program. One thread uses it at a time, and it runs on that thread alone.
+// Values are floats here, whatever the model's own types.
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  // Zero at first, and kept between runs.
+  virtual std::span<float> Input(std::size_t index) = 0;
+  virtual void Run() = 0;
+  [[nodiscard]] virtual std::span<const float> Output(std::size_t index) const = 0;
+};
+
+// A network made ready for inputs of fixed shapes. Immutable, so threads can share it. It must
+// outlive its sessions.
+class Program {
+ public:
+  virtual ~Program() = default;
+
+  [[nodiscard]] virtual std::unique_ptr<Session> NewSession() const = 0;
+
+  std::vector<Port> outputs;  // With their actual shapes.
+  // Which elements of the first input can reach an output. Empty if any may.
+  std::vector<bool> first_input_read;
+};
+
+enum class Kernels {
+  kFastest,  // Fused kernels where the graph is a plain chain of layers, and otherwise kTorch.
+  kTorch,
+};
+
+// A model file, loaded. It must outlive its programs.
+class Network {
+ public:
+  virtual ~Network() = default;
+
+  // Runs the model once, so a model that does not fit these shapes fails here, with an InputError.
+  [[nodiscard]] virtual std::unique_ptr<Program> Compile(const std::vector<Shape>& input_shapes,
+                                                         Kernels kernels = Kernels::kFastest) const = 0;
+
+  std::vector<Port> inputs;
+  std::vector<std::filesystem::path> files;
+  bool knows_shapes = false;  // If so, an input with an empty shape is a scalar.
+  // Whether it starts by scaling its input as one would an image of 0 to 255. A hint only.
+  bool scales_bytes = false;
+};
+
+// Reads ONNX or TorchScript, whatever the file's name. Other formats get the command that converts
+// them. No pickled code is run.
+std::unique_ptr<Network> LoadNetwork(const std::filesystem::path& path);
+
+std::unique_ptr<Network> MakeOnnxNetwork(Graph graph);
+std::unique_ptr<Network> LoadTorchScript(const std::filesystem::path& path);
+
+// Runs a graph on plain data, with each tensor's own type.
+std::vector<TensorData> RunGraph(Graph graph, const std::vector<TensorData>& inputs);
+
+// The ONNX operators that can be run, sorted.
+std::vector<std::string> SupportedOperators();
+
+}  // namespace skidpad::nn

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "skidpad/nn/graph.h"
+
+namespace skidpad::nn {
+
+inline constexpr std::size_t kMaxModelBytes = (std::size_t{1} << 31U) - 1;
+
+// External weights must lie in the model's folder or below it. Local functions are inlined.
+Graph ReadOnnx(const std::filesystem::path& path);
+// A file that holds one TensorProto, as ONNX's test data does.
+TensorData ReadOnnxTensor(const std::filesystem::path& path);
+
+std::string EncodeOnnx(const Graph& graph);
+
+}  // namespace skidpad::nn

@@ -1,0 +1,108 @@
+#include "skidpad/nn/torch_session.h"
+
+#include <ATen/Parallel.h>
+#include <ATen/ops/empty.h>
+#include <ATen/ops/zeros.h>
+#include <c10/core/InferenceMode.h>
+
+#include <algorithm>
+#include <array>
+
+#include "skidpad/base/text.h"
+
+namespace skidpad::nn {
+namespace {
+
+constexpr std::array<std::pair<ElementType, at::ScalarType>, 10> kTypes{{
+    {ElementType::kFloat, at::kFloat}, {ElementType::kUint8, at::kByte}, {ElementType::kInt8, at::kChar},
+    {ElementType::kInt16, at::kShort}, {ElementType::kInt32, at::kInt}, {ElementType::kInt64, at::kLong},
+    {ElementType::kBool, at::kBool}, {ElementType::kHalf, at::kHalf}, {ElementType::kDouble, at::kDouble},
+    {ElementType::kBfloat16, at::kBFloat16}}};
+
+std::span<float> FloatsOf(const at::Tensor& tensor) {
+  return {tensor.data_ptr<float>(), static_cast<std::size_t>(tensor.numel())};
+}
+
+class TorchSession final : public Session {
+ public:
+  TorchSession(std::vector<Port> ports, std::function<Tensors(const Tensors&)> forward)
+      : ports_(std::move(ports)), forward_(std::move(forward)) {
+    for (const Port& port : ports_) inputs_.push_back(at::zeros(port.shape, at::kFloat));
+  }
+
+  std::span<float> Input(std::size_t index) override { return FloatsOf(inputs_.at(index)); }
+
+  void Run() override {
+    UseOneTorchThread();
+    const c10::InferenceMode no_gradients;
+    Tensors typed;
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      // A copy, because a model may change its input in place or return it.
+      const at::ScalarType type = TorchType(ports_[i].type);
+      typed.push_back(at::isFloatingType(type) ? inputs_[i].to(type, false, /*copy=*/true) : inputs_[i].round().to(type));
+    }
+    outputs_ = forward_(typed);
+    for (at::Tensor& output : outputs_) output = output.to(at::kCPU, at::kFloat).contiguous();
+  }
+
+  [[nodiscard]] std::span<const float> Output(std::size_t index) const override { return FloatsOf(outputs_.at(index)); }
+
+ private:
+  std::vector<Port> ports_;
+  std::function<Tensors(const Tensors&)> forward_;
+  Tensors inputs_;
+  Tensors outputs_;
+};
+
+}  // namespace
+
+at::ScalarType TorchType(ElementType type) {
+  return std::ranges::find(kTypes, type, &decltype(kTypes)::value_type::first)->second;
+}
+
+at::Tensor ToTensor(const TensorData& data) {
+  at::Tensor tensor = at::empty(data.shape, TorchType(data.type));
+  std::ranges::copy(data.bytes, static_cast<char*>(tensor.data_ptr()));
+  return tensor;
+}
+
+TensorData FromTensor(const at::Tensor& tensor) {
+  const at::Tensor plain = tensor.detach().cpu().contiguous();
+  const auto* type = std::ranges::find(kTypes, plain.scalar_type(), &decltype(kTypes)::value_type::second);
+  if (type == kTypes.end()) throw Unsupported("tensors of {} are not supported", c10::toString(plain.scalar_type()));
+  return {type->first, plain.sizes().vec(), {static_cast<const char*>(plain.const_data_ptr()), plain.nbytes()}};
+}
+
+void UseOneTorchThread() {
+  // OpenMP and MKL keep this setting for each thread.
+  thread_local bool done = false;
+  if (!std::exchange(done, true) || at::get_num_threads() != 1) at::set_num_threads(1);
+}
+
+std::string Gist(const std::exception& error) {
+  const auto* torch_error = dynamic_cast<const c10::Error*>(&error);
+  std::string_view text = Trim(torch_error != nullptr ? torch_error->what_without_backtrace() : error.what());
+  // TorchScript puts the cause under a traceback.
+  if (text.find("Traceback of TorchScript") != std::string_view::npos) text.remove_prefix(text.rfind('\n') + 1);
+  return std::string(text.substr(0, std::min<std::size_t>(text.find('\n'), 400)));
+}
+
+std::vector<Port> WithShapes(std::vector<Port> ports, const std::vector<Shape>& shapes) {
+  for (std::size_t i = 0; i < ports.size(); ++i) ports[i].shape = shapes.at(i);
+  return ports;
+}
+
+Tensors ZerosFor(const std::vector<Port>& ports) {
+  Tensors zeros;
+  for (const Port& port : ports) {
+    ElementCount(port.shape);
+    zeros.push_back(at::zeros(port.shape, TorchType(port.type)));
+  }
+  return zeros;
+}
+
+std::unique_ptr<Session> MakeTorchSession(const std::vector<Port>& inputs, std::function<Tensors(const Tensors&)> forward) {
+  return std::make_unique<TorchSession>(inputs, std::move(forward));
+}
+
+}  // namespace skidpad::nn
