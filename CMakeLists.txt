@@ -13,6 +13,12 @@ include(cmake/Layers.cmake)
 include(cmake/Dependencies.cmake)
 
 # Each folder uses only those before it.
-foreach(layer base road sim nn drivers)
+foreach(layer base stats search road sim nn drivers run report methods/roads workflows)
   add_subdirectory(src/skidpad/${layer})
 endforeach()
+add_subdirectory(app)
+
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

@@ -11,6 +11,7 @@ dependencies:
       - onnx==1.22.0
       - onnxscript==0.5.6
       - onnxruntime==1.26.0
+      - opencv-python-headless==4.13.0.92
       - playwright==1.60.0
       - pytest==9.1.1
       - ruff==0.16.9

@@ -47,6 +47,7 @@ ensure_environment() {
     echo "Creating $prefix from $2. This happens once and takes a few minutes." >&2
     rm -rf "$prefix"
     conda=$(find_conda)
+    export PIP_ROOT_USER_ACTION=ignore
     # Some installers write scratch files beside the environment file.
     cp "$root/$2" "$prefix.yml"
     if [[ $conda == *micromamba ]]; then

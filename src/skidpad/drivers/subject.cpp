@@ -79,6 +79,15 @@ Json ToJson(const Subject& subject) {
   return stored;
 }
 
+SubjectName StoredSubject::NameOr(const SubjectName& other) const {
+  if (!other.driver.empty()) return other;
+  std::error_code ignored;
+  if (!IsBuiltin(name.driver) && !fs::exists(name.driver, ignored)) {
+    throw InputError("{}: the recorded model is not there. Say where it is with --driver", name.driver);
+  }
+  return {name.driver, other.card.empty() ? name.card : other.card};
+}
+
 StoredSubject StoredSubjectFromJson(const Json& stored, const std::string& where) {
   const Fields fields(stored, where, {"driver", "card", "sha256"});
   return {{fields.Text("driver"), fields.Text("card", "")}, fields.Text("sha256")};

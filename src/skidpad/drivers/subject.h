@@ -12,15 +12,16 @@ namespace skidpad {
 
 // How a subject is found.
 struct SubjectName {
-  std::string driver = "dave2";  // "planner", a bundled network, or the path of a model.
+  std::string driver;  // "planner", a bundled network, or the path of a model.
   std::filesystem::path card;    // Empty for the one beside the model.
 };
 
-// A driver under test. Threads can share it.
+// A driver under test, and the simulator that it drives in. Threads can share it.
 struct Subject {
   SubjectName name;  // With absolute paths.
   std::string sha256;  // Of the model's files and what its card says.
   std::function<std::unique_ptr<Driver>()> new_driver;
+  std::function<std::unique_ptr<Simulator>()> new_simulator = MakeBuiltinSimulator;
   bool chooses_speed = false;
   std::shared_ptr<const CameraModel> model;  // Null for a driver without a network.
 
@@ -45,6 +46,9 @@ Json ToJson(const Subject& subject);
 struct StoredSubject {
   SubjectName name;
   std::string sha256;
+
+  // `other` where it names a driver or a card, and otherwise the stored name.
+  [[nodiscard]] SubjectName NameOr(const SubjectName& other) const;
 };
 StoredSubject StoredSubjectFromJson(const Json& stored, const std::string& where);
 

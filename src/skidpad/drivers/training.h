@@ -17,7 +17,7 @@ inline constexpr std::array<std::string_view, 2> kArchitectureNames{"dave2", "pi
 struct TrainingOptions {
   Architecture architecture = Architecture::kDave2;
   std::filesystem::path out;  // The ONNX file. Its card goes beside it. Neither may exist yet.
-  std::int64_t frames = 1'000'000;
+  std::int64_t frames = 200'000;
   std::uint64_t seed = 1;
   int threads = 1;
   std::function<void(double share_done)> on_progress;

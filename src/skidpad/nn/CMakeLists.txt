@@ -4,4 +4,4 @@ skidpad_layer(nn
                 ops_layers.cpp ops_recurrent.cpp ops_resize.cpp ops_shapes.cpp torch_session.cpp
                 torchscript_network.cpp trainer.cpp
   USES base
-  LIBRARIES ONNX::onnx skidpad_highway skidpad_boost)
+  LIBRARIES ONNX::onnx protobuf::libprotobuf skidpad_highway skidpad_boost)

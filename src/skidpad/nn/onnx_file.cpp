@@ -14,9 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Before this, broadcasting and several attributes meant something else.
-constexpr std::int64_t kOldestOpset = 7;
-
 bool IsStandardDomain(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
 
 // Narrow integers and 16-bit floats are stored in the low bytes of wider numbers.
@@ -179,9 +176,11 @@ void WriteAttribute(const Attribute& attribute, onnx::AttributeProto& proto) {
   }
 }
 
-}  // namespace
+std::string OperatorOf(const onnx::NodeProto& node) {
+  return IsStandardDomain(node.domain()) ? node.op_type() : node.domain() + "." + node.op_type();
+}
 
-Graph ReadOnnx(const fs::path& path) {
+onnx::ModelProto ReadModel(const fs::path& path) {
   onnx::ModelProto model;
   if (!model.ParseFromString(ReadFile(path, kMaxModelBytes)) || model.graph().output().empty()) {
     throw InputError("this is not an ONNX or TorchScript model, or it is cut short");
@@ -193,13 +192,23 @@ Graph ReadOnnx(const fs::path& path) {
       throw InputError("its local functions cannot be inlined: {}", error.what());
     }
   }
+  return model;
+}
 
+}  // namespace
+
+std::set<std::string> OperatorsIn(const fs::path& path) {
+  const onnx::ModelProto model = ReadModel(path);
+  std::set<std::string> operators;
+  for (const auto& node : model.graph().node()) operators.insert(OperatorOf(node));
+  return operators;
+}
+
+Graph ReadOnnx(const fs::path& path) {
+  onnx::ModelProto model = ReadModel(path);
   Graph graph;
   for (const auto& opset : model.opset_import()) {
     if (IsStandardDomain(opset.domain())) graph.opset = opset.version();
-  }
-  if (graph.opset < kOldestOpset) {
-    throw Unsupported("opsets before {} are not supported; export the model again", kOldestOpset);
   }
   TensorReader tensors(path);
   onnx::GraphProto& proto = *model.mutable_graph();
@@ -210,10 +219,13 @@ Graph ReadOnnx(const fs::path& path) {
   for (const auto& output : proto.output()) graph.outputs.push_back(ReadPort(output));
   for (auto& source : *proto.mutable_node()) {
     Node& node = graph.nodes.emplace_back();
-    node.op = IsStandardDomain(source.domain()) ? source.op_type() : source.domain() + "." + source.op_type();
+    node.op = OperatorOf(source);
     node.inputs.assign(source.input().begin(), source.input().end());
     node.outputs.assign(source.output().begin(), source.output().end());
     for (auto& attribute : *source.mutable_attribute()) node.attributes[attribute.name()] = ReadAttribute(attribute, tensors);
+    if (node.attributes.contains("broadcast") && node.attributes.contains("axis")) {
+      throw Unsupported("{}: broadcasting as before opset 7 is not supported; export the model again", node.op);
+    }
   }
   graph.files = tensors.files();
   return graph;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 
 #include "skidpad/nn/graph.h"
@@ -11,6 +12,8 @@ inline constexpr std::size_t kMaxModelBytes = (std::size_t{1} << 31U) - 1;
 
 // External weights must lie in the model's folder or below it. Local functions are inlined.
 Graph ReadOnnx(const std::filesystem::path& path);
+// Works even where ReadOnnx refuses the model's types.
+std::set<std::string> OperatorsIn(const std::filesystem::path& path);
 // A file that holds one TensorProto, as ONNX's test data does.
 TensorData ReadOnnxTensor(const std::filesystem::path& path);
 

@@ -35,7 +35,7 @@ class Road {
   // Throws UnbuildableRoad.
   explicit Road(std::vector<Vec2> points, Rules rules = Rules::kDefault);
 
-  [[nodiscard]] std::span<const Vec2> points() const { return points_; }
+  [[nodiscard]] const std::vector<Vec2>& points() const { return points_; }
   [[nodiscard]] std::span<const Vec2> nodes() const { return nodes_; }
   [[nodiscard]] Rules rules() const { return rules_; }
   [[nodiscard]] std::size_t segment_count() const { return nodes_.size() - 1; }

@@ -139,20 +139,23 @@ class EntrySplitter {
       Advance();
       SkipBlanks();
       if (buffer_.sgetc() == ']') return;
-      if (buffer_.sgetc() != '{') {  // One road, as a bare list of points.
-        TakeValue(reader, "[", /*may_be_one_line=*/false);
+      const std::size_t first_line = line_;
+      const std::string first = buffer_.sgetc() == '{' ? CutValue("", /*may_be_one_line=*/false) : "";
+      if (first.empty() || IsPoint(first)) {  // One road, as a bare list of points.
+        reader.Take(CutValue(first.empty() ? "[" : "[" + first + (buffer_.sgetc() == ']' ? "" : ","), /*may_be_one_line=*/false), first_line);
       } else {
+        reader.Take(first, first_line);
         while (buffer_.sgetc() != ']') {
           if (buffer_.sgetc() == EOF) {
             throw InputError("{}, line {}: the list is cut off before its ']'", path.string(), line_);
           }
-          TakeValue(reader, "", /*may_be_one_line=*/false);
+          TakeValue(reader, /*may_be_one_line=*/false);
         }
         Advance();
         SkipBlanks();
       }
     }
-    while (buffer_.sgetc() != EOF) TakeValue(reader, "", /*may_be_one_line=*/true);
+    while (buffer_.sgetc() != EOF) TakeValue(reader, /*may_be_one_line=*/true);
   }
 
  private:
@@ -167,8 +170,13 @@ class EntrySplitter {
     while (kBetweenValues.find(static_cast<char>(buffer_.sgetc())) != std::string_view::npos) Advance();
   }
 
-  void TakeValue(EntryReader& reader, std::string text, bool may_be_one_line) {
+  void TakeValue(EntryReader& reader, bool may_be_one_line) {
     const std::size_t first_line = line_;
+    reader.Take(CutValue("", may_be_one_line), first_line);
+  }
+
+  // The rest of the value that `text` starts.
+  std::string CutValue(std::string text, bool may_be_one_line) {
     JsonScanner scanner;
     for (const char letter : text) scanner.Take(letter);
     while (buffer_.sgetc() != EOF) {
@@ -180,14 +188,18 @@ class EntrySplitter {
       // A damaged line of JSON Lines must not swallow the next road.
       if (line_ends && may_be_one_line && buffer_.sgetc() == '{' && IsOneLine(text)) break;
     }
-    reader.Take(text, first_line);
     SkipBlanks();
+    return text;
+  }
+
+  static bool IsPoint(std::string_view text) {
+    if (text.size() > 1000) return false;
+    const Json value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+    return Find(&value, {"x"}) != nullptr && Find(&value, {"roadpoints"}) == nullptr;
   }
 
   static bool IsOneLine(std::string_view text) {
-    const std::string_view content = Trim(text);
-    return content.find_first_of("\r\n") == std::string_view::npos && !content.ends_with(":[") &&
-           !content.ends_with(": [");
+    return Trim(text).find_first_of("\r\n") == std::string_view::npos;
   }
 
   std::streambuf& buffer_;

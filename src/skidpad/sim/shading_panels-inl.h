@@ -142,8 +142,9 @@ void PaintWith(const Lighting& lighting, const PlacedPanel& placed, Canvas& canv
       const Floats clearness = All(1) / (All(1) + fog * (All(1) + fog * (All(0.5F) + fog * All(1.0F / 6))));
       const Floats cover = hn::IfThenElseZero(seen, paint.cover * All(placed.opacity));
       StoreColours(Blend(LoadColours(canvas, at), Blend(All(lighting.haze), paint.colour, clearness), cover), canvas, at);
-      // Panels come far to near. The depth settles only those that cross or stand edge to edge.
-      Store(hn::IfThenElse(cover > All(0.9F), depth * All(1.002F), nearest), canvas.planes[3], at);
+      // Panels come far to near, and the depth settles only those that this order gets wrong. Its
+      // slack lets panels that share an edge blend there.
+      Store(hn::IfThenElse(cover > All(0.9F), depth + points.pixel_across_m * All(2), nearest), canvas.planes[3], at);
     }
   }
 }

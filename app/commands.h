@@ -1,0 +1,16 @@
+#pragma once
+
+#include "flags.h"
+
+namespace skidpad::app {
+
+Command TestCommand();
+Command DoctorCommand();
+Command DriveCommand();
+Command ReplayCommand();
+Command ReportCommand();
+Command RoadsCheckCommand();
+Command RoadsSearchCommand();
+Command TrainDriverCommand();
+
+}  // namespace skidpad::app

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "skidpad/base/fields.h"
+#include "skidpad/drivers/subject.h"
+
+namespace skidpad::app {
+
+enum class Exit { kDone = 0, kGateFailed = 1, kBadInput = 2, kToolError = 3 };
+
+struct Flag {
+  std::string key;         // With underscores. On the command line they are hyphens.
+  std::string value_name;  // Empty for a switch.
+  std::string help;
+  bool positional = false;
+};
+
+// A command's arguments. One on the command line overrides the same key in the --config file.
+class Arguments {
+ public:
+  // `given` maps keys to what was typed, or to true for a switch.
+  Arguments(const Json& given, const std::vector<Flag>& flags);
+  ~Arguments();
+
+  // The reader that holds `key`, so that its errors name the flag or the file.
+  [[nodiscard]] const Fields& For(std::string_view key) const;
+  [[nodiscard]] bool Has(std::string_view key) const { return For(key).Has(key); }
+  [[nodiscard]] bool Switch(std::string_view key) const { return For(key).Flag(key, false); }
+  // A number is also text.
+  [[nodiscard]] std::string Text(std::string_view key, std::string_view fallback = "") const;
+
+  [[nodiscard]] bool json() const { return Switch("json"); }
+  [[nodiscard]] std::uint64_t Seed() const { return Has("seed") ? For("seed").Unsigned("seed") : 1; }
+  [[nodiscard]] int Threads() const;
+  [[nodiscard]] SubjectName Driver(std::string_view fallback = "dave2") const { return {Text("driver", fallback), Text("card")}; }
+  [[nodiscard]] std::span<const Fields> DomainLayers() const { return layers_; }
+
+ private:
+  std::unique_ptr<Json> typed_;
+  std::unique_ptr<Json> config_;
+  std::vector<Fields> layers_;  // Weakest first.
+};
+
+struct Command {
+  std::string name;  // Such as "drive" or "roads check".
+  std::string help;
+  std::vector<Flag> flags;
+  std::function<Exit(const Arguments&)> run;
+};
+
+// Groups of flags that several commands share.
+std::vector<Flag> DriverFlags(bool positional = false);
+std::vector<Flag> RoadRuleFlags();
+std::vector<Flag> DomainFlags();
+std::vector<Flag> SearchFlags();
+Flag RoadsArgument();
+Flag SeedFlag();
+Flag ThreadsFlag();
+Flag MaxFailuresFlag();
+std::vector<Flag> Join(std::initializer_list<std::vector<Flag>> groups);
+
+}  // namespace skidpad::app

@@ -1,0 +1,19 @@
+#include "commands.h"
+#include "console.h"
+
+namespace skidpad::app {
+namespace {
+
+Exit Report(const Arguments& arguments) {
+  PrintSummary(RewriteReport(arguments.Text("run"), arguments.Driver(""), arguments.Threads(), MaxFailures(arguments)), arguments.json());
+  return Exit::kDone;
+}
+
+}  // namespace
+
+Command ReportCommand() {
+  return {"report", "Write a run's report again, even if the run is unfinished or has moved",
+          Join({{{"run", "RUN", "A run folder", true}}, DriverFlags(), {MaxFailuresFlag(), ThreadsFlag()}}), Report};
+}
+
+}  // namespace skidpad::app

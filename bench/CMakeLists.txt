@@ -1,0 +1,3 @@
+find_package(benchmark REQUIRED)
+add_executable(skidpad_bench bench.cpp)
+target_link_libraries(skidpad_bench PRIVATE skidpad_workflows benchmark::benchmark_main)

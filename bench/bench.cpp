@@ -1,0 +1,65 @@
+// The product's side of `./dev bench`. Each benchmark reports items a second on one thread.
+#include <benchmark/benchmark.h>
+
+#include "skidpad/methods/roads/road_suite.h"
+#include "skidpad/sim/renderer.h"
+
+namespace skidpad {
+namespace {
+
+// Valid winding roads of exactly 200 m, each in a world of its own.
+const std::vector<RoadTest>& Roads() {
+  static const std::vector<RoadTest> roads = [] {
+    std::vector<RoadTest> made;
+    for (Rng rng(1, "bench"); made.size() < 64;) {
+      if (const auto road = PlaceOnMap(RandomProfile(200, kMinRadiusM, rng), {}, rng)) made.push_back({road->points(), Domain().DrawConditions(rng)});
+    }
+    return made;
+  }();
+  return roads;
+}
+
+// `items` says how many each road was worth.
+template <class Items>
+void OverRoads(benchmark::State& state, const Items& items) {
+  const std::vector<RoadTest>& roads = Roads();
+  std::int64_t total = 0;
+  std::size_t next = 0;
+  while (state.KeepRunning()) total += items(roads[next++ % roads.size()]);
+  state.SetItemsProcessed(total);
+}
+
+void Validations(benchmark::State& state) {
+  OverRoads(state, [](const RoadTest& road) { return CheckRoad({.points = road.points}, {}).message.empty() ? 1 : 0; });
+}
+
+void PlannerDrives(benchmark::State& state) {
+  const Subject planner = LoadSubject({"planner"});
+  OverRoads(state, [&](const RoadTest& road) { return DriveRoad({road, planner.default_domain}, planner).result.WasDriven() ? 1 : 0; });
+}
+
+// Whole drives, with the making of the road and its world.
+void ClosedLoopSteps(benchmark::State& state, const char* driver) {
+  const Subject subject = LoadSubject({driver});
+  OverRoads(state, [&](const RoadTest& road) { return std::ssize(DriveRoad({road, subject.default_domain}, subject).drive.samples) - 1; });
+}
+
+void FullFrames(benchmark::State& state) {
+  Renderer renderer({240, 135, Radians(50)});
+  OverRoads(state, [&](const RoadTest& road) {
+    constexpr int kFrames = 95;
+    const Scene scene{std::make_shared<Road>(road.points), {}, road.conditions};
+    const Scenery scenery(scene);
+    for (int i = 0; i < kFrames; ++i) renderer.Render(scenery, scene.road->PoseAt(2.0 * i, -2));
+    return kFrames;
+  });
+}
+
+BENCHMARK(Validations);
+BENCHMARK(PlannerDrives);
+BENCHMARK(FullFrames);
+BENCHMARK_CAPTURE(ClosedLoopSteps, dave2, "dave2");
+BENCHMARK_CAPTURE(ClosedLoopSteps, pilotnet, "pilotnet");
+
+}  // namespace
+}  // namespace skidpad

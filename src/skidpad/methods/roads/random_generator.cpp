@@ -1,0 +1,27 @@
+// Valid roads of random curvature in random worlds. Their failures give a failure rate.
+#include "skidpad/methods/roads/generator.h"
+
+namespace skidpad {
+namespace {
+
+class RandomGenerator final : public RoadGenerator {
+ public:
+  explicit RandomGenerator(const Domain& domain) : domain_(domain) {}
+
+  std::vector<RoadTest> Propose(Rng& rng) override {
+    std::vector<RoadTest> batch(128);
+    for (RoadTest& test : batch) test = {RandomRoad(domain_.Roads(), rng).points(), domain_.DrawConditions(rng)};
+    return batch;
+  }
+
+  void Observe(const RoadTest& /*road*/, const RoadResult& /*result*/) override {}
+
+ private:
+  Domain domain_;
+};
+
+}  // namespace
+
+std::unique_ptr<RoadGenerator> MakeRandomGenerator(const Domain& domain) { return std::make_unique<RandomGenerator>(domain); }
+
+}  // namespace skidpad

@@ -1,0 +1,138 @@
+#include "skidpad/methods/roads/road_case.h"
+
+#include "skidpad/drivers/reference.h"
+#include "skidpad/road/road_files.h"
+
+namespace skidpad {
+namespace {
+
+// The curvature of largest size from `from_m` to `to_m`, and its place. With a sign, only bends
+// that way count.
+std::pair<double, double> SharpestBend(const Road& road, double from_m, double to_m, double sign = 0) {
+  constexpr double kStepM = 2.5;
+  std::pair sharpest{0.0, to_m};
+  for (int step = 0; from_m + step * kStepM <= to_m; ++step) {
+    const double along_m = from_m + step * kStepM;
+    const double curvature = road.CurvatureAt(along_m, kStepM);
+    if (curvature * sign >= 0 && std::abs(curvature) > std::abs(sharpest.first)) sharpest = {curvature, along_m};
+  }
+  return sharpest;
+}
+
+CriticalMoment FindCriticalMoment(const Scene& scene, const Car& car, const Drive& drive) {
+  const std::size_t index = drive.CriticalIndex();
+  const DriveSample& sample = drive.samples[index];
+  const double along_m = sample.place.along_m;
+  // A car leaves its lane a second or two after the cause, or just before a bend that it cuts.
+  const auto [bend, bend_at_m] = SharpestBend(*scene.road, along_m - 1.5 * sample.state.speed_mps, along_m + 5);
+  return {.along_m = along_m,
+          .speed_mps = sample.state.speed_mps,
+          .towards_left = sample.place.left_m > scene.layout.lane_centre_left_m(),
+          .bend = bend,
+          .bend_before = SharpestBend(*scene.road, bend_at_m - 25, bend_at_m, -bend).first,
+          .features = FeaturesAroundEnd(*scene.road, FeatureSamples(scene, car, drive, index + 1))};
+}
+
+// Only a departure at much the same place counts: one further on would not have been reached.
+bool ReferenceFailsToo(const RoadDrive& driven, const DriveSettings& settings, const Subject& subject) {
+  constexpr double kSamePlaceM = 15;
+  const Drive reference = RunDrive(driven.scene, settings, *MakeReferenceDriver(subject.chooses_speed), *MakeBuiltinSimulator());
+  return reference.end == driven.drive.end && reference.samples.back().place.along_m < driven.result.critical.along_m + kSamePlaceM;
+}
+
+}  // namespace
+
+Case ToCase(const RoadCase& test) {
+  Domain settings = test.settings;
+  settings.dusk = {test.road.conditions.dusk, test.road.conditions.dusk};
+  settings.fog = {test.road.conditions.fog, test.road.conditions.fog};
+  Case stored{std::string(kRoadKind), test.road.conditions.seed};
+  stored.spec["road_points"] = PointsToJson(test.road.points);
+  stored.spec["settings"] = ToJson(settings);
+  stored.spec["settings"].erase("min_radius");  // It limits generators, not drives.
+  return stored;
+}
+
+RoadCase RoadCaseFrom(const Case& test, const std::string& where, std::span<const Fields> overrides) {
+  if (test.kind != kRoadKind) throw InputError("{}: a case of kind '{}' is unknown to this skidpad", where, test.kind);
+  const Fields spec(test.spec, where, {"road_points", "settings"});
+  const Domain settings = WithLayers(WithLayers({}, std::array{spec.Table("settings", kDomainKeys)}), overrides);
+  Rng rng(test.seed, "weather");
+  return {{PointsFromJson(spec.Value("road_points"), where), {test.seed, rng.Uniform(settings.dusk), rng.Uniform(settings.fog)}}, settings};
+}
+
+Outcome ToOutcome(const RoadResult& result) {
+  Outcome outcome{result.verdict, result.reason, result.excused};
+  if (!result.WasDriven()) return outcome;
+  const CriticalMoment& critical = result.critical;
+  Json& measures = outcome.measures;
+  measures["max_oob_share"] = result.max_oob_share;
+  measures["min_margin_m"] = result.min_margin_m;
+  measures["sim_seconds"] = result.sim_seconds;
+  measures["trace"] = result.trace;
+  measures["along_m"] = critical.along_m;
+  measures["speed_mps"] = critical.speed_mps;
+  measures["towards_left"] = critical.towards_left;
+  measures["bend"] = critical.bend;
+  measures["bend_before"] = critical.bend_before;
+  measures["direction_coverage"] = critical.features.direction_coverage;
+  measures["max_curvature"] = critical.features.max_curvature;
+  measures["steering_std_deg"] = critical.features.steering_std_deg;
+  measures["mean_lane_position_m"] = critical.features.mean_lane_position_m;
+  return outcome;
+}
+
+RoadResult RoadResultFrom(const Outcome& outcome) {
+  RoadResult result{outcome.verdict, outcome.reason, outcome.excused};
+  if (!result.WasDriven()) return result;
+  try {
+    const auto number = [&](const char* key) { return outcome.measures.at(key).get<double>(); };
+    result.max_oob_share = number("max_oob_share");
+    result.min_margin_m = number("min_margin_m");
+    result.sim_seconds = number("sim_seconds");
+    result.trace = outcome.measures.at("trace").get<std::string>();
+    result.critical = {number("along_m"), number("speed_mps"), outcome.measures.at("towards_left").get<bool>(), number("bend"), number("bend_before"),
+                       {number("direction_coverage"), number("max_curvature"), number("steering_std_deg"), number("mean_lane_position_m")}};
+  } catch (const Json::exception& error) {
+    throw InputError("a stored outcome's measures are damaged: {}", error.what());
+  }
+  return result;
+}
+
+RoadDrive DriveRoad(const RoadCase& test, const Subject& subject, bool validate) {
+  RoadDrive driven{.scene = {.layout = test.settings.layout, .conditions = test.road.conditions}};
+  RoadResult& result = driven.result;
+  try {
+    driven.scene.road = std::make_shared<Road>(test.road.points, test.settings.rules);
+    if (validate) result.reason = BrokenRule(*driven.scene.road, test.settings.Roads().bounds);
+  } catch (const UnbuildableRoad& error) {
+    result.reason = error.what();
+  }
+  if (!result.reason.empty()) {
+    result.verdict = Verdict::kInvalid;
+    return driven;
+  }
+  try {
+    driven.drive = RunDrive(driven.scene, test.settings.Driving(), *subject.new_driver(), *subject.new_simulator());
+  } catch (const SimulatorError& error) {
+    result = {Verdict::kError, error.what()};
+    return driven;
+  }
+  if (driven.drive.end != DriveEnd::kFinished) result = {Verdict::kFail, std::string(NameOf(driven.drive.end, kDriveEndNames))};
+  result.max_oob_share = driven.drive.MaxOobShare();
+  result.min_margin_m = driven.drive.MinMarginM();
+  result.sim_seconds = driven.drive.samples.back().time_s;
+  return driven;
+}
+
+RoadDrive ExamineRoad(const RoadCase& test, const Subject& subject) {
+  RoadDrive driven = DriveRoad(test, subject);
+  RoadResult& result = driven.result;
+  if (!result.WasDriven()) return driven;
+  result.critical = FindCriticalMoment(driven.scene, MakeCar(test.settings.car), driven.drive);
+  result.trace = fmt::format("{:016x}", driven.drive.TraceHash());
+  result.excused = result.verdict == Verdict::kFail && ReferenceFailsToo(driven, test.settings.Driving(), subject);
+  return driven;
+}
+
+}  // namespace skidpad

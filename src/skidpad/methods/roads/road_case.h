@@ -1,0 +1,69 @@
+#pragma once
+
+#include <vector>
+
+#include "skidpad/drivers/subject.h"
+#include "skidpad/run/case.h"
+
+namespace skidpad {
+
+inline constexpr std::string_view kRoadKind = "road";
+
+// A road and the world that it is driven in.
+struct RoadTest {
+  std::vector<Vec2> points;
+  Conditions conditions;
+};
+
+struct RoadCase {
+  RoadTest road;
+  Domain settings;  // Its dusk and fog are not used: the road has its own.
+};
+
+Case ToCase(const RoadCase& test);
+// `overrides` replace stored settings. Errors start with `where`.
+RoadCase RoadCaseFrom(const Case& test, const std::string& where, std::span<const Fields> overrides = {});
+
+// The moment of a failure or, in a pass, the nearest that the car came to one.
+struct CriticalMoment {
+  double along_m = 0;
+  double speed_mps = 0;
+  bool towards_left = false;
+  // In 1/m, left positive: the sharpest bend just there, and the sharpest the other way before it.
+  double bend = 0;
+  double bend_before = 0;
+  Features features;  // Of the 60 m around it.
+};
+
+// An outcome, with its measures typed.
+struct RoadResult {
+  Verdict verdict = Verdict::kPass;
+  std::string reason;
+  bool excused = false;
+  double max_oob_share = 0;
+  double min_margin_m = 0;
+  double sim_seconds = 0;
+  CriticalMoment critical;
+  std::string trace;  // A hash of the whole drive.
+
+  [[nodiscard]] bool WasDriven() const { return verdict == Verdict::kPass || verdict == Verdict::kFail; }
+  [[nodiscard]] bool IsFailure() const { return verdict == Verdict::kFail && !excused; }
+};
+
+Outcome ToOutcome(const RoadResult& result);
+RoadResult RoadResultFrom(const Outcome& outcome);
+
+// A case, driven. `scene.road` is null if the road cannot be built.
+struct RoadDrive {
+  RoadResult result;
+  Scene scene;
+  Drive drive;
+};
+
+// Gives the verdict and the figures of the drive as a whole.
+RoadDrive DriveRoad(const RoadCase& test, const Subject& subject, bool validate = true);
+
+// Adds the critical moment and the trace, and excuses a failure that a careful driver shares.
+RoadDrive ExamineRoad(const RoadCase& test, const Subject& subject);
+
+}  // namespace skidpad

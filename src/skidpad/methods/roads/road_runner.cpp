@@ -1,0 +1,67 @@
+#include "skidpad/methods/roads/road_runner.h"
+
+namespace skidpad {
+namespace {
+
+std::string_view SideName(bool left) { return left ? "left" : "right"; }
+
+std::string Title(const RoadResult& result, const Situation& situation, bool sees) {
+  constexpr std::array<std::string_view, 4> kBendNames{"", "gentle", "medium", "tight"};
+  const bool straight = situation.bend == Situation::Bend::kNone;
+  std::string title = result.reason == NameOf(DriveEnd::kStalled, kDriveEndNames)    ? "Stops"
+                      : result.reason == NameOf(DriveEnd::kTimedOut, kDriveEndNames) ? "Runs out of time"
+                      : straight ? fmt::format("Drifts {}", SideName(situation.towards_left))
+                      : situation.towards_left == situation.bends_left ? "Cuts inside"
+                                                                       : "Runs wide";
+  title += straight ? " on a straight" : fmt::format(" in a {} {} bend", NameOf(situation.bend, kBendNames), SideName(situation.bends_left));
+  if (situation.after_opposite_bend) title += fmt::format(" after a {} one", SideName(!situation.bends_left));
+  if (sees && situation.at_dusk) title += ", at dusk";
+  if (sees && situation.in_fog) title += ", in fog";
+  return title;
+}
+
+std::string Detail(const CriticalMoment& critical, const Situation& situation) {
+  std::string detail = fmt::format("{:.0f} m along the road, at {:.0f} km/h", critical.along_m, ToKmh(critical.speed_mps));
+  if (situation.bend != Situation::Bend::kNone) detail += fmt::format(", in a bend of {:.0f} m radius", 1 / std::abs(critical.bend));
+  if (situation.after_opposite_bend) detail += fmt::format(" that follows one of {:.0f} m", 1 / std::abs(critical.bend_before));
+  return detail + ".";
+}
+
+}  // namespace
+
+Situation::Situation(const CriticalMoment& critical, const Conditions& conditions)
+    : bend(std::abs(critical.bend) > 1 / 20.0    ? Bend::kTight
+           : std::abs(critical.bend) > 1 / 40.0  ? Bend::kMedium
+           : std::abs(critical.bend) > 1 / 150.0 ? Bend::kGentle
+                                                 : Bend::kNone),
+      bends_left(bend != Bend::kNone && critical.bend > 0),
+      after_opposite_bend(bend != Bend::kNone && std::abs(critical.bend_before) > 1 / 40.0),
+      towards_left(critical.towards_left),
+      at_dusk(conditions.dusk >= 0.6),
+      in_fog(conditions.fog >= 0.4) {}
+
+Outcome RoadRunner::Run(const Case& test) const { return ToOutcome(ExamineRoad(RoadCaseFrom(test, "case"), subject_).result); }
+
+std::vector<FeatureMap> RoadRunner::FeatureMaps() const {
+  return {{{"Bend (1/m, left positive)", {-0.07, 0.07}}, {"Dusk", {0, 1}}},
+          {{"Maximum curvature (1/m)", {0, 0.07}}, {"Direction coverage", {0, 0.8}}},
+          {{"Steering-wheel deviation (°)", {0, 200}}, {"Mean distance inside the lane (m)", {0, 2}}}};
+}
+
+Description RoadRunner::Describe(const Case& test, const Outcome& outcome) const {
+  const RoadResult result = RoadResultFrom(outcome);
+  const CriticalMoment& critical = result.critical;
+  const Features& features = critical.features;
+  const Conditions conditions = RoadCaseFrom(test, "case").road.conditions;
+  Description description{.map_places = {{critical.bend, conditions.dusk},
+                                         {features.max_curvature, features.direction_coverage},
+                                         {features.steering_std_deg, features.mean_lane_position_m}}};
+  if (result.verdict != Verdict::kFail) return description;
+  const Situation situation(critical, conditions);
+  description.title = Title(result, situation, /*sees=*/subject_.new_driver()->view().has_value());
+  description.detail = Detail(critical, situation);
+  description.difficulty = std::abs(critical.bend) + std::abs(critical.bend_before);
+  return description;
+}
+
+}  // namespace skidpad

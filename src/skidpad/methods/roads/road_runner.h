@@ -1,0 +1,36 @@
+#pragma once
+
+#include "skidpad/methods/roads/road_case.h"
+#include "skidpad/run/method.h"
+
+namespace skidpad {
+
+// Runs road cases on a subject, which must outlive it.
+class RoadRunner final : public CaseRunner {
+ public:
+  explicit RoadRunner(const Subject& subject) : subject_(subject) {}
+
+  [[nodiscard]] Outcome Run(const Case& test) const override;
+  [[nodiscard]] std::vector<FeatureMap> FeatureMaps() const override;
+  [[nodiscard]] Description Describe(const Case& test, const Outcome& outcome) const override;
+  [[nodiscard]] Exhibit Show(const Case& test, const Outcome& recorded) const override;
+
+ private:
+  const Subject& subject_;
+};
+
+// The coarse kind of situation that a critical moment is. Failures in the same one are not distinct.
+struct Situation {
+  enum class Bend { kNone, kGentle, kMedium, kTight };
+
+  Situation(const CriticalMoment& critical, const Conditions& conditions);
+
+  Bend bend;
+  bool bends_left;
+  bool after_opposite_bend;
+  bool towards_left;
+  bool at_dusk;
+  bool in_fog;
+};
+
+}  // namespace skidpad

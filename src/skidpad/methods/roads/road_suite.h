@@ -1,0 +1,40 @@
+#pragma once
+
+// Checks or drives every road of a file or folder. Roads are streamed, and results come in order.
+// A road's own map size takes precedence over the domain's.
+
+#include <functional>
+
+#include "skidpad/methods/roads/road_case.h"
+#include "skidpad/road/road_files.h"
+
+namespace skidpad {
+
+struct RoadCheck {
+  std::string message;  // Empty if the road is valid.
+
+  struct Shape {
+    std::size_t node_count;
+    double length_m;
+    double direction_coverage;
+    double max_curvature;
+  };
+  std::optional<Shape> shape;  // If it can be built.
+};
+
+RoadCheck CheckRoad(const RoadRecord& record, const Domain& domain);
+
+void CheckRoads(const std::filesystem::path& roads, const Domain& domain, int threads,
+                const std::function<void(const RoadRecord&, const RoadCheck&)>& report);
+
+struct SuiteOptions {
+  // With the road's points, it picks each road's world. The order of the roads does not matter.
+  std::uint64_t seed = 1;
+  int threads = 1;
+  bool validate = true;
+};
+
+void DriveRoads(const std::filesystem::path& roads, const Subject& subject, const Domain& domain, const SuiteOptions& options,
+                const std::function<void(const RoadRecord&, const RoadResult&)>& report);
+
+}  // namespace skidpad

@@ -1,0 +1,1 @@
+skidpad_layer(run SOURCES budget.cpp case.cpp findings.cpp run.cpp run_folder.cpp USES base)

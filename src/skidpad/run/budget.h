@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace skidpad {
+
+// A number of simulations, or a wall time that includes generating the cases.
+struct Budget {
+  enum class Unit { kSimulations, kSeconds };
+  Unit unit = Unit::kSeconds;
+  double amount = 60;
+
+  // "500", "90s", "10m" or "3h". Nothing for any other text.
+  static std::optional<Budget> Parse(std::string_view text);
+  [[nodiscard]] std::string Text() const;
+};
+
+}  // namespace skidpad

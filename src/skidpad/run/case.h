@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+
+#include "skidpad/base/json.h"
+
+namespace skidpad {
+
+// One test, complete in itself. The method that `kind` names gives `spec` its meaning.
+struct Case {
+  std::string kind;
+  std::uint64_t seed = 0;
+  Json spec;
+
+  bool operator==(const Case&) const = default;
+};
+
+enum class Verdict {
+  kPass,
+  kFail,
+  kInvalid,  // The case breaks the rules, and was not simulated.
+  kError,    // The simulator broke down. That says nothing about the subject.
+};
+inline constexpr std::array<std::string_view, 4> kVerdictNames{"PASS", "FAIL", "INVALID", "ERROR"};
+
+// What running a case gave. It holds no clock time, so a replay gives an equal one.
+struct Outcome {
+  Verdict verdict = Verdict::kPass;
+  std::string reason;
+  // A failure that a careful reference suffers too. It is the case's fault, and is counted apart.
+  bool excused = false;
+  Json measures = Json::object();
+
+  [[nodiscard]] bool IsFailure() const { return verdict == Verdict::kFail && !excused; }
+  bool operator==(const Outcome&) const = default;
+};
+
+Json ToJson(const Case& test);
+Json ToJson(const Outcome& outcome);
+// Errors start with `where`.
+Case CaseFromJson(const Json& stored, const std::string& where);
+Outcome OutcomeFromJson(const Json& stored, const std::string& where);
+
+inline constexpr int kCaseFormatVersion = 1;
+
+// A case as it is kept in a file of its own.
+struct CaseFile {
+  Case test;
+  Outcome outcome;
+  Json subject;
+};
+
+std::string ToText(const CaseFile& file);
+CaseFile ReadCaseFile(const std::filesystem::path& path);
+
+}  // namespace skidpad

@@ -1,0 +1,59 @@
+#pragma once
+
+// What a method supplies, so that budgets, threads, resuming, replay and reports work for it.
+
+#include <string>
+#include <vector>
+
+#include "skidpad/base/rng.h"
+#include "skidpad/run/case.h"
+#include "skidpad/run/exhibit.h"
+
+namespace skidpad {
+
+// Two features of a case, shown as a grid. Values beyond an axis go to its last cell.
+struct FeatureMap {
+  struct Axis {
+    std::string label;
+    Interval range;
+  };
+  Axis x;
+  Axis y;
+};
+
+struct Description {
+  // Failures with the same title are the same failure, found again. Empty for a pass.
+  std::string title;
+  std::string detail;
+  // Of a title's cases, the report shows the one that asks least of the subject.
+  double difficulty = 0;
+  std::vector<Vec2> map_places;  // One for each feature map.
+};
+
+// Runs one kind of case on one subject. Threads call it at the same time.
+class CaseRunner {
+ public:
+  virtual ~CaseRunner() = default;
+
+  [[nodiscard]] virtual Outcome Run(const Case& test) const = 0;
+
+  [[nodiscard]] virtual std::vector<FeatureMap> FeatureMaps() const = 0;
+  // For a pass or a failure.
+  [[nodiscard]] virtual Description Describe(const Case& test, const Outcome& outcome) const = 0;
+  // Runs the case again, and keeps what there is to see.
+  [[nodiscard]] virtual Exhibit Show(const Case& test, const Outcome& recorded) const = 0;
+};
+
+// Proposes cases. It may depend only on `rng` and on what it has observed: resuming a run shows it
+// the journal again, and expects the same proposals.
+class CaseSource {
+ public:
+  virtual ~CaseSource() = default;
+
+  // The next batch, which may run in parallel. Empty means finished.
+  virtual std::vector<Case> Propose(Rng& rng) = 0;
+  // Called in the order of the proposals, for invalid ones too, until the budget ends.
+  virtual void Observe(const Case& test, const Outcome& outcome) = 0;
+};
+
+}  // namespace skidpad

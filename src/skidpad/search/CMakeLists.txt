@@ -1,0 +1,2 @@
+add_library(skidpad_search INTERFACE)
+target_link_libraries(skidpad_search INTERFACE skidpad_base)

@@ -1,0 +1,1 @@
+skidpad_layer(stats SOURCES intervals.cpp regression.cpp USES base)

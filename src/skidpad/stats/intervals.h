@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstddef>
+
+#include "skidpad/base/geometry.h"
+
+namespace skidpad {
+
+// Wilson's 95% interval for a rate. With no trials it is 0 to 1.
+Interval WilsonInterval(std::size_t hits, std::size_t trials);
+
+}  // namespace skidpad

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "skidpad/base/geometry.h"
+#include "skidpad/run/findings.h"
+#include "skidpad/workflows/doctor.h"
+
+namespace skidpad {
+
+// The stage whose roads are a fair sample of the domain.
+inline constexpr std::string_view kRandomStage = "random";
+inline constexpr std::string_view kCheckupFile = "doctor.json";
+
+struct RunSummary {
+  Tally total;
+  Tally random;
+  std::vector<std::pair<std::string, std::size_t>> distinct;  // Titles and counts, commonest first.
+  std::vector<std::string> cases;
+  std::optional<Checkup> checkup;
+  bool passed = false;  // The doctor's check, and at most the allowed distinct failures.
+  std::string verdict;
+  std::filesystem::path report;
+  std::size_t resumed = 0;
+};
+
+// Writes report.html into the findings' run folder.
+RunSummary WriteReport(const Findings& findings, const Subject& subject, const CaseRunner& runner, int threads, std::size_t max_failures);
+
+// The same from the folder alone. `moved` says where the run's subject is now, if it has moved.
+RunSummary RewriteReport(const std::filesystem::path& folder, const SubjectName& moved, int threads, std::size_t max_failures);
+
+// Such as "2.0% (95% interval 0.8 to 5.0%)".
+std::string RateText(const Tally& tally);
+
+}  // namespace skidpad

@@ -1,0 +1,60 @@
+#include "skidpad/workflows/search.h"
+
+#include "skidpad/methods/roads/generator.h"
+#include "skidpad/methods/roads/road_runner.h"
+
+namespace skidpad {
+namespace {
+
+constexpr double kRandomShare = 0.3;
+
+Budget BudgetFor(const Subject& subject, const SearchOptions& options) {
+  return options.budget.value_or(subject.model ? Budget{Budget::Unit::kSeconds, 60} : Budget{Budget::Unit::kSimulations, 10'000});
+}
+
+Manifest ManifestFor(std::string command, const Subject& subject, const Domain& domain, const SearchOptions& options) {
+  // A domain without any road must be refused before a folder is made for it.
+  Rng rng(options.seed);
+  RandomRoad(domain.Roads(), rng);
+  return {std::move(command), options.seed, {{"domain", ToJson(domain)}}, ToJson(subject)};
+}
+
+RunSummary Finish(const Run& run, const Subject& subject, const CaseRunner& runner, const SearchOptions& options) {
+  RunSummary summary = WriteReport(run.findings(), subject, runner, options.run.threads, options.max_failures);
+  summary.resumed = run.resumed();
+  return summary;
+}
+
+}  // namespace
+
+RunSummary TestSubject(const Subject& subject, const Domain& domain, const SearchOptions& options) {
+  const RoadRunner runner(subject);
+  Manifest manifest = ManifestFor("test", subject, domain, options);
+  // Before the run's clock starts: a slow model's check must not eat the budget.
+  const Checkup checkup = Examine(subject, domain, options.run.threads);
+  Run run(std::move(manifest), BudgetFor(subject, options), runner, options.run);
+  WriteRunFile(run.folder(), kCheckupFile, ToJson(checkup));
+  if (checkup.ok()) {
+    const auto random = FindRoadGenerator("random").make(domain);
+    const auto elites = FindRoadGenerator("elites").make(domain);
+    RoadSource sample(*random, domain, elites.get());
+    run.Stage(std::string(kRandomStage), sample, kRandomShare);
+    RoadSource search(*elites, domain);
+    run.Stage("elites", search);
+  }
+  return Finish(run, subject, runner, options);
+}
+
+RunSummary SearchRoads(const Subject& subject, const Domain& domain, std::string_view generator, const SearchOptions& options) {
+  const GeneratorEntry& entry = FindRoadGenerator(generator);
+  const RoadRunner runner(subject);
+  Manifest manifest = ManifestFor("roads search", subject, domain, options);
+  manifest.settings["generator"] = entry.name;
+  Run run(std::move(manifest), BudgetFor(subject, options), runner, options.run);
+  const auto roads = entry.make(domain);
+  RoadSource source(*roads, domain);
+  run.Stage(std::string(entry.name), source);
+  return Finish(run, subject, runner, options);
+}
+
+}  // namespace skidpad

@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(skidpad_tests ${sources} support/support.cpp)
+target_include_directories(skidpad_tests PRIVATE .)
+target_link_libraries(skidpad_tests
+  PRIVATE skidpad_workflows skidpad_highway GTest::gmock GTest::gtest_main)
+target_compile_definitions(skidpad_tests PRIVATE SKIDPAD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# Tests spend their time in the library, and compile far quicker this way.
+target_compile_options(skidpad_tests PRIVATE -O0)
+gtest_discover_tests(skidpad_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+# Lets the Python tests compare a network's outputs with those of its own framework.
+add_executable(run_network support/run_network.cpp)
+target_link_libraries(run_network PRIVATE skidpad_nn)

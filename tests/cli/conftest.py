@@ -1,0 +1,66 @@
+import json
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build" / "release"
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def lines(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+    @property
+    def line(self):
+        (only,) = self.lines
+        return only
+
+
+def run(*arguments, cwd=None, expect=None):
+    command = [BUILD / "skidpad", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=cwd, timeout=500)
+    if expect is not None:
+        assert done.returncode == expect, done.stderr or done.stdout
+    return Result(done.returncode, done.stdout, done.stderr)
+
+
+@pytest.fixture
+def skidpad(tmp_path):
+    """Runs the program in a scratch folder, and checks its exit code."""
+    return lambda *arguments, expect=0: run(*arguments, cwd=tmp_path, expect=expect)
+
+
+@pytest.fixture
+def data():
+    folder = Path(os.environ.get("SKIDPAD_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no outside data in {folder}")
+    return folder.resolve()
+
+
+@pytest.fixture
+def own_dave2(tmp_path):
+    """A copy of a bundled network that a test may change."""
+    shutil.copy(ROOT / "models" / "dave2.toml", tmp_path / "mine.toml")
+    return Path(shutil.copy(ROOT / "models" / "dave2.onnx", tmp_path / "mine.onnx"))
+
+
+def edit_card(model, old, new):
+    card = model.with_suffix(".toml")
+    assert old in card.read_text()
+    card.write_text(card.read_text().replace(old, new))
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}

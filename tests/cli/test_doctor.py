@@ -1,0 +1,134 @@
+import shutil
+
+import cv2
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+
+from conftest import edit_card
+
+
+def diagnose(skidpad, model, *flags):
+    result = skidpad("doctor", model, *flags, "--json", expect=None)
+    assert result.code == (0 if result.line["ok"] else 1), result.err
+    return result.line["diagnosis"], " ".join(result.line["findings"])
+
+
+def change_weights(path, name, change):
+    model = onnx.load(path)
+    weight = next(item for item in model.graph.initializer if item.name == name)
+    values = change(onnx.numpy_helper.to_array(weight)).astype(np.float32)
+    weight.CopyFrom(onnx.numpy_helper.from_array(values, name))
+    onnx.save(model, path)
+
+
+@pytest.mark.parametrize("driver", ["planner", "dave2", "pilotnet"])
+def test_the_built_in_drivers_are_healthy(skidpad, driver):
+    assert diagnose(skidpad, driver)[0] == "healthy"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "diagnosis", "words"),
+    [
+        ('"right"', '"left"', "inverted", "inverted"),
+        ("full_lock_deg = 25", "full_lock_deg = 2.5", "wrongly-scaled", "0.1 times"),
+        ("full_lock_deg = 25", "full_lock_deg = 0.25", "wrongly-scaled", "0.01 times"),
+        ("full_lock_deg = 25", "full_lock_deg = 125", "wrongly-scaled", "wrongly scaled"),
+        ('25\npositive = "right"', '250\npositive = "left"', "inverted", "wrongly scaled"),
+        ("range = [0, 1]", "range = [0, 255]", "wrong-image", "range = [0, 1]"),
+        ("[steering]", "[throttle]\n[steering]", "cannot-drive", "[throttle]"),
+    ],
+)
+def test_each_fault_of_a_card_is_told_apart(skidpad, own_dave2, old, new, diagnosis, words):
+    edit_card(own_dave2, old, new)
+    found, findings = diagnose(skidpad, own_dave2)
+    assert found == diagnosis
+    assert words in findings
+
+
+def test_untrained_weights_are_constant_or_cannot_drive(skidpad, own_dave2):
+    change_weights(own_dave2, "Conv3.weight", lambda w: np.random.default_rng(1).permuted(w))
+    assert diagnose(skidpad, own_dave2)[0] == "cannot-drive"
+    change_weights(own_dave2, "Conv0.weight", np.zeros_like)
+    assert diagnose(skidpad, own_dave2)[0] == "constant"
+
+
+def test_departures_of_a_model_that_cannot_drive_are_no_findings(skidpad, tmp_path, own_dave2):
+    edit_card(own_dave2, '"right"', '"left"')
+    summary = skidpad("test", own_dave2, "--budget", 10, "--json", expect=1).line
+    assert (summary["simulations"], summary["failures"], summary["cases"]) == (0, 0, [])
+    assert "Steering is inverted" in (tmp_path / summary["report"]).read_text()
+
+
+def test_nan_stops_with_a_message(skidpad, own_dave2):
+    change_weights(own_dave2, "Conv3.weight", lambda weights: weights * np.nan)
+    assert "the model gave NaN as its steering" in skidpad("test", own_dave2, expect=2).err
+
+
+def test_a_starting_card_is_written_once(skidpad, own_dave2):
+    card = own_dave2.with_suffix(".toml")
+    card.unlink()
+    assert "skidpad doctor" in skidpad("roads", "search", "--driver", own_dave2, expect=2).err
+    assert "Wrote a starting card" in diagnose(skidpad, own_dave2)[1]
+    edit_card(own_dave2, "vertical_fov_deg = 60", "vertical_fov_deg = 50")
+    edited = card.read_text()
+    assert diagnose(skidpad, own_dave2)[0] == "healthy"
+    assert card.read_text() == edited
+
+
+@pytest.mark.parametrize(
+    ("name", "diagnosis"),
+    [
+        ("deepmaneuver-dave2", "cannot-drive"),
+        ("udacity-pilotnet", "cannot-drive"),
+        ("tartu-pilotnet", "constant"),
+    ],
+)
+def test_outside_networks_get_a_true_diagnosis(skidpad, tmp_path, data, name, diagnosis):
+    model = shutil.copy(data / "models" / f"{name}.onnx", tmp_path)
+    assert diagnose(skidpad, model)[0] == diagnosis
+
+
+@pytest.mark.parametrize(
+    ("colour", "conversion", "resize", "interpolation", "size"),
+    [
+        ("yuv", cv2.COLOR_RGB2YUV, "bilinear", cv2.INTER_LINEAR, (200, 90)),
+        ("ycrcb", cv2.COLOR_RGB2YCrCb, "area", cv2.INTER_AREA, (101, 33)),
+        ("bgr", cv2.COLOR_RGB2BGR, "nearest", cv2.INTER_NEAREST, (120, 99)),
+        ("bgr", cv2.COLOR_RGB2BGR, "area", cv2.INTER_AREA, (200, 160)),
+        ("hsv", cv2.COLOR_RGB2HSV, "bilinear", cv2.INTER_LINEAR, (310, 75)),
+        ("grey", cv2.COLOR_RGB2GRAY, "bilinear", cv2.INTER_LINEAR, (64, 64)),
+    ],
+)
+def test_the_saved_input_is_what_opencv_prepares(
+    skidpad, tmp_path, colour, conversion, resize, interpolation, size
+):
+    shape = f"1, {size[1]}, {size[0]}, {1 if colour == 'grey' else 3}"
+    graph = f"m (float[{shape}] x) => (float y) {{ y = ReduceMean <keepdims = 0> (x) }}"
+    onnx.save(onnx.parser.parse_model(f'<opset_import: ["" : 17]> {graph}'), tmp_path / "m.onnx")
+    (tmp_path / "m.toml").write_text(
+        "[camera]\nwidth = 320\nheight = 160\n"
+        "[image]\ncrop_top = 60\ncrop_bottom = 25\ncrop_left = 10\nmean = 0.4\nstd = 0.2\n"
+        f"colour = '{colour}'\nresize = '{resize}'\n[steering]\nunit = 'rad'\npositive = 'left'\n"
+    )
+    saved = skidpad("doctor", "m.onnx", "--json", expect=1).line
+    frame, actual = (
+        cv2.imread(tmp_path / saved[key])[..., ::-1] for key in ("camera_image", "input_image")
+    )
+    resized = cv2.resize(frame[60:-25, 10:], size, interpolation=interpolation)
+    expected = np.atleast_3d(cv2.cvtColor(resized, conversion))
+    assert np.abs(actual.astype(int) - expected).max() <= 2
+
+
+def test_training_writes_a_model_that_onnx_runtime_loads(skidpad, tmp_path):
+    train = ("train", "driver", "--threads", 1, "--json")
+    first = skidpad(*train, "--frames", 64, "--out", "first.onnx").line
+    later = skidpad(*train, "--frames", 12_000, "--out", "later.onnx").line
+    assert later["steering_error_deg"] < 0.7 * first["steering_error_deg"]
+    onnx.checker.check_model(tmp_path / "later.onnx", full_check=True)
+    session = onnxruntime.InferenceSession(tmp_path / "later.onnx")
+    assert session.run(None, {"image": np.zeros((2, 3, 135, 240), np.float32)})[0].shape == (2, 1)
+    weights = onnx.load(tmp_path / "later.onnx").graph.initializer
+    assert sum(np.prod(weight.dims) for weight in weights) == 140_225  # As DeepManeuver's.
+    assert "already exists" in skidpad(*train, "--out", "first.onnx", expect=2).err

@@ -1,0 +1,156 @@
+"""Real exports from PyTorch, compared with what PyTorch itself computes."""
+
+import json
+import shlex
+import subprocess
+import sys
+
+import numpy as np
+import onnx
+import pytest
+import torch
+import torchvision
+from torch import nn
+
+from conftest import BUILD
+
+
+class Recurrent(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.conv = nn.Conv2d(3, 4, 5, 4)
+        self.gru = nn.GRU(5, 8, batch_first=True)
+        self.head = nn.Linear(8, 1)
+
+    def forward(self, image, speed, hidden):
+        features = torch.cat([self.conv(image).mean((2, 3)), speed], 1)
+        output, hidden = self.gru(features[:, None], hidden)
+        return self.head(output[:, -1]), hidden
+
+
+class ChannelsLast(nn.Module):
+    """Shaped like a converted Keras model: it crops, scales and transposes inside the graph."""
+
+    def __init__(self):
+        super().__init__()
+        self.convs = nn.Sequential(
+            nn.Conv2d(3, 8, 4, padding="same"), nn.BatchNorm2d(8), nn.MaxPool2d(2), nn.ELU()
+        )
+        self.head = nn.Linear(8 * 22 * 32, 2)
+
+    def forward(self, image):
+        features = self.convs((image[:, 20:] / 127.5 - 1).permute(0, 3, 1, 2))
+        return self.head(features.permute(0, 2, 3, 1).flatten(1)).tanh() * 2
+
+
+MODELS = {
+    "resnet": lambda: torchvision.models.resnet18(num_classes=1),
+    "mobilenet2": lambda: torchvision.models.mobilenet_v2(width_mult=0.25, num_classes=1),
+    "mobilenet3": lambda: torchvision.models.mobilenet_v3_small(num_classes=1),
+    "transformer": lambda: torchvision.models.VisionTransformer(64, 16, 2, 2, 32, 64, num_classes=1),
+    "channels-last": ChannelsLast,
+    "gru": Recurrent,
+}
+
+
+def make(name):
+    torch.manual_seed(1)
+    model = MODELS[name]()
+    image = torch.rand(2, 64, 64, 3) * 255 if name == "channels-last" else torch.rand(2, 3, 64, 64)
+    inputs = (image[:1], torch.rand(1, 1), torch.rand(1, 1, 8)) if name == "gru" else (image,)
+    # Fresh heads are zero and fresh statistics let signals die, which would prove nothing.
+    for module in model.modules():
+        if isinstance(module, nn.Linear):
+            module.reset_parameters()
+        if isinstance(module, nn.BatchNorm2d):
+            module.momentum = 1
+    model(*inputs)
+    return model.eval(), inputs
+
+
+def export(model, inputs, how, path):
+    if how == "trace":
+        torch.jit.trace(model, inputs, check_trace=False).save(path)
+    elif how == "script":
+        torch.jit.script(model).save(path)
+    else:
+        free_batch = {"image": {0: "batch"}} if len(inputs) == 1 else None
+        names = ["image", "speed", "hidden"][: len(inputs)]
+        dynamo = how == "dynamo"
+        torch.onnx.export(model, inputs, path, dynamo=dynamo, input_names=names, dynamic_axes=free_batch)
+
+
+def run_network(path, inputs):
+    files = [path.with_name(f"input{index}.pb") for index in range(len(inputs))]
+    for file, tensor in zip(files, inputs, strict=True):
+        onnx.save_tensor(onnx.numpy_helper.from_array(tensor.numpy()), file)
+    command = [BUILD / "tests" / "run_network", path, *files]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+@pytest.mark.parametrize("how", ["legacy", "dynamo", "script"])
+@pytest.mark.parametrize("name", MODELS)
+def test_an_export_gives_pytorchs_outputs(tmp_path, name, how):
+    model, inputs = make(name)
+    path = tmp_path / "model.bin"
+    export(model, inputs, how, path)
+    inputs = (inputs[0][:1], *inputs[1:])
+    expected = model(*inputs)
+    outputs = expected if name == "gru" else [expected]
+    for actual, wanted in zip(run_network(path, inputs), outputs, strict=True):
+        np.testing.assert_allclose(actual, wanted.detach().flatten(), atol=1e-4, rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("name", "how", "guess"),
+    [
+        ("gru", "legacy", "[[state]]"),
+        ("channels-last", "dynamo", "range = [0, 255]"),
+        ("channels-last", "trace", 'layout = "nhwc"'),
+    ],
+)
+def test_a_starting_card_is_enough_to_drive(skidpad, tmp_path, name, how, guess):
+    export(*make(name), how, tmp_path / "model.bin")
+    assert not skidpad("doctor", "model.bin", "--json", expect=1).line["ok"]
+    assert guess in (tmp_path / "model.toml").read_text()
+
+
+@pytest.mark.parametrize("how", ["legacy", "script"])
+def test_a_recurrent_model_drives_alike_on_any_threads(skidpad, tmp_path, how):
+    export(*make("gru"), how, tmp_path / "gru.bin")
+    state = "output1" if how == "script" else onnx.load(tmp_path / "gru.bin").graph.output[1].name
+    (tmp_path / "gru.toml").write_text(
+        "[camera]\nwidth = 64\nheight = 64\n[speed]\ninput = 'speed'\nunit = 'm/s'\n"
+        f"[[state]]\ninput = 'hidden'\noutput = '{state}'\nshape = [1, 1, 8]\n"
+        "[steering]\nunit = 'deg'\npositive = 'left'\n"
+    )
+    for threads in (1, 3):
+        flags = ("--budget", 12, "--threads", threads, "--out", threads)
+        skidpad("roads", "search", "--driver", "gru.bin", *flags)
+    one, three = ((tmp_path / name / "journal.jsonl").read_text() for name in "13")
+    assert one == three
+    assert one.count("\n") == 12
+
+
+def test_external_weights_must_be_beside_the_model(skidpad, tmp_path, own_dave2):
+    onnx.save(onnx.load(own_dave2), own_dave2, save_as_external_data=True, location="w.data")
+    skidpad("doctor", own_dave2)
+    (tmp_path / "w.data").unlink()
+    assert "w.data, which is missing" in skidpad("doctor", own_dave2, expect=2).err
+
+    model = onnx.load(own_dave2, load_external_data=False)
+    for weight in model.graph.initializer:
+        for entry in weight.external_data:
+            entry.value = entry.value.replace("w.data", "../w.data")
+    own_dave2.write_bytes(model.SerializeToString())
+    assert "must be in the model's folder" in skidpad("doctor", own_dave2, expect=2).err
+
+
+def test_the_command_offered_for_a_pickled_model_converts_it(skidpad, tmp_path):
+    torch.save(nn.Sequential(nn.Flatten(), nn.Linear(3 * 66 * 200, 1)), tmp_path / "my model.pt")
+    message = skidpad("doctor", "my model.pt", expect=2).err
+    _, *arguments = shlex.split(next(line for line in message.splitlines() if "python -c" in line))
+    subprocess.run([sys.executable, *arguments], cwd=tmp_path, check=True, capture_output=True)
+    assert skidpad("doctor", "my model.onnx", "--json", expect=1).line["findings"]
