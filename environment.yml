@@ -25,7 +25,6 @@ dependencies:
   - libjpeg-turbo=3.2.0
   - gtest=1.17.0
   - benchmark=1.9.5
-  - rapidcheck=2023.4.13
   - indicators=2.3
   - inja=3.5.0
   - libhwy=1.4.0

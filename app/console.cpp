@@ -13,13 +13,18 @@ void PrintJson(const Json& object) { PrintLine(ToText(object)); }
 void PrintNote(std::string_view text) { fmt::print(stderr, "{}\n", text); }
 
 void FlushResults() {
-  if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the results");
+  if (std::fflush(stdout) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot write the results");
 }
 
-Json IdOf(const RoadRecord& record) { return record.id_is_number ? ParseJson(record.id, "id") : Json(record.id); }
+Json IdOf(const RoadRecord& record) {
+  return record.id_is_number ? ParseJson(record.id, "id") : Json(record.id);
+}
 
 struct ProgressBar::Bar {
-  indicators::ProgressBar bar{indicators::option::BarWidth{24}, indicators::option::ShowPercentage{true}, indicators::option::Stream{std::cerr}};
+  indicators::ProgressBar bar{indicators::option::BarWidth{24},
+                              indicators::option::ShowPercentage{true},
+                              indicators::option::Stream{std::cerr}};
   std::chrono::steady_clock::time_point last_drawn;
 };
 
@@ -42,32 +47,43 @@ std::size_t MaxFailures(const Arguments& arguments) {
   return arguments.Has("max_failures") ? arguments.For("max_failures").Unsigned("max_failures") : 0;
 }
 
-RunSummary RunSearch(const Arguments& arguments, const std::function<RunSummary(const SearchOptions&)>& search) {
-  SearchOptions options{.seed = arguments.Seed(), .max_failures = MaxFailures(arguments), .run = {arguments.Text("out"), arguments.Threads()}};
+RunSummary RunSearch(const Arguments& arguments,
+                     const std::function<RunSummary(const SearchOptions&)>& search) {
+  SearchOptions options{.seed = arguments.Seed(),
+                        .max_failures = MaxFailures(arguments),
+                        .run = {arguments.Text("out"), arguments.Threads()}};
   if (arguments.Has("budget")) {
     options.budget = Budget::Parse(arguments.Text("budget"));
-    if (!options.budget) arguments.For("budget").Reject("budget", "must be a count of simulations such as 500, or a time such as 90s, 10m or 3h");
+    if (!options.budget)
+      arguments.For("budget").Reject(
+          "budget", "must be a count of simulations such as 500, or a time such as 90s, 10m or 3h");
   }
   const RunSummary summary = [&] {
     ProgressBar progress;
     options.run.on_progress = [&](double share_done, const Tally& tally) {
-      progress.Update(share_done, fmt::format("{} drives, {} failed", tally.simulations, tally.failures));
+      progress.Update(share_done,
+                      fmt::format("{} drives, {} failed", tally.simulations, tally.failures));
     };
     return search(options);
   }();
-  if (summary.resumed > 0) PrintNote(fmt::format("Resumed: {} cases were already in the run folder.", summary.resumed));
+  if (summary.resumed > 0)
+    PrintNote(fmt::format("Resumed: {} cases were already in the run folder.", summary.resumed));
   PrintSummary(summary, arguments.json());
   return summary;
 }
 
 void PrintSummary(const RunSummary& summary, bool json) {
   if (json) {
-    const Interval interval = WilsonInterval(summary.random.failures, summary.random.simulations - summary.random.errors);
+    const Interval interval =
+        WilsonInterval(summary.random.failures, summary.random.simulations - summary.random.errors);
     Json line{{"simulations", summary.total.simulations},
               {"failures", summary.total.failures},
               {"distinct_failures", summary.distinct.size()},
               {"excused_failures", summary.total.excused},
-              {"random_roads", {{"simulations", summary.random.simulations}, {"failures", summary.random.failures}, {"interval", {interval.low, interval.high}}}},
+              {"random_roads",
+               {{"simulations", summary.random.simulations},
+                {"failures", summary.random.failures},
+                {"interval", {interval.low, interval.high}}}},
               {"cases", summary.cases},
               {"report", summary.report.string()}};
     if (summary.checkup) line["doctor"] = ToJson(*summary.checkup);
@@ -78,9 +94,14 @@ void PrintSummary(const RunSummary& summary, bool json) {
   if (summary.checkup && !summary.checkup->ok()) {
     for (const std::string& finding : summary.checkup->findings) PrintLine("  " + finding);
   }
-  for (const auto& [title, count] : summary.distinct) PrintLine(fmt::format("{:6} x {}", count, title));
-  if (summary.total.excused > 0) PrintLine(fmt::format("Not counted: {} drives that a careful driver fails too.", summary.total.excused));
-  if (summary.random.simulations > 0) PrintLine(fmt::format("Failure rate on {} random roads: {}.", summary.random.simulations, RateText(summary.random)));
+  for (const auto& [title, count] : summary.distinct)
+    PrintLine(fmt::format("{:6} x {}", count, title));
+  if (summary.total.excused > 0)
+    PrintLine(fmt::format("Not counted: {} drives that a careful driver fails too.",
+                          summary.total.excused));
+  if (summary.random.simulations > 0)
+    PrintLine(fmt::format("Failure rate on {} random roads: {}.", summary.random.simulations,
+                          RateText(summary.random)));
   PrintLine("Report: " + summary.report.string());
 }
 

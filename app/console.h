@@ -33,7 +33,8 @@ class ProgressBar {
 };
 
 // Runs a search with the shared flags and a progress bar, and prints its summary.
-RunSummary RunSearch(const Arguments& arguments, const std::function<RunSummary(const SearchOptions&)>& search);
+RunSummary RunSearch(const Arguments& arguments,
+                     const std::function<RunSummary(const SearchOptions&)>& search);
 void PrintSummary(const RunSummary& summary, bool json);
 std::size_t MaxFailures(const Arguments& arguments);
 

@@ -5,16 +5,21 @@ namespace skidpad::app {
 namespace {
 
 Exit RunDoctor(const Arguments& arguments) {
-  const auto [checkup, pictures] = Doctor(arguments.Driver(), arguments.DomainLayers(), arguments.Text("out", kDoctorFolder), arguments.Threads());
+  const auto [checkup, pictures] =
+      Doctor(arguments.Driver(), arguments.DomainLayers(), arguments.Text("out", kDoctorFolder),
+             arguments.Threads());
   if (arguments.json()) {
     Json line = ToJson(checkup);
     line["input_image"] = pictures.empty() ? Json() : Json(pictures[0].string());
     line["camera_image"] = pictures.empty() ? Json() : Json(pictures[1].string());
     PrintJson(line);
   } else {
-    PrintLine(checkup.ok() ? "OK: the driver is ready to be tested." : "NOT OK: the driver is not ready to be tested.");
+    PrintLine(checkup.ok() ? "OK: the driver is ready to be tested."
+                           : "NOT OK: the driver is not ready to be tested.");
     for (const std::string& finding : checkup.findings) PrintLine("  " + finding);
-    if (!pictures.empty()) PrintLine(fmt::format("The model receives {}, made from {}.", pictures[0].string(), pictures[1].string()));
+    if (!pictures.empty())
+      PrintLine(fmt::format("The model receives {}, made from {}.", pictures[0].string(),
+                            pictures[1].string()));
   }
   return checkup.ok() ? Exit::kDone : Exit::kGateFailed;
 }
@@ -22,8 +27,12 @@ Exit RunDoctor(const Arguments& arguments) {
 }  // namespace
 
 Command DoctorCommand() {
-  return {"doctor", "Check that a model and its card can drive here; writes a starting card if there is none",
-          Join({DriverFlags(/*positional=*/true), {{"out", "DIR", "Where the pictures go (skidpad-runs/doctor)"}, ThreadsFlag()}, DomainFlags()}), RunDoctor};
+  return {"doctor",
+          "Check that a model and its card can drive here; writes a starting card if there is none",
+          Join({DriverFlags(/*positional=*/true),
+                {{"out", "DIR", "Where the pictures go (skidpad-runs/doctor)"}, ThreadsFlag()},
+                DomainFlags()}),
+          RunDoctor};
 }
 
 }  // namespace skidpad::app

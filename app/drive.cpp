@@ -9,11 +9,17 @@ void Print(const RoadRecord& record, const RoadResult& result, bool json) {
   const std::string_view verdict = NameOf(result.verdict, kVerdictNames);
   if (json) {
     const auto if_driven = [&](double value) { return result.WasDriven() ? Json(value) : Json(); };
-    PrintJson({{"id", IdOf(record)}, {"outcome", verdict}, {"message", result.reason}, {"max_oob_share", if_driven(result.max_oob_share)},
-               {"min_margin_m", if_driven(result.min_margin_m)}, {"sim_seconds", if_driven(result.sim_seconds)}});
+    PrintJson({{"id", IdOf(record)},
+               {"outcome", verdict},
+               {"message", result.reason},
+               {"max_oob_share", if_driven(result.max_oob_share)},
+               {"min_margin_m", if_driven(result.min_margin_m)},
+               {"sim_seconds", if_driven(result.sim_seconds)}});
   } else if (result.WasDriven()) {
-    PrintLine(fmt::format("{:7} {}  {:.1f} s, margin {:.2f} m, up to {:.0f}% outside{}{}", verdict, record.id, result.sim_seconds, result.min_margin_m,
-                          100 * result.max_oob_share, result.reason.empty() ? "" : ": ", result.reason));
+    PrintLine(fmt::format("{:7} {}  {:.1f} s, margin {:.2f} m, up to {:.0f}% outside{}{}", verdict,
+                          record.id, result.sim_seconds, result.min_margin_m,
+                          100 * result.max_oob_share, result.reason.empty() ? "" : ": ",
+                          result.reason));
   } else {
     PrintLine(fmt::format("{:7} {}  {}", verdict, record.id, result.reason));
   }
@@ -24,11 +30,14 @@ Exit DriveAll(const Arguments& arguments) {
   const bool json = arguments.json();
   std::array<std::size_t, kVerdictNames.size()> counts{};
   DriveRoads(arguments.Text("roads"), subject, subject.DomainWith(arguments.DomainLayers()),
-             {arguments.Seed(), arguments.Threads(), !arguments.Switch("no_validate")}, [&](const RoadRecord& record, const RoadResult& result) {
+             {arguments.Seed(), arguments.Threads(), !arguments.Switch("no_validate")},
+             [&](const RoadRecord& record, const RoadResult& result) {
                Print(record, result, json);
                ++counts[static_cast<std::size_t>(result.verdict)];
              });
-  if (!json) PrintLine(fmt::format("{} passed, {} failed, {} invalid, {} errors.", counts[0], counts[1], counts[2], counts[3]));
+  if (!json)
+    PrintLine(fmt::format("{} passed, {} failed, {} invalid, {} errors.", counts[0], counts[1],
+                          counts[2], counts[3]));
   return Exit::kDone;
 }
 
@@ -36,7 +45,12 @@ Exit DriveAll(const Arguments& arguments) {
 
 Command DriveCommand() {
   return {"drive", "Drive given roads, and print each verdict",
-          Join({{RoadsArgument()}, DriverFlags(), {{"no_validate", "", "Drive roads that break the validity rules too"}, SeedFlag(), ThreadsFlag()}, DomainFlags()}),
+          Join({{RoadsArgument()},
+                DriverFlags(),
+                {{"no_validate", "", "Drive roads that break the validity rules too"},
+                 SeedFlag(),
+                 ThreadsFlag()},
+                DomainFlags()}),
           DriveAll};
 }
 

@@ -12,7 +12,8 @@ namespace skidpad::app {
 namespace {
 
 bool TakesText(const Flag& flag) {
-  constexpr std::array<std::string_view, 7> kTexts{"DRIVER", "FILE", "DIR", "ROADS", "CASE", "RUN", "BUDGET"};
+  constexpr std::array<std::string_view, 7> kTexts{"DRIVER", "FILE", "DIR",   "ROADS",
+                                                   "CASE",   "RUN",  "BUDGET"};
   return std::ranges::count(kTexts, flag.value_name) > 0;
 }
 
@@ -32,11 +33,13 @@ Json Typed(const std::string& text) {
 
 }  // namespace
 
-Arguments::Arguments(const Json& given, const std::vector<Flag>& flags) : typed_(std::make_unique<Json>(given)) {
+Arguments::Arguments(const Json& given, const std::vector<Flag>& flags)
+    : typed_(std::make_unique<Json>(given)) {
   std::vector<std::string_view> keys;
   for (const Flag& flag : flags) {
     keys.emplace_back(flag.key);
-    if (given.contains(flag.key) && given[flag.key].is_string() && !TakesText(flag)) (*typed_)[flag.key] = Typed(given[flag.key]);
+    if (given.contains(flag.key) && given[flag.key].is_string() && !TakesText(flag))
+      (*typed_)[flag.key] = Typed(given[flag.key]);
   }
   const Fields command_line(*typed_, "", keys);
   if (command_line.Has("config")) {
@@ -53,18 +56,23 @@ Arguments::Arguments(const Json& given, const std::vector<Flag>& flags) : typed_
 Arguments::~Arguments() = default;
 
 const Fields& Arguments::For(std::string_view key) const {
-  const auto holder = std::find_if(layers_.rbegin(), layers_.rend(), [&](const Fields& layer) { return layer.Has(key); });
+  const auto holder = std::find_if(layers_.rbegin(), layers_.rend(),
+                                   [&](const Fields& layer) { return layer.Has(key); });
   return holder == layers_.rend() ? layers_.back() : *holder;
 }
 
 std::string Arguments::Text(std::string_view key, std::string_view fallback) const {
-  return Has(key) && For(key).Value(key).is_number() ? ToText(For(key).Value(key)) : For(key).Text(key, fallback);
+  return Has(key) && For(key).Value(key).is_number() ? ToText(For(key).Value(key))
+                                                     : For(key).Text(key, fallback);
 }
 
-int Arguments::Threads() const { return For("threads").Integer("threads", {1, 1024}, AvailableThreads()); }
+int Arguments::Threads() const {
+  return For("threads").Integer("threads", {1, 1024}, AvailableThreads());
+}
 
 std::vector<Flag> DriverFlags(bool positional) {
-  return {{"driver", "DRIVER", "planner, dave2, pilotnet, or the path of an ONNX or TorchScript model", positional},
+  return {{"driver", "DRIVER",
+           "planner, dave2, pilotnet, or the path of an ONNX or TorchScript model", positional},
           {"card", "FILE", "The model's card, if it is not the .toml file beside the model"}};
 }
 
@@ -75,35 +83,43 @@ std::vector<Flag> RoadRuleFlags() {
 }
 
 std::vector<Flag> DomainFlags() {
-  return Join({RoadRuleFlags(),
-               {{"lane_width", "M", "(half the road); a wider lane is centred on the road"},
-                {"side", "NAME", "right or left"},
-                {"markings", "NAME", "solid-yellow, solid-white, dashed-white, edges-only or none"},
-                {"car", "NAME", "saloon or compact"},
-                {"speed_limit", "KMH", "(30 for a camera model, 70 for the planner)"},
-                {"risk", "R", "The share of grip that the planner counts on (0.7)"},
-                {"oob_tolerance", "T", "The share of the car that may leave its lane (0.5; 0.95 under --rules sbft)"},
-                {"jitter", "J", "How much the start and speed vary (1 for a camera model, otherwise 0)"},
-                {"dusk", "LOW:HIGH", "0 is midday and 1 is just after sunset (0:1)"},
-                {"fog", "LOW:HIGH", "0 is clear, and at 1 one sees 40 m (0)"}}});
+  return Join(
+      {RoadRuleFlags(),
+       {{"lane_width", "M", "(half the road); a wider lane is centred on the road"},
+        {"side", "NAME", "right or left"},
+        {"markings", "NAME", "solid-yellow, solid-white, dashed-white, edges-only or none"},
+        {"car", "NAME", "saloon or compact"},
+        {"speed_limit", "KMH", "(30 for a camera model, 70 for the planner)"},
+        {"risk", "R", "The share of grip that the planner counts on (0.7)"},
+        {"oob_tolerance", "T",
+         "The share of the car that may leave its lane (0.5; 0.95 under --rules sbft)"},
+        {"jitter", "J", "How much the start and speed vary (1 for a camera model, otherwise 0)"},
+        {"dusk", "LOW:HIGH", "0 is midday and 1 is just after sunset (0:1)"},
+        {"fog", "LOW:HIGH", "0 is clear, and at 1 one sees 40 m (0)"}}});
 }
 
 std::vector<Flag> SearchFlags() {
-  return {{"budget", "BUDGET", "Simulations such as 500, or a time such as 90s, 10m or 3h (1m; 10000 for the planner)"},
+  return {{"budget", "BUDGET",
+           "Simulations such as 500, or a time such as 90s, 10m or 3h (1m; 10000 for the planner)"},
           {"out", "DIR", "The run folder; an unfinished run there is resumed (under skidpad-runs)"},
           {"min_radius", "M", "Of the tightest bend that may be generated (14.3)"},
           SeedFlag(),
           ThreadsFlag()};
 }
 
-Flag RoadsArgument() { return {"roads", "ROADS", "A JSON, JSON Lines or CSV file of roads, or a folder of them", true}; }
+Flag RoadsArgument() {
+  return {"roads", "ROADS", "A JSON, JSON Lines or CSV file of roads, or a folder of them", true};
+}
 Flag SeedFlag() { return {"seed", "N", "Decides everything random (1)"}; }
 Flag ThreadsFlag() { return {"threads", "N", "(all CPUs that the process may use)"}; }
-Flag MaxFailuresFlag() { return {"max_failures", "N", "How many distinct failures still pass (0)"}; }
+Flag MaxFailuresFlag() {
+  return {"max_failures", "N", "How many distinct failures still pass (0)"};
+}
 
 std::vector<Flag> Join(std::initializer_list<std::vector<Flag>> groups) {
   std::vector<Flag> flags;
-  for (const std::vector<Flag>& group : groups) flags.insert(flags.end(), group.begin(), group.end());
+  for (const std::vector<Flag>& group : groups)
+    flags.insert(flags.end(), group.begin(), group.end());
   return flags;
 }
 

@@ -34,9 +34,13 @@ class Arguments {
   [[nodiscard]] std::string Text(std::string_view key, std::string_view fallback = "") const;
 
   [[nodiscard]] bool json() const { return Switch("json"); }
-  [[nodiscard]] std::uint64_t Seed() const { return Has("seed") ? For("seed").Unsigned("seed") : 1; }
+  [[nodiscard]] std::uint64_t Seed() const {
+    return Has("seed") ? For("seed").Unsigned("seed") : 1;
+  }
   [[nodiscard]] int Threads() const;
-  [[nodiscard]] SubjectName Driver(std::string_view fallback = "dave2") const { return {Text("driver", fallback), Text("card")}; }
+  [[nodiscard]] SubjectName Driver(std::string_view fallback = "dave2") const {
+    return {Text("driver", fallback), Text("card")};
+  }
   [[nodiscard]] std::span<const Fields> DomainLayers() const { return layers_; }
 
  private:

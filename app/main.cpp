@@ -22,14 +22,20 @@ std::string OptionName(const Flag& flag) {
 
 CLI::App* AddCommand(const Command& command, CLI::App& root, Json& given) {
   const std::size_t space = command.name.find(' ');
-  CLI::App* parent = space == std::string::npos ? &root : root.get_subcommand(command.name.substr(0, space));
+  CLI::App* parent =
+      space == std::string::npos ? &root : root.get_subcommand(command.name.substr(0, space));
   CLI::App* parser = parent->add_subcommand(command.name.substr(space + 1), command.help);
   for (const Flag& flag : command.flags) {
     if (flag.value_name.empty()) {
-      parser->add_flag_callback(OptionName(flag), [&given, key = flag.key] { given[key] = true; }, flag.help);
+      parser->add_flag_callback(
+          OptionName(flag), [&given, key = flag.key] { given[key] = true; }, flag.help);
     } else {
-      const std::string names = flag.positional ? flag.key + (flag.key == "driver" ? ",--driver" : "") : OptionName(flag);
-      parser->add_option_function<std::string>(names, [&given, key = flag.key](const std::string& text) { given[key] = text; }, flag.help)
+      const std::string names =
+          flag.positional ? flag.key + (flag.key == "driver" ? ",--driver" : "") : OptionName(flag);
+      parser
+          ->add_option_function<std::string>(
+              names, [&given, key = flag.key](const std::string& text) { given[key] = text; },
+              flag.help)
           ->type_name(flag.value_name);
     }
   }
@@ -42,12 +48,17 @@ void RejectExtras(CLI::App& parser) {
     const std::string word = extras[0].substr(0, extras[0].find('='));
     std::vector<std::string> known;
     if (word.starts_with('-')) {
-      for (const CLI::Option* option : parser.get_options([](CLI::Option* one) { return one->nonpositional(); })) known.push_back(option->get_name());
+      for (const CLI::Option* option :
+           parser.get_options([](CLI::Option* one) { return one->nonpositional(); }))
+        known.push_back(option->get_name());
     } else {
-      for (const CLI::App* command : parser.get_subcommands({})) known.push_back(command->get_name());
+      for (const CLI::App* command : parser.get_subcommands({}))
+        known.push_back(command->get_name());
     }
-    if (known.empty()) throw InputError("'{}': one argument too many for '{}'", Excerpt(word), parser.get_name());
-    throw InputError("'{}': unknown to '{}'. {}", Excerpt(word), parser.get_name(), SuggestName(word, std::vector<std::string_view>(known.begin(), known.end())));
+    if (known.empty())
+      throw InputError("'{}': one argument too many for '{}'", Excerpt(word), parser.get_name());
+    throw InputError("'{}': unknown to '{}'. {}", Excerpt(word), parser.get_name(),
+                     SuggestName(word, std::vector<std::string_view>(known.begin(), known.end())));
   }
   for (CLI::App* command : parser.get_subcommands()) RejectExtras(*command);
 }
@@ -104,6 +115,8 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     std::fflush(stdout);
     std::fprintf(stderr, "skidpad: %s\n", error.what());
-    return static_cast<int>(dynamic_cast<const skidpad::InputError*>(&error) != nullptr ? Exit::kBadInput : Exit::kToolError);
+    return static_cast<int>(dynamic_cast<const skidpad::InputError*>(&error) != nullptr
+                                ? Exit::kBadInput
+                                : Exit::kToolError);
   }
 }

@@ -1,21 +1,27 @@
+#include "skidpad/workflows/replay.h"
 #include "commands.h"
 #include "console.h"
-#include "skidpad/workflows/replay.h"
 
 namespace skidpad::app {
 namespace {
 
 Exit RunReplay(const Arguments& arguments) {
-  const Replay replay = ReplayCase(arguments.Text("case"), arguments.Driver(""), arguments.DomainLayers());
+  const Replay replay =
+      ReplayCase(arguments.Text("case"), arguments.Driver(""), arguments.DomainLayers());
   const std::string_view verdict = NameOf(replay.outcome.verdict, kVerdictNames);
   const std::string_view recorded = NameOf(replay.recorded.verdict, kVerdictNames);
-  if (replay.subject_changed) PrintNote("The model or its card is not the one that this case was recorded with.");
+  if (replay.subject_changed)
+    PrintNote("The model or its card is not the one that this case was recorded with.");
   if (arguments.json()) {
-    PrintJson({{"outcome", verdict}, {"matches", replay.matches()}, {"recorded", recorded}, {"subject_changed", replay.subject_changed}});
+    PrintJson({{"outcome", verdict},
+               {"matches", replay.matches()},
+               {"recorded", recorded},
+               {"subject_changed", replay.subject_changed}});
   } else {
     const std::string& why = replay.title.empty() ? replay.outcome.reason : replay.title;
     PrintLine(fmt::format("{}{}{}", verdict, why.empty() ? "" : ": ", why));
-    PrintLine(replay.matches() ? "The drive is exactly as recorded." : fmt::format("The drive differs from the recorded {}.", recorded));
+    PrintLine(replay.matches() ? "The drive is exactly as recorded."
+                               : fmt::format("The drive differs from the recorded {}.", recorded));
   }
   return Exit::kDone;
 }
@@ -23,8 +29,12 @@ Exit RunReplay(const Arguments& arguments) {
 }  // namespace
 
 Command ReplayCommand() {
-  return {"replay", "Run a stored case again, with its own driver and settings unless flags override them",
-          Join({{{"case", "CASE", "A file from a run's cases folder", true}}, DriverFlags(), DomainFlags()}), RunReplay};
+  return {"replay",
+          "Run a stored case again, with its own driver and settings unless flags override them",
+          Join({{{"case", "CASE", "A file from a run's cases folder", true}},
+                DriverFlags(),
+                DomainFlags()}),
+          RunReplay};
 }
 
 }  // namespace skidpad::app

@@ -5,7 +5,9 @@ namespace skidpad::app {
 namespace {
 
 Exit Report(const Arguments& arguments) {
-  PrintSummary(RewriteReport(arguments.Text("run"), arguments.Driver(""), arguments.Threads(), MaxFailures(arguments)), arguments.json());
+  PrintSummary(RewriteReport(arguments.Text("run"), arguments.Driver(""), arguments.Threads(),
+                             MaxFailures(arguments)),
+               arguments.json());
   return Exit::kDone;
 }
 
@@ -13,7 +15,10 @@ Exit Report(const Arguments& arguments) {
 
 Command ReportCommand() {
   return {"report", "Write a run's report again, even if the run is unfinished or has moved",
-          Join({{{"run", "RUN", "A run folder", true}}, DriverFlags(), {MaxFailuresFlag(), ThreadsFlag()}}), Report};
+          Join({{{"run", "RUN", "A run folder", true}},
+                DriverFlags(),
+                {MaxFailuresFlag(), ThreadsFlag()}}),
+          Report};
 }
 
 }  // namespace skidpad::app

@@ -17,7 +17,8 @@ void Print(const RoadRecord& record, const RoadCheck& check, bool json) {
     }
     PrintJson(line);
   } else if (valid && check.shape) {
-    PrintLine(fmt::format("valid   {}  {:.0f} m, curvature up to {:.4f}/m", record.id, check.shape->length_m, check.shape->max_curvature));
+    PrintLine(fmt::format("valid   {}  {:.0f} m, curvature up to {:.4f}/m", record.id,
+                          check.shape->length_m, check.shape->max_curvature));
   } else {
     PrintLine(fmt::format("INVALID {}  {}", record.id, check.message));
   }
@@ -27,10 +28,11 @@ Exit Check(const Arguments& arguments) {
   const bool json = arguments.json();
   std::size_t valid = 0;
   std::size_t invalid = 0;
-  CheckRoads(arguments.Text("roads"), WithLayers({}, arguments.DomainLayers()), arguments.Threads(), [&](const RoadRecord& record, const RoadCheck& check) {
-    Print(record, check, json);
-    ++(check.message.empty() ? valid : invalid);
-  });
+  CheckRoads(arguments.Text("roads"), WithLayers({}, arguments.DomainLayers()), arguments.Threads(),
+             [&](const RoadRecord& record, const RoadCheck& check) {
+               Print(record, check, json);
+               ++(check.message.empty() ? valid : invalid);
+             });
   if (!json) PrintLine(fmt::format("{} valid, {} invalid.", valid, invalid));
   return Exit::kDone;
 }
@@ -38,7 +40,8 @@ Exit Check(const Arguments& arguments) {
 }  // namespace
 
 Command RoadsCheckCommand() {
-  return {"roads check", "Check roads against the validity rules", Join({{RoadsArgument(), ThreadsFlag()}, RoadRuleFlags()}), Check};
+  return {"roads check", "Check roads against the validity rules",
+          Join({{RoadsArgument(), ThreadsFlag()}, RoadRuleFlags()}), Check};
 }
 
 }  // namespace skidpad::app

@@ -8,7 +8,9 @@ namespace {
 Exit Search(const Arguments& arguments) {
   const Subject subject = LoadSubject(arguments.Driver());
   const Domain domain = subject.DomainWith(arguments.DomainLayers());
-  RunSearch(arguments, [&](const SearchOptions& options) { return SearchRoads(subject, domain, arguments.Text("generator", "elites"), options); });
+  RunSearch(arguments, [&](const SearchOptions& options) {
+    return SearchRoads(subject, domain, arguments.Text("generator", "elites"), options);
+  });
   return Exit::kDone;
 }
 
@@ -16,9 +18,14 @@ Exit Search(const Arguments& arguments) {
 
 Command RoadsSearchCommand() {
   std::string generators;
-  for (const GeneratorEntry& entry : RoadGenerators()) generators += fmt::format("{}, ", entry.name);
+  for (const GeneratorEntry& entry : RoadGenerators())
+    generators += fmt::format("{}, ", entry.name);
   return {"roads search", "Search for failures with one road generator",
-          Join({{{"generator", "NAME", generators + "by default elites"}}, DriverFlags(), SearchFlags(), DomainFlags()}), Search};
+          Join({{{"generator", "NAME", generators + "by default elites"}},
+                DriverFlags(),
+                SearchFlags(),
+                DomainFlags()}),
+          Search};
 }
 
 }  // namespace skidpad::app

@@ -6,18 +6,23 @@ namespace {
 
 Exit Test(const Arguments& arguments) {
   SubjectName name = arguments.Driver();
-  if (const std::optional<std::string> new_card = EnsureCard(name, kDoctorFolder)) PrintNote(*new_card);
+  if (const std::optional<std::string> new_card = EnsureCard(name, kDoctorFolder))
+    PrintNote(*new_card);
   const Subject subject = LoadSubject(name);
   const Domain domain = subject.DomainWith(arguments.DomainLayers());
-  const RunSummary summary = RunSearch(arguments, [&](const SearchOptions& options) { return TestSubject(subject, domain, options); });
+  const RunSummary summary = RunSearch(arguments, [&](const SearchOptions& options) {
+    return TestSubject(subject, domain, options);
+  });
   return summary.passed ? Exit::kDone : Exit::kGateFailed;
 }
 
 }  // namespace
 
 Command TestCommand() {
-  return {"test", "Find roads that break a driver (dave2 by default), and write a report",
-          Join({DriverFlags(/*positional=*/true), SearchFlags(), {MaxFailuresFlag()}, DomainFlags()}), Test};
+  return {
+      "test", "Find roads that break a driver (dave2 by default), and write a report",
+      Join({DriverFlags(/*positional=*/true), SearchFlags(), {MaxFailuresFlag()}, DomainFlags()}),
+      Test};
 }
 
 }  // namespace skidpad::app

@@ -6,11 +6,15 @@ namespace skidpad::app {
 namespace {
 
 Exit Train(const Arguments& arguments) {
-  TrainingOptions options{.architecture = arguments.For("architecture").Choice<Architecture>("architecture", kArchitectureNames, Architecture::kDave2),
-                          .out = arguments.For("out").Text("out"),
-                          .frames = arguments.For("frames").Integer("frames", {1, 2e9}, static_cast<int>(TrainingOptions().frames)),
-                          .seed = arguments.Seed(),
-                          .threads = arguments.Threads()};
+  TrainingOptions options{
+      .architecture =
+          arguments.For("architecture")
+              .Choice<Architecture>("architecture", kArchitectureNames, Architecture::kDave2),
+      .out = arguments.For("out").Text("out"),
+      .frames = arguments.For("frames").Integer("frames", {1, 2e9},
+                                                static_cast<int>(TrainingOptions().frames)),
+      .seed = arguments.Seed(),
+      .threads = arguments.Threads()};
   const TrainingSummary summary = [&] {
     ProgressBar progress;
     options.on_progress = [&](double share_done) { progress.Update(share_done); };
@@ -18,9 +22,13 @@ Exit Train(const Arguments& arguments) {
   }();
   const std::string card = CardPathFor(options.out).string();
   if (arguments.json()) {
-    PrintJson({{"model", options.out.string()}, {"card", card}, {"frames", summary.frames}, {"steering_error_deg", summary.steering_error_deg}});
+    PrintJson({{"model", options.out.string()},
+               {"card", card},
+               {"frames", summary.frames},
+               {"steering_error_deg", summary.steering_error_deg}});
   } else {
-    PrintLine(fmt::format("Wrote {} and {}. After {} frames the steering error is {:.2f}°.", options.out.string(), card, summary.frames, summary.steering_error_deg));
+    PrintLine(fmt::format("Wrote {} and {}. After {} frames the steering error is {:.2f}°.",
+                          options.out.string(), card, summary.frames, summary.steering_error_deg));
   }
   return Exit::kDone;
 }
@@ -28,7 +36,8 @@ Exit Train(const Arguments& arguments) {
 }  // namespace
 
 Command TrainDriverCommand() {
-  return {"train driver", "Train a steering network in the simulator",
+  return {"train driver",
+          "Train a steering network in the simulator",
           {{"architecture", "NAME", "dave2 or pilotnet (dave2)"},
            {"out", "FILE", "The .onnx file to write; its card goes beside it"},
            {"frames", "N", "How many frames to learn from (200000)"},

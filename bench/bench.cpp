@@ -12,7 +12,8 @@ const std::vector<RoadTest>& Roads() {
   static const std::vector<RoadTest> roads = [] {
     std::vector<RoadTest> made;
     for (Rng rng(1, "bench"); made.size() < 64;) {
-      if (const auto road = PlaceOnMap(RandomProfile(200, kMinRadiusM, rng), {}, rng)) made.push_back({road->points(), Domain().DrawConditions(rng)});
+      if (const auto road = PlaceOnMap(RandomProfile(200, kMinRadiusM, rng), {}, rng))
+        made.push_back({road->points(), Domain().DrawConditions(rng)});
     }
     return made;
   }();
@@ -30,18 +31,24 @@ void OverRoads(benchmark::State& state, const Items& items) {
 }
 
 void Validations(benchmark::State& state) {
-  OverRoads(state, [](const RoadTest& road) { return CheckRoad({.points = road.points}, {}).message.empty() ? 1 : 0; });
+  OverRoads(state, [](const RoadTest& road) {
+    return CheckRoad({.points = road.points}, {}).message.empty() ? 1 : 0;
+  });
 }
 
 void PlannerDrives(benchmark::State& state) {
   const Subject planner = LoadSubject({"planner"});
-  OverRoads(state, [&](const RoadTest& road) { return DriveRoad({road, planner.default_domain}, planner).result.WasDriven() ? 1 : 0; });
+  OverRoads(state, [&](const RoadTest& road) {
+    return DriveRoad({road, planner.default_domain}, planner).result.WasDriven() ? 1 : 0;
+  });
 }
 
 // Whole drives, with the making of the road and its world.
 void ClosedLoopSteps(benchmark::State& state, const char* driver) {
   const Subject subject = LoadSubject({driver});
-  OverRoads(state, [&](const RoadTest& road) { return std::ssize(DriveRoad({road, subject.default_domain}, subject).drive.samples) - 1; });
+  OverRoads(state, [&](const RoadTest& road) {
+    return std::ssize(DriveRoad({road, subject.default_domain}, subject).drive.samples) - 1;
+  });
 }
 
 void FullFrames(benchmark::State& state) {

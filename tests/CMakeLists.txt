@@ -1,8 +1,22 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(skidpad_tests ${sources} support/support.cpp)
+add_executable(skidpad_tests
+  base/base_test.cpp
+  drivers/model_card_test.cpp
+  methods/roads_test.cpp
+  nn/network_test.cpp
+  nn/onnx_node_test.cpp
+  road/conformance_test.cpp
+  road/road_files_test.cpp
+  road/road_test.cpp
+  run/run_test.cpp
+  search/elite_archive_test.cpp
+  sim/car_test.cpp
+  sim/drive_test.cpp
+  sim/renderer_test.cpp
+  stats/stats_test.cpp
+  support/support.cpp)
 target_include_directories(skidpad_tests PRIVATE .)
 target_link_libraries(skidpad_tests
   PRIVATE skidpad_workflows skidpad_highway GTest::gmock GTest::gtest_main)

@@ -39,7 +39,8 @@ TEST(Rng, StreamsDifferBySeedPurposeAndIndex) {
 
 TEST(Sha256, MatchesTheStandardsExampleAcrossTextAndFiles) {
   const ScratchFolder folder;
-  EXPECT_EQ(Sha256("a", std::array{folder.Write("rest", "bc")}), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+  EXPECT_EQ(Sha256("a", std::array{folder.Write("rest", "bc")}),
+            "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
 }
 
 TEST(ParallelFor, CommitsInOrderUpToTheFirstError) {
@@ -79,21 +80,29 @@ TEST(Text, QuotesForShellsAndMarkup) {
 }
 
 TEST(Json, ReadsPythonsNonFiniteNumbersAndRefusesDeepNesting) {
-  EXPECT_EQ(ToText(ParseJson(R"([NaN, -Infinity, "NaN \" NaN"])", "f")), R"([null,null,"NaN \" NaN"])");
-  EXPECT_THAT(InputErrorOf([] { ParseJson(std::string(100'000, '['), "f"); }), HasSubstr("f: nested over"));
+  EXPECT_EQ(ToText(ParseJson(R"([NaN, -Infinity, "NaN \" NaN"])", "f")),
+            R"([null,null,"NaN \" NaN"])");
+  EXPECT_THAT(InputErrorOf([] { ParseJson(std::string(100'000, '['), "f"); }),
+              HasSubstr("f: nested over"));
 }
 
 TEST(Fields, ErrorsNameTheFileTheKeyTheValueAndTheRule) {
   const Json toml = ParseToml("[Camera]\r\nWidth = 0\r\nside = 'lift'\r\n", "card.toml");
-  const Fields camera = Fields(toml, "card.toml", {"camera"}).Table("camera", {"width", "side", "height"});
-  EXPECT_EQ(InputErrorOf([&] { (void)camera.Integer("width", {1, 9}); }), "card.toml: camera.width = 0: must be a whole number from 1 to 9");
-  EXPECT_THAT(InputErrorOf([&] { (void)camera.Choice<Side>("side", kSideNames); }), HasSubstr("Did you mean 'left'?"));
-  EXPECT_EQ(InputErrorOf([&] { (void)camera.Number("height", kShare); }), "card.toml: camera.height: missing, and required");
-  EXPECT_EQ(InputErrorOf([&] { Fields(toml, "card.toml", {"cameras", "image"}); }), "card.toml: Camera: unknown setting. Did you mean 'cameras'?");
+  const Fields camera =
+      Fields(toml, "card.toml", {"camera"}).Table("camera", {"width", "side", "height"});
+  EXPECT_EQ(InputErrorOf([&] { (void)camera.Integer("width", {1, 9}); }),
+            "card.toml: camera.width = 0: must be a whole number from 1 to 9");
+  EXPECT_THAT(InputErrorOf([&] { (void)camera.Choice<Side>("side", kSideNames); }),
+              HasSubstr("Did you mean 'left'?"));
+  EXPECT_EQ(InputErrorOf([&] { (void)camera.Number("height", kShare); }),
+            "card.toml: camera.height: missing, and required");
+  EXPECT_EQ(InputErrorOf([&] { Fields(toml, "card.toml", {"cameras", "image"}); }),
+            "card.toml: Camera: unknown setting. Did you mean 'cameras'?");
 }
 
 TEST(Toml, ASyntaxErrorShowsItsLine) {
-  EXPECT_THAT(InputErrorOf([] { ParseToml("a = 1\nrisk = 0,7\n", "f.toml"); }), HasSubstr("f.toml, line 2: 'risk = 0,7'"));
+  EXPECT_THAT(InputErrorOf([] { ParseToml("a = 1\nrisk = 0,7\n", "f.toml"); }),
+              HasSubstr("f.toml, line 2: 'risk = 0,7'"));
 }
 
 }  // namespace

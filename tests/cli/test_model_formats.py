@@ -10,9 +10,8 @@ import onnx
 import pytest
 import torch
 import torchvision
-from torch import nn
-
 from conftest import BUILD
+from torch import nn
 
 
 class Recurrent(nn.Module):
@@ -47,7 +46,9 @@ MODELS = {
     "resnet": lambda: torchvision.models.resnet18(num_classes=1),
     "mobilenet2": lambda: torchvision.models.mobilenet_v2(width_mult=0.25, num_classes=1),
     "mobilenet3": lambda: torchvision.models.mobilenet_v3_small(num_classes=1),
-    "transformer": lambda: torchvision.models.VisionTransformer(64, 16, 2, 2, 32, 64, num_classes=1),
+    "transformer": lambda: torchvision.models.VisionTransformer(
+        64, 16, 2, 2, 32, 64, num_classes=1
+    ),
     "channels-last": ChannelsLast,
     "gru": Recurrent,
 }
@@ -77,7 +78,9 @@ def export(model, inputs, how, path):
         free_batch = {"image": {0: "batch"}} if len(inputs) == 1 else None
         names = ["image", "speed", "hidden"][: len(inputs)]
         dynamo = how == "dynamo"
-        torch.onnx.export(model, inputs, path, dynamo=dynamo, input_names=names, dynamic_axes=free_batch)
+        torch.onnx.export(
+            model, inputs, path, dynamo=dynamo, input_names=names, dynamic_axes=free_batch
+        )
 
 
 def run_network(path, inputs):

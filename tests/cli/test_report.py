@@ -1,9 +1,8 @@
 import shlex
 import shutil
 
-from playwright.sync_api import expect, sync_playwright
-
 from conftest import run
+from playwright.sync_api import expect, sync_playwright
 
 
 def test_the_report_works_offline_in_chromium(skidpad, tmp_path, own_dave2):

@@ -89,7 +89,10 @@ def test_bundled_networks_keep_the_middle_of_the_track(skidpad, tmp_path, networ
     ("arguments", "message"),
     [
         (["drive", "r.json", "--speed-limt", "5"], "Did you mean '--speed-limit'?"),
-        (["drive", "r.json", "--oob-tolerance", "0,5"], '--oob-tolerance = "0,5": must be a number'),
+        (
+            ["drive", "r.json", "--oob-tolerance", "0,5"],
+            '--oob-tolerance = "0,5": must be a number',
+        ),
         (["drive", "r.json", "--driver", "dave"], "Did you mean 'dave2'?"),
         (["drive", "r.json", "--lane-width", "9"], "must not exceed the road's width of 8 m"),
         (["drive", "r.json", "--config", "c.toml"], "c.toml: speedlimit: unknown setting. Did you"),

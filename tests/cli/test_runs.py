@@ -36,7 +36,9 @@ def test_cases_are_the_same_for_any_threads_and_after_a_kill(skidpad, tmp_path):
 def test_replay_takes_overrides_and_notices_a_changed_model(skidpad, own_dave2):
     flags = ("--driver", own_dave2, "--budget", 40, "--speed-limit", 42, "--out", "run", "--json")
     case = skidpad("roads", "search", *flags).line["cases"][0]
-    careful = skidpad("replay", case, "--driver", "planner", "--risk", 0.5, "--oob-tolerance", 0.9, "--json")
+    careful = skidpad(
+        "replay", case, "--driver", "planner", "--risk", 0.5, "--oob-tolerance", 0.9, "--json"
+    )
     assert (careful.line["outcome"], careful.line["matches"]) == ("PASS", False)
     assert skidpad("drive", case, "--json").line["outcome"] in ("PASS", "FAIL")
 
@@ -59,7 +61,19 @@ def test_the_gate_counts_distinct_failures(skidpad):
 
 
 def test_roads_that_are_too_fast_for_anyone_are_listed_apart(skidpad, tmp_path):
-    summary = skidpad("roads", "search", "--generator", "random", "--speed-limit", 90, "--budget", 20, "--out", "run", "--json").line
+    summary = skidpad(
+        "roads",
+        "search",
+        "--generator",
+        "random",
+        "--speed-limit",
+        90,
+        "--budget",
+        20,
+        "--out",
+        "run",
+        "--json",
+    ).line
     excused = list((tmp_path / "run" / "excused").iterdir())
     assert summary["excused_failures"] == len(excused) > summary["failures"]
     assert json.loads(excused[0].read_text())["outcome"]["excused"]
@@ -67,7 +81,9 @@ def test_roads_that_are_too_fast_for_anyone_are_listed_apart(skidpad, tmp_path):
 
 
 def test_report_writes_the_same_page_from_the_folder_alone(skidpad, tmp_path):
-    summary = skidpad("test", "planner", "--risk", 1.5, "--budget", 40, "--out", "run", "--json", expect=1).line
+    summary = skidpad(
+        "test", "planner", "--risk", 1.5, "--budget", 40, "--out", "run", "--json", expect=1
+    ).line
     page = (tmp_path / summary["report"]).read_bytes()
     (tmp_path / summary["report"]).unlink()
     assert skidpad("report", "run", "--json").line == summary

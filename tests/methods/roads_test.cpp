@@ -13,7 +13,8 @@ struct Search {
   std::size_t failures = 0;
 };
 
-Search RunGenerator(const GeneratorEntry& entry, const Domain& domain, std::size_t count, std::uint64_t seed = 1) {
+Search RunGenerator(const GeneratorEntry& entry, const Domain& domain, std::size_t count,
+                    std::uint64_t seed = 1) {
   const Subject planner = LoadSubject({"planner"});
   const RoadRunner runner(planner);
   const auto generator = entry.make(domain);
@@ -51,7 +52,12 @@ TEST_P(EveryGenerator, DependsOnlyOnTheSeedAndTheOutcomes) {
 }
 
 TEST_P(EveryGenerator, ProposesVariedRoadsInsideTheDomain) {
-  const Domain domain{.map_size_m = 120, .min_radius_m = 25, .speed_limit_kmh = 90, .risk = 1.5, .dusk = {0.2, 0.4}, .fog = {0.5, 0.5}};
+  const Domain domain{.map_size_m = 120,
+                      .min_radius_m = 25,
+                      .speed_limit_kmh = 90,
+                      .risk = 1.5,
+                      .dusk = {0.2, 0.4},
+                      .fog = {0.5, 0.5}};
   const Search search = RunGenerator(FindRoadGenerator(GetParam()), domain, 200);
   EXPECT_EQ(search.invalid, 0);
   std::set<std::string> different;
@@ -82,9 +88,11 @@ TEST(RoadRunner, AFailureThatTheReferenceSharesIsExcused) {
 TEST(RoadRunner, DescribesWhatWentWrong) {
   const Subject planner = LoadSubject({"planner"});
   const RoadRunner runner(planner);
-  const Case test = ToCase({{BendPoints(120, 18, 150), {.dusk = 1}}, {.speed_limit_kmh = 120, .risk = 1.5}});
+  const Case test =
+      ToCase({{BendPoints(120, 18, 150), {.dusk = 1}}, {.speed_limit_kmh = 120, .risk = 1.5}});
   const Outcome outcome = runner.Run(test);
-  EXPECT_EQ(runner.Describe(test, outcome).title, "Runs wide in a tight left bend") << "dusk is nothing to the planner";
+  EXPECT_EQ(runner.Describe(test, outcome).title, "Runs wide in a tight left bend")
+      << "dusk is nothing to the planner";
   EXPECT_EQ(ToOutcome(RoadResultFrom(outcome)), outcome);
   EXPECT_TRUE(runner.Show(test, outcome).matches);
 }
@@ -92,7 +100,9 @@ TEST(RoadRunner, DescribesWhatWentWrong) {
 // Another simulator: it slides along at 10 m/s, and breaks down after 30 m.
 class FragileSimulator final : public Simulator {
  public:
-  void Reset(const Scene& /*scene*/, const Car& /*car*/, const CarState& start) override { state_ = start; }
+  void Reset(const Scene& /*scene*/, const Car& /*car*/, const CarState& start) override {
+    state_ = start;
+  }
   void Step(const Controls& /*controls*/, double dt_s) override {
     state_.pose.origin = state_.pose.ToWorld({10 * dt_s, 0});
     if (state_.pose.origin.x > 50) throw SimulatorError("connection lost");

@@ -31,20 +31,26 @@ nn::Shape BatchOfOne(const nn::Network& network) {
 
 nn::Graph RandomChain(std::uint64_t seed) {
   Rng rng(seed);
-  const std::array<std::string, 6> activations{"Relu", "Elu", "LeakyRelu", "Tanh", "Sigmoid", "Identity"};
+  const std::array<std::string, 6> activations{"Relu", "Elu",     "LeakyRelu",
+                                               "Tanh", "Sigmoid", "Identity"};
   nn::GraphBuilder net("x", {rng.Integer(1, 4), rng.Integer(64, 70), rng.Integer(64, 70)}, seed);
   for (int layer = 0; layer < 2; ++layer) {
-    net.Conv(rng.Integer(1, 70), rng.Integer(1, 4), rng.Integer(2, 3), rng.Integer(0, 1)).Apply(activations[rng.Index(6)]);
+    net.Conv(rng.Integer(1, 70), rng.Integer(1, 4), rng.Integer(2, 3), rng.Integer(0, 1))
+        .Apply(activations[rng.Index(6)]);
     if (rng.Chance(0.5)) net.MaxPool(2, rng.Integer(0, 1));
   }
-  nn::Graph graph = net.Dense(rng.Integer(1, 100)).Apply(activations[rng.Index(6)]).Dense(3).Finish("y");
+  nn::Graph graph =
+      net.Dense(rng.Integer(1, 100)).Apply(activations[rng.Index(6)]).Dense(3).Finish("y");
   for (auto& [name, weight] : graph.weights) {
-    if (name.ends_with("bias")) weight = nn::TensorData::FromFloats(weight.shape, RandomValues(nn::ElementCount(weight.shape), seed));
+    if (name.ends_with("bias"))
+      weight = nn::TensorData::FromFloats(weight.shape,
+                                          RandomValues(nn::ElementCount(weight.shape), seed));
   }
   // Scaling before the first layer and after the last, as exporters write it.
   graph.weights["k"] = nn::TensorData::FromFloats({}, std::array{0.7F});
   graph.nodes.front().inputs[0] = "scaled";
-  graph.nodes.insert(graph.nodes.begin(), {{"Sub", {"k", "x"}, {"shifted"}}, {"Div", {"shifted", "k"}, {"scaled"}}});
+  graph.nodes.insert(graph.nodes.begin(),
+                     {{"Sub", {"k", "x"}, {"shifted"}}, {"Div", {"shifted", "k"}, {"scaled"}}});
   graph.nodes.push_back({"Mul", {"k", "y"}, {graph.outputs[0].name = "z"}});
   return graph;
 }
@@ -56,7 +62,8 @@ TEST(FusedKernels, AgreeWithTorchAndWithEachOtherAtEveryVectorWidth) {
     const auto fused = network->Compile({BatchOfOne(*network)});
     ASSERT_FALSE(fused->first_input_read.empty()) << "the chain was not recognised";
     const std::vector<float> input = RandomValues(fused->first_input_read.size());
-    const std::vector<float> expected = Forward(*network->Compile({BatchOfOne(*network)}, nn::Kernels::kTorch), input);
+    const std::vector<float> expected =
+        Forward(*network->Compile({BatchOfOne(*network)}, nn::Kernels::kTorch), input);
     const std::vector<float> widest = Forward(*fused, input);
     ForEachVectorWidth([&](bool fuses) {
       EXPECT_THAT(Forward(*fused, input), testing::Pointwise(testing::FloatNear(2e-4F), expected));
@@ -81,61 +88,81 @@ TEST(FusedKernels, PassNanOn) {
   for (std::uint64_t seed = 0; seed < 8; ++seed) {
     const auto network = nn::MakeOnnxNetwork(RandomChain(seed));
     const auto program = network->Compile({BatchOfOne(*network)});
-    EXPECT_TRUE(std::isnan(Forward(*program, std::vector<float>(program->first_input_read.size(), NAN))[0]));
+    EXPECT_TRUE(std::isnan(
+        Forward(*program, std::vector<float>(program->first_input_read.size(), NAN))[0]));
   }
 }
 
 // The expected values are ONNX Runtime's, from the data's README.
 TEST(OutsideNetworks, GiveTheirListedOutputs) {
   if (OutsideData().empty()) GTEST_SKIP() << "needs SKIDPAD_DATA";
-  for (const auto& [file, top, on_pattern, on_grey] : {std::tuple{"deepmaneuver-dave2.onnx", 1.0, -0.000205, -0.000796},
-                                                      std::tuple{"udacity-pilotnet.onnx", 255.0, -0.193912, 0.032050},
-                                                      std::tuple{"tartu-pilotnet.onnx", 1.0, -0.004789, -0.004800}}) {
+  for (const auto& [file, top, on_pattern, on_grey] :
+       {std::tuple{"deepmaneuver-dave2.onnx", 1.0, -0.000205, -0.000796},
+        std::tuple{"udacity-pilotnet.onnx", 255.0, -0.193912, 0.032050},
+        std::tuple{"tartu-pilotnet.onnx", 1.0, -0.004789, -0.004800}}) {
     const auto network = nn::LoadNetwork(OutsideData() / "models" / file);
     EXPECT_EQ(network->scales_bytes, top == 255) << file;
     std::vector<float> pattern(nn::ElementCount(BatchOfOne(*network)));
-    for (std::size_t i = 0; i < pattern.size(); ++i) pattern[i] = static_cast<float>(top * static_cast<double>(7919 * i % 251) / 250);
+    for (std::size_t i = 0; i < pattern.size(); ++i)
+      pattern[i] = static_cast<float>(top * static_cast<double>(7919 * i % 251) / 250);
     for (const nn::Kernels kernels : {nn::Kernels::kFastest, nn::Kernels::kTorch}) {
       const auto program = network->Compile({BatchOfOne(*network)}, kernels);
       EXPECT_EQ(program->first_input_read.empty(), kernels == nn::Kernels::kTorch) << file;
       EXPECT_NEAR(Forward(*program, pattern)[0], on_pattern, 1e-5) << file;
-      EXPECT_NEAR(Forward(*program, std::vector(pattern.size(), static_cast<float>(top / 2)))[0], on_grey, 1e-5) << file;
+      EXPECT_NEAR(Forward(*program, std::vector(pattern.size(), static_cast<float>(top / 2)))[0],
+                  on_grey, 1e-5)
+          << file;
     }
   }
 }
 
 TEST(LoadNetwork, NamesEveryUnsupportedOperator) {
   const ScratchFolder folder;
-  const auto path = folder.Write("m.onnx", nn::EncodeOnnx(nn::GraphBuilder("x", {4}, 1).Apply("Det").Apply("Relu").Apply("NonZero").Finish("y")));
-  EXPECT_THAT(InputErrorOf([&] { nn::LoadNetwork(path); }), HasSubstr("m.onnx: unsupported ONNX operators: Det, NonZero"));
+  const auto path = folder.Write(
+      "m.onnx",
+      nn::EncodeOnnx(
+          nn::GraphBuilder("x", {4}, 1).Apply("Det").Apply("Relu").Apply("NonZero").Finish("y")));
+  EXPECT_THAT(InputErrorOf([&] { nn::LoadNetwork(path); }),
+              HasSubstr("m.onnx: unsupported ONNX operators: Det, NonZero"));
 }
 
 TEST(LoadNetwork, ExplainsFilesThatAreNoModel) {
   const ScratchFolder folder;
-  const auto error = [&](std::string_view name, std::string_view content) { return InputErrorOf([&] { nn::LoadNetwork(folder.Write(name, content)); }); };
-  EXPECT_THAT(error("m.h5", "\x89HDF\r\n"), AllOf(HasSubstr("Keras"), HasSubstr("python -c"), HasSubstr("m.onnx'")));
+  const auto error = [&](std::string_view name, std::string_view content) {
+    return InputErrorOf([&] { nn::LoadNetwork(folder.Write(name, content)); });
+  };
+  EXPECT_THAT(error("m.h5", "\x89HDF\r\n"),
+              AllOf(HasSubstr("Keras"), HasSubstr("python -c"), HasSubstr("m.onnx'")));
   EXPECT_THAT(error("m.pt", "\x80\x02"), HasSubstr("torch.onnx.export"));
-  EXPECT_THAT(error("m.onnx", "version https://git-lfs.github.com/spec/v1"), HasSubstr("git lfs pull"));
+  EXPECT_THAT(error("m.onnx", "version https://git-lfs.github.com/spec/v1"),
+              HasSubstr("git lfs pull"));
   EXPECT_THAT(error("m.onnx", ""), HasSubstr("not an ONNX or TorchScript model"));
-  EXPECT_THAT(error("m.onnx", nn::EncodeOnnx(RandomChain(1)).substr(0, 999)), HasSubstr("cut short"));
+  EXPECT_THAT(error("m.onnx", nn::EncodeOnnx(RandomChain(1)).substr(0, 999)),
+              HasSubstr("cut short"));
 }
 
 TEST(Trainer, FindsTheWeightsOfALinearFunction) {
   nn::Trainer trainer(nn::GraphBuilder("x", {2}, 1).Dense(1).Finish("y"), 1);
   const std::vector<float> inputs = RandomValues(64);
   std::vector<float> targets;
-  for (std::size_t i = 0; i < inputs.size(); i += 2) targets.push_back(0.5F * inputs[i] - 0.25F * inputs[i + 1]);
-  for (int step = 0; step < 400; ++step) trainer.Step(inputs, {32, 2}, targets, 0.03 * (1 - step / 400.0));
-  EXPECT_THAT(trainer.Result().weights.at("Gemm0.weight").Floats(), testing::Pointwise(testing::FloatNear(0.002F), {0.5F, -0.25F}));
+  for (std::size_t i = 0; i < inputs.size(); i += 2)
+    targets.push_back(0.5F * inputs[i] - 0.25F * inputs[i + 1]);
+  for (int step = 0; step < 400; ++step)
+    trainer.Step(inputs, {32, 2}, targets, 0.03 * (1 - step / 400.0));
+  EXPECT_THAT(trainer.Result().weights.at("Gemm0.weight").Floats(),
+              testing::Pointwise(testing::FloatNear(0.002F), {0.5F, -0.25F}));
 }
 
 TEST(FoldNormalisation, MakesTheNetworkTakeRawValues) {
   nn::Graph graph = nn::GraphBuilder("x", {2, 3, 3}, 1).Conv(4, 3, 1).Finish("y");
   std::vector<float> values = RandomValues(18);
-  const auto run = [&] { return nn::RunGraph(graph, {nn::TensorData::FromFloats({1, 2, 3, 3}, values)})[0].Floats(); };
+  const auto run = [&] {
+    return nn::RunGraph(graph, {nn::TensorData::FromFloats({1, 2, 3, 3}, values)})[0].Floats();
+  };
   const std::vector<float> expected = run();
   nn::FoldNormalisation(graph, std::array{0.5, -1.0}, std::array{2.0, 0.25});
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = i < 9 ? values[i] * 2 + 0.5F : values[i] * 0.25F - 1;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = i < 9 ? values[i] * 2 + 0.5F : values[i] * 0.25F - 1;
   EXPECT_THAT(run(), testing::Pointwise(testing::FloatNear(1e-5F), expected));
 }
 

@@ -15,7 +15,9 @@ std::vector<Json> CasesIn(const std::filesystem::path& path) {
   return cases;
 }
 
-Road SbftRoad(const Json& reference) { return Road(PointsFromJson(reference["road_points"], "case"), Rules::kSbft); }
+Road SbftRoad(const Json& reference) {
+  return Road(PointsFromJson(reference["road_points"], "case"), Rules::kSbft);
+}
 
 TEST(SbftConformance, ValidityNodesAndFeaturesMatchTheCompetitionsPipeline) {
   if (OutsideData().empty()) GTEST_SKIP() << "needs SKIDPAD_DATA";
@@ -31,12 +33,16 @@ TEST(SbftConformance, ValidityNodesAndFeaturesMatchTheCompetitionsPipeline) {
     EXPECT_EQ(BrokenRule(road, {reference["map_size"]}), reference["message"].get<std::string>());
     ASSERT_EQ(road.nodes().size(), reference["node_count"].get<std::size_t>());
     EXPECT_NEAR(road.length_m(), reference["road_length"], 1e-4);
-    EXPECT_NEAR(DirectionCoverage(road.nodes(), Rules::kSbft), reference["direction_coverage"], 1e-6);
+    EXPECT_NEAR(DirectionCoverage(road.nodes(), Rules::kSbft), reference["direction_coverage"],
+                1e-6);
     EXPECT_NEAR(MaxCurvature(road.nodes(), Rules::kSbft), reference["max_curvature"], 1e-6);
-    const std::vector<Vec2> nodes = PointsFromJson(reference.value("interpolated_points", Json::array()), "case");
-    for (std::size_t i = 0; i < nodes.size(); ++i) EXPECT_LT(Distance(road.nodes()[i], nodes[i]), 0.0011);
+    const std::vector<Vec2> nodes =
+        PointsFromJson(reference.value("interpolated_points", Json::array()), "case");
+    for (std::size_t i = 0; i < nodes.size(); ++i)
+      EXPECT_LT(Distance(road.nodes()[i], nodes[i]), 0.0011);
     if (reference.contains("outside_map")) {
-      EXPECT_EQ(BrokenRule(Road(road.points()), {reference["map_size"]}), "Not entirely inside the map boundaries");
+      EXPECT_EQ(BrokenRule(Road(road.points()), {reference["map_size"]}),
+                "Not entirely inside the map boundaries");
     }
   }
 }
@@ -51,7 +57,8 @@ TEST(SbftConformance, OutOfLaneShareAndDistanceMatchTheCompetitionsPipeline) {
     const Lane lane(road, {});
     const Pose pose{{reference["x"], reference["y"]}, Direction(reference["heading"])};
     const Json& box = reference["box"];
-    EXPECT_NEAR(lane.ShareOutside(pose, {box["front"], box["rear"], box["left"], box["right"]}, 0), reference["oob_share"], 1e-5);
+    EXPECT_NEAR(lane.ShareOutside(pose, {box["front"], box["rear"], box["left"], box["right"]}, 0),
+                reference["oob_share"], 1e-5);
     EXPECT_NEAR(lane.DistanceInside(pose.origin, 0), reference["oob_distance"], 1e-5);
   }
 }

@@ -29,10 +29,13 @@ TEST(RoadFiles, EveryJsonLayoutGivesTheSamePoints) {
 }
 
 TEST(RoadFiles, EverySpellingOfCsvGivesTheSamePoints) {
-  for (const std::string_view text : {
-           "10.5,20\n60,25.25", "x,y\r\n10.5, 20\r\n\r\n60, 25.25\r\n,\r\n", "\xef\xbb\xbf" "Test track, 2026\n\nX;Y\n10,5;20\n60;25,25\n",
-           "sep=;\nx;y\r10,5;20\r60;25,25", "n\tY (m)\tX (m)\n1\t20\t10.5\n2\t25.25\t60\n", "\"x\",\"y\"\n\"10,5\",\"20\"\n\"60\",\"25,25\"\n",
-           "# exported\n10.5  20\n6e1 25.25\n", "10,5;20\n60;25,25\n"}) {
+  for (const std::string_view text :
+       {"10.5,20\n60,25.25", "x,y\r\n10.5, 20\r\n\r\n60, 25.25\r\n,\r\n",
+        "\xef\xbb\xbf"
+        "Test track, 2026\n\nX;Y\n10,5;20\n60;25,25\n",
+        "sep=;\nx;y\r10,5;20\r60;25,25", "n\tY (m)\tX (m)\n1\t20\t10.5\n2\t25.25\t60\n",
+        "\"x\",\"y\"\n\"10,5\",\"20\"\n\"60\",\"25,25\"\n", "# exported\n10.5  20\n6e1 25.25\n",
+        "10,5;20\n60;25,25\n"}) {
     const std::vector<RoadRecord> roads = Read("bend.csv", text);
     ASSERT_EQ(roads.size(), 1) << text;
     EXPECT_EQ(roads[0].id, "bend");
@@ -41,10 +44,14 @@ TEST(RoadFiles, EverySpellingOfCsvGivesTheSamePoints) {
 }
 
 TEST(RoadFiles, AmbiguousCsvIsAnError) {
-  EXPECT_THAT(InputErrorOf([] { Read("a.csv", "x,y\n10,5,20,5\n"); }), HasSubstr("a.csv, line 2: '10,5,20,5' has 4 values"));
-  EXPECT_THAT(InputErrorOf([] { Read("a.csv", "1,10,20\n2,60,25\n"); }), HasSubstr("Name the columns"));
-  EXPECT_THAT(InputErrorOf([] { Read("a.csv", "x;y\n1.234;2,5\n"); }), HasSubstr("'2,5' is ambiguous"));
-  EXPECT_THAT(InputErrorOf([] { Read("a.csv", "lat,lon\n48.1,11.5\n48.2,11.6\n"); }), HasSubstr("'lat,lon' does not name"));
+  EXPECT_THAT(InputErrorOf([] { Read("a.csv", "x,y\n10,5,20,5\n"); }),
+              HasSubstr("a.csv, line 2: '10,5,20,5' has 4 values"));
+  EXPECT_THAT(InputErrorOf([] { Read("a.csv", "1,10,20\n2,60,25\n"); }),
+              HasSubstr("Name the columns"));
+  EXPECT_THAT(InputErrorOf([] { Read("a.csv", "x;y\n1.234;2,5\n"); }),
+              HasSubstr("'2,5' is ambiguous"));
+  EXPECT_THAT(InputErrorOf([] { Read("a.csv", "lat,lon\n48.1,11.5\n48.2,11.6\n"); }),
+              HasSubstr("'lat,lon' does not name"));
 }
 
 TEST(RoadFiles, AnIdColumnSplitsCsvIntoRoadsThatFailApart) {
@@ -60,7 +67,9 @@ TEST(RoadFiles, KeepsTheLabelsOfEachFormat) {
   EXPECT_EQ(sdc.at(0).id, "0a");
   EXPECT_EQ(sdc[0].failed, true);
   EXPECT_EQ(sdc[0].duration_s, 4.5);
-  const auto lines = Read("a.jsonl", R"({"id": 7, "road_points": [], "outcome": "pass", "duration": null, "map_size": 300})");
+  const auto lines =
+      Read("a.jsonl",
+           R"({"id": 7, "road_points": [], "outcome": "pass", "duration": null, "map_size": 300})");
   EXPECT_TRUE(lines.at(0).id_is_number);
   EXPECT_EQ(lines[0].failed, false);
   EXPECT_EQ(lines[0].duration_s, std::nullopt);
@@ -82,9 +91,11 @@ TEST(RoadFiles, ADamagedLineIsReportedAndTheOthersAreRead) {
 
 TEST(RoadFiles, AFileWithoutRoadsIsAnError) {
   EXPECT_THAT(InputErrorOf([] { Read("a.json", ""); }), HasSubstr("holds no roads"));
-  EXPECT_THAT(InputErrorOf([] { Read("a.json", R"({"name": 1})"); }), HasSubstr("has no road_points"));
+  EXPECT_THAT(InputErrorOf([] { Read("a.json", R"({"name": 1})"); }),
+              HasSubstr("has no road_points"));
   EXPECT_THAT(InputErrorOf([] { Read("a.txt", "Dear reader"); }), HasSubstr("found no roads"));
-  EXPECT_THAT(InputErrorOf([] { ReadRoads("no such file"); }), HasSubstr("no such file: cannot be opened"));
+  EXPECT_THAT(InputErrorOf([] { ReadRoads("no such file"); }),
+              HasSubstr("no such file: cannot be opened"));
 }
 
 TEST(RoadFiles, ACompetitionsFolderGivesItsTestsInOrder) {

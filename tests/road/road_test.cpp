@@ -1,6 +1,7 @@
 
 #include "skidpad/road/features.h"
 #include "skidpad/road/overlap.h"
+#include "skidpad/road/run_out.h"
 #include "skidpad/road/spline.h"
 #include "support/support.h"
 
@@ -23,7 +24,8 @@ TEST(Spline, OnlyTheSbftRulesRunPastTheLastPoint) {
 
 TEST(Road, PointsThatMakeNoCurveAreNamed) {
   EXPECT_THAT(InputErrorOf([] { Road({{1, 2}}); }), HasSubstr("at least 2 points"));
-  EXPECT_THAT(InputErrorOf([] { Road({{0, 0}, {1, 2}, {1, 2}}); }), HasSubstr("Points 2 and 3 are both (1, 2)"));
+  EXPECT_THAT(InputErrorOf([] { Road({{0, 0}, {1, 2}, {1, 2}}); }),
+              HasSubstr("Points 2 and 3 are both (1, 2)"));
   EXPECT_THAT(InputErrorOf([] { Road({{0, 0}, {NAN, 2}}); }), HasSubstr("Point 2"));
   EXPECT_THAT(InputErrorOf([] { Road({{0, 0}, {9e6, 0}}); }), HasSubstr("the limit is 100000 m"));
 }
@@ -43,7 +45,8 @@ TEST(Validity, TheDefaultRulesDropTheCompetitionsQuirks) {
 
   std::vector<Vec2> dense;
   for (int i = 0; i <= 500; ++i) dense.push_back({20 + i * 0.2, 100});
-  EXPECT_EQ(BrokenRule(Road(dense, Rules::kSbft), {}), "The road definition contains too many points");
+  EXPECT_EQ(BrokenRule(Road(dense, Rules::kSbft), {}),
+            "The road definition contains too many points");
   EXPECT_EQ(BrokenRule(Road(dense), {}), "");
 
   const Road circle(BendPoints(0, 40, 365));
@@ -53,7 +56,8 @@ TEST(Validity, TheDefaultRulesDropTheCompetitionsQuirks) {
 
 TEST(Validity, ARoadOfFiftyKilometresAndAHundredThousandPointsIsChecked) {
   std::vector<Vec2> points;
-  for (int i = 0; i <= 100'000; ++i) points.push_back({50 + i * 0.5, 100 + 20 * std::sin(i * 0.01)});
+  for (int i = 0; i <= 100'000; ++i)
+    points.push_back({50 + i * 0.5, 100 + 20 * std::sin(i * 0.01)});
   EXPECT_EQ(BrokenRule(Road(points), {60'000}), "");
 }
 
@@ -63,7 +67,8 @@ bool OutlineCrossesItself(const Road& road) {
   for (std::size_t i = road.nodes().size(); i-- > 0;) outline.push_back(road.Beside(i, 4));
   for (std::size_t i = 0; i < outline.size(); ++i) {
     for (std::size_t j = i + 2; j < outline.size() - (i == 0 ? 1 : 0); ++j) {
-      if (SegmentsTouch(outline[i], outline[i + 1], outline[j], outline[(j + 1) % outline.size()])) return true;
+      if (SegmentsTouch(outline[i], outline[i + 1], outline[j], outline[(j + 1) % outline.size()]))
+        return true;
     }
   }
   return false;
@@ -103,7 +108,8 @@ TEST(Lane, FollowsTheDrivingSideAndWidth) {
   const Pose left_of_centre = road.PoseAt(50, 2);
   const RoadPlace place = road.Locate(left_of_centre.origin, 0);
   EXPECT_EQ(Lane(road, {}).ShareOutside(left_of_centre, kBody, 50), 1);
-  EXPECT_NEAR(Lane(road, {.driving_side = Side::kLeft}).Margin(left_of_centre, kBody, place), 1, 1e-9);
+  EXPECT_NEAR(Lane(road, {.driving_side = Side::kLeft}).Margin(left_of_centre, kBody, place), 1,
+              1e-9);
   EXPECT_NEAR(Lane(road, kTrackLayout).Margin(left_of_centre, kBody, place), 3, 1e-9);
 }
 
@@ -115,7 +121,8 @@ TEST(Features, AroundTheEndUseOnlyTheSixtyMetresThere) {
     std::vector<FeatureSample> samples;
     for (int step = 0; step < 400; ++step) {
       const double along_m = step / 4.0;
-      samples.push_back({road.PoseAt(along_m, -2).origin, along_m, along_m < 60 ? 90 : step % 2 * 20.0, 1.5});
+      samples.push_back(
+          {road.PoseAt(along_m, -2).origin, along_m, along_m < 60 ? 90 : step % 2 * 20.0, 1.5});
     }
     const Features around = FeaturesAroundEnd(road, samples);
     EXPECT_LT(around.max_curvature, 0.002);
@@ -125,9 +132,20 @@ TEST(Features, AroundTheEndUseOnlyTheSixtyMetresThere) {
   }
 }
 
+TEST(RunOut, AlwaysGivesACameraRoadToFollowAndAvoidsTheRoadWhereItCan) {
+  EXPECT_EQ(RunOut(Road(StraightPoints(50)), 8).back(), (Vec2{190, 100}));
+  const Road facing_itself(BendPoints(60, 20, 260));
+  EXPECT_FALSE(HasClearRunOut(facing_itself, 8));
+  EXPECT_GE(PolylineLength(RunOut(facing_itself, 8)), 30);
+  const Road closing_in(BendPoints(100, 15, 215));
+  EXPECT_FALSE(HasClearRunOut(closing_in, 8));
+  for (const Vec2 point : RunOut(closing_in, 8)) EXPECT_GT(point.y, 108);
+}
+
 TEST(RandomRoad, IsValidAndKeepsToTheTightestBend) {
   Rng rng(1);
-  for (const RoadSpace& space : {RoadSpace{}, RoadSpace{{100, 12}, 30}, RoadSpace{{40, 8}, kMinRadiusM, Rules::kSbft}}) {
+  for (const RoadSpace& space :
+       {RoadSpace{}, RoadSpace{{100, 12}, 30}, RoadSpace{{40, 8}, kMinRadiusM, Rules::kSbft}}) {
     for (int i = 0; i < 50; ++i) {
       const Road road = RandomRoad(space, rng);
       EXPECT_EQ(BrokenRule(road, space.bounds), "");

@@ -13,13 +13,17 @@ class NumberRunner final : public CaseRunner {
  public:
   [[nodiscard]] Outcome Run(const Case& test) const override {
     if (++calls > allowed_calls) throw std::runtime_error("broken");
-    return {test.seed % 7 == 0 ? Verdict::kInvalid : test.seed % 3 == 0 ? Verdict::kFail : Verdict::kPass};
+    return {test.seed % 7 == 0   ? Verdict::kInvalid
+            : test.seed % 3 == 0 ? Verdict::kFail
+                                 : Verdict::kPass};
   }
   [[nodiscard]] std::vector<FeatureMap> FeatureMaps() const override { return {}; }
   [[nodiscard]] Description Describe(const Case& test, const Outcome& /*outcome*/) const override {
     return {test.seed % 2 == 0 ? "even" : "odd", "", static_cast<double>(test.seed)};
   }
-  [[nodiscard]] Exhibit Show(const Case& /*test*/, const Outcome& /*recorded*/) const override { return {}; }
+  [[nodiscard]] Exhibit Show(const Case& /*test*/, const Outcome& /*recorded*/) const override {
+    return {};
+  }
 
   mutable std::atomic<int> calls = 0;
   int allowed_calls = 1'000'000;
@@ -34,7 +38,9 @@ class NumberSource final : public CaseSource {
     for (Case& test : batch) test = {"number", (rng.Index(1000) + failures_) * factor_};
     return batch;
   }
-  void Observe(const Case& /*test*/, const Outcome& outcome) override { failures_ += outcome.IsFailure() ? 1 : 0; }
+  void Observe(const Case& /*test*/, const Outcome& outcome) override {
+    failures_ += outcome.IsFailure() ? 1 : 0;
+  }
 
  private:
   std::uint64_t factor_;
@@ -43,9 +49,11 @@ class NumberSource final : public CaseSource {
 
 class Runs : public testing::Test {
  protected:
-  Findings Go(std::string_view name, int threads = 1, std::uint64_t seed = 1, std::string_view budget = "50") {
+  Findings Go(std::string_view name, int threads = 1, std::uint64_t seed = 1,
+              std::string_view budget = "50") {
     runner.calls = 0;
-    skidpad::Run run({"count", seed}, Budget::Parse(budget).value(), runner, {folder / name, threads});
+    skidpad::Run run({"count", seed}, Budget::Parse(budget).value(), runner,
+                     {folder / name, threads});
     NumberSource first;
     NumberSource second;
     run.Stage("first", first, 0.3);
@@ -56,7 +64,8 @@ class Runs : public testing::Test {
   std::map<std::string, std::string> Files(std::string_view name) {
     std::map<std::string, std::string> files;
     for (const auto& entry : fs::recursive_directory_iterator(folder / name)) {
-      if (entry.is_regular_file()) files[fs::relative(entry.path(), folder / name)] = ReadFile(entry.path(), kMegabyte);
+      if (entry.is_regular_file())
+        files[fs::relative(entry.path(), folder / name)] = ReadFile(entry.path(), kMegabyte);
     }
     return files;
   }
@@ -71,8 +80,10 @@ TEST_F(Runs, TheBudgetCountsSimulationsAndNotInvalidCases) {
   EXPECT_EQ(findings.by_stage.at("first").simulations, 15);
   EXPECT_GT(findings.total.invalid, 0);
   EXPECT_EQ(runner.calls, 50 + findings.total.invalid);
-  EXPECT_EQ(findings.distinct.at("odd").count + findings.distinct.at("even").count, findings.case_paths.size());
-  for (const std::string& path : findings.case_paths) EXPECT_EQ(ReadCaseFile(path).test.seed % 3, 0);
+  EXPECT_EQ(findings.distinct.at("odd").count + findings.distinct.at("even").count,
+            findings.case_paths.size());
+  for (const std::string& path : findings.case_paths)
+    EXPECT_EQ(ReadCaseFile(path).test.seed % 3, 0);
 }
 
 TEST_F(Runs, ThreadsChangeNoByte) {
@@ -113,7 +124,8 @@ TEST_F(Runs, OtherSettingsAndOtherFilesAreLeftUntouched) {
   Go("a");
   const auto before = Files("a");
   EXPECT_THAT(InputErrorOf([&] { Go("a", 1, 2); }), HasSubstr("where seed is 1, not 2"));
-  EXPECT_THAT(InputErrorOf([&] { Go("a", 1, 1, "60"); }), HasSubstr(R"(settings/budget is "50", not "60")"));
+  EXPECT_THAT(InputErrorOf([&] { Go("a", 1, 1, "60"); }),
+              HasSubstr(R"(settings/budget is "50", not "60")"));
   EXPECT_EQ(Files("a"), before);
   folder.Write("b/notes.txt", "mine");
   EXPECT_THAT(InputErrorOf([&] { Go("b"); }), HasSubstr("not a run"));
@@ -138,14 +150,16 @@ TEST_F(Runs, DamageAndNewerFormatsAreReportedAndKept) {
 TEST_F(Runs, ASourceOfOnlyInvalidCasesIsStopped) {
   skidpad::Run run({"count", 1}, Budget::Parse("50").value(), runner, {folder / "a"});
   NumberSource sevens(7);
-  EXPECT_THAT(InputErrorOf([&] { run.Stage("sevens", sevens); }), HasSubstr("'sevens' proposed 10000 invalid cases in a row"));
+  EXPECT_THAT(InputErrorOf([&] { run.Stage("sevens", sevens); }),
+              HasSubstr("'sevens' proposed 10000 invalid cases in a row"));
 }
 
 TEST(Budget, IsACountOrATime) {
   EXPECT_EQ(Budget::Parse("500").value().Text(), "500");
   EXPECT_EQ(Budget::Parse("1.5M").value().Text(), "90s");
   EXPECT_EQ(Budget::Parse("3h").value().amount, 10'800);
-  for (const char* text : {"", "0", "-5", "1.000", "5x", "s", "10ms"}) EXPECT_EQ(Budget::Parse(text), std::nullopt) << text;
+  for (const char* text : {"", "0", "-5", "1.000", "5x", "s", "10ms"})
+    EXPECT_EQ(Budget::Parse(text), std::nullopt) << text;
 }
 
 }  // namespace

@@ -9,7 +9,8 @@ constexpr double kStepS = 1.0 / 15;
 
 CarState Settle(const Car& car, double speed_mps, double steer_rad) {
   CarState state{.speed_mps = speed_mps};
-  for (int step = 0; step < 300; ++step) state = Advance(car, state, {steer_rad, PedalToHold(car, state, speed_mps)}, kStepS);
+  for (int step = 0; step < 300; ++step)
+    state = Advance(car, state, {steer_rad, PedalToHold(car, state, speed_mps)}, kStepS);
   return state;
 }
 
@@ -23,12 +24,14 @@ TEST(Car, SlowlyItTurnsTheCircleThatItsWheelbaseGives) {
 TEST(Car, TheSaloonUndersteersLikeTheRecordedOne) {
   const Car car = MakeCar(CarKind::kSaloon);
   const CarState state = Settle(car, 15, 0.045);
-  const double recorded_deg = 2420 * state.yaw_rate_radps / state.speed_mps + 1.47 * state.yaw_rate_radps * state.speed_mps;
+  const double recorded_deg =
+      2420 * state.yaw_rate_radps / state.speed_mps + 1.47 * state.yaw_rate_radps * state.speed_mps;
   EXPECT_NEAR(Degrees(0.045) * car.steering_ratio, recorded_deg, 1);
 }
 
 TEST(Car, TheCompactTurnsAtMostThirtyDegreesASecondAtForty) {
-  const double yaw_degps = Degrees(Settle(MakeCar(CarKind::kCompact), FromKmh(40), 1).yaw_rate_radps);
+  const double yaw_degps =
+      Degrees(Settle(MakeCar(CarKind::kCompact), FromKmh(40), 1).yaw_rate_radps);
   EXPECT_THAT(yaw_degps, AllOf(testing::Gt(29.5), testing::Le(30)));
 }
 
@@ -38,7 +41,8 @@ TEST(Car, TyresSaturateAndBrakingTakesGripFromCornering) {
     CarState state{.speed_mps = 35};
     for (int step = 0; step < 25; ++step) state = Advance(car, state, {0.25, pedal}, kStepS);
     const CarState next = Advance(car, state, {0.25, pedal}, 0.001);
-    return (next.sideways_mps - state.sideways_mps) / 0.001 + state.yaw_rate_radps * state.speed_mps;
+    return (next.sideways_mps - state.sideways_mps) / 0.001 +
+           state.yaw_rate_radps * state.speed_mps;
   };
   EXPECT_NEAR(sideways_mps2(0), car.grip * kGravityMps2, 0.7);
   EXPECT_NEAR(sideways_mps2(-1), 0.6 * car.grip * kGravityMps2, 0.7);

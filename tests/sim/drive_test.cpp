@@ -1,7 +1,7 @@
 
+#include "skidpad/sim/drive.h"
 #include "skidpad/drivers/planner.h"
 #include "skidpad/drivers/reference.h"
-#include "skidpad/sim/drive.h"
 #include "support/support.h"
 
 namespace skidpad {
@@ -21,10 +21,13 @@ Drive DriveWith(Driver&& driver, const Scene& scene, const DriveSettings& settin
   return RunDrive(scene, settings, driver, *MakeBuiltinSimulator());
 }
 
-Drive Carefully(const Scene& scene, const DriveSettings& settings = {}) { return DriveWith(std::move(*MakeReferenceDriver(false)), scene, settings); }
+Drive Carefully(const Scene& scene, const DriveSettings& settings = {}) {
+  return DriveWith(std::move(*MakeReferenceDriver(false)), scene, settings);
+}
 
 TEST(Drive, FailsAtTheFirstSampleBeyondTheTolerance) {
-  const Drive drive = DriveWith(FixedDriver({0.01, 0.1}), SceneOf(StraightPoints(150)), {.oob_tolerance = 0.3});
+  const Drive drive =
+      DriveWith(FixedDriver({0.01, 0.1}), SceneOf(StraightPoints(150)), {.oob_tolerance = 0.3});
   EXPECT_EQ(drive.end, DriveEnd::kLeftLane);
   EXPECT_GT(drive.samples.back().oob_share, 0.3);
   EXPECT_LE(drive.samples.end()[-2].oob_share, 0.3);
@@ -33,7 +36,8 @@ TEST(Drive, FailsAtTheFirstSampleBeyondTheTolerance) {
 
 TEST(Drive, StartsWhollyInsideTheLaneButUnderSbftWithTheRecordedOverhang) {
   EXPECT_EQ(Carefully(SceneOf(StraightPoints(100))).MaxOobShare(), 0);
-  EXPECT_NEAR(Carefully(SceneOf(StraightPoints(100), Rules::kSbft)).samples[0].oob_share, 0.026, 0.0005);
+  EXPECT_NEAR(Carefully(SceneOf(StraightPoints(100), Rules::kSbft)).samples[0].oob_share, 0.026,
+              0.0005);
 }
 
 TEST(Drive, ALoopThatEndsBesideItsStartIsDrivenInFull) {
@@ -50,12 +54,14 @@ TEST(Drive, AlwaysEnds) {
     const Drive parked = DriveWith(FixedDriver({0, 0}), scene);
     EXPECT_EQ(parked.end, DriveEnd::kStalled);
     EXPECT_NEAR(parked.samples.back().time_s, 10, 0.1);
-    EXPECT_EQ(DriveWith(FixedDriver({0.5, 0.1}), scene, {.oob_tolerance = 1}).end, DriveEnd::kTimedOut);
+    EXPECT_EQ(DriveWith(FixedDriver({0.5, 0.1}), scene, {.oob_tolerance = 1}).end,
+              DriveEnd::kTimedOut);
   }
 }
 
 TEST(Drive, NanFromTheDriverIsAnErrorAndNoFailure) {
-  EXPECT_THAT(InputErrorOf([] { DriveWith(FixedDriver({NAN, 0}), SceneOf(StraightPoints(60))); }), HasSubstr("NaN"));
+  EXPECT_THAT(InputErrorOf([] { DriveWith(FixedDriver({NAN, 0}), SceneOf(StraightPoints(60))); }),
+              HasSubstr("NaN"));
 }
 
 TEST(Drive, JitterFollowsTheSeedAndStaysSmall) {
@@ -73,13 +79,17 @@ TEST(Drive, JitterFollowsTheSeedAndStaysSmall) {
 // Stored cases replay only while this holds. A deliberate change needs a way to replay old ones.
 TEST(Drive, ThePlannersTrajectoryIsPinned) {
   const Scene scene = SceneOf({{10, 10}, {60, 20}, {90, 60}, {70, 110}, {110, 150}});
-  EXPECT_EQ(DriveWith(std::move(*MakePlanner()), scene, {.speed_limit_mps = 20}).TraceHash(), 9467134075516918433U);
+  EXPECT_EQ(DriveWith(std::move(*MakePlanner()), scene, {.speed_limit_mps = 20}).TraceHash(),
+            9467134075516918433U);
 }
 
 TEST(Planner, KeepsToTheLimitAndSlowsForABendByItsRisk) {
   const Scene scene = SceneOf(BendPoints(250, 40, 180));
-  const Drive drive = DriveWith(std::move(*MakePlanner()), scene, {.speed_limit_mps = FromKmh(70), .risk = 0.7});
-  const double top_mps = std::ranges::max(drive.samples, {}, [](const DriveSample& sample) { return sample.state.speed_mps; }).state.speed_mps;
+  const Drive drive =
+      DriveWith(std::move(*MakePlanner()), scene, {.speed_limit_mps = FromKmh(70), .risk = 0.7});
+  const double top_mps = std::ranges::max(drive.samples, {}, [](const DriveSample& sample) {
+                           return sample.state.speed_mps;
+                         }).state.speed_mps;
   EXPECT_EQ(drive.end, DriveEnd::kFinished);
   EXPECT_THAT(ToKmh(top_mps), AllOf(testing::Gt(65), testing::Le(70)));
   EXPECT_NEAR(drive.samples.back().state.speed_mps, std::sqrt(0.75 * 0.7 * kGravityMps2 * 40), 1.2);
@@ -87,15 +97,20 @@ TEST(Planner, KeepsToTheLimitAndSlowsForABendByItsRisk) {
 
 TEST(Planner, RunsWideAtHighRisk) {
   const Scene scene = SceneOf(BendPoints(120, 18, 150));
-  const Drive drive = DriveWith(std::move(*MakePlanner()), scene, {.speed_limit_mps = FromKmh(120), .risk = 1.5});
+  const Drive drive =
+      DriveWith(std::move(*MakePlanner()), scene, {.speed_limit_mps = FromKmh(120), .risk = 1.5});
   EXPECT_EQ(drive.end, DriveEnd::kLeftLane);
   EXPECT_LT(drive.samples.back().place.left_m, -2);
-  EXPECT_EQ(DriveWith(std::move(*MakePlanner()), scene, {.speed_limit_mps = FromKmh(120), .risk = 0.7}).end, DriveEnd::kFinished);
+  EXPECT_EQ(
+      DriveWith(std::move(*MakePlanner()), scene, {.speed_limit_mps = FromKmh(120), .risk = 0.7})
+          .end,
+      DriveEnd::kFinished);
 }
 
 TEST(Reference, KeepsWhollyInsideAnyValidLaneAtThirty) {
   Rng rng(1);
-  for (int i = 0; i < 100; ++i) EXPECT_GT(Carefully(SceneOf(RandomRoad({}, rng).points())).MinMarginM(), 0.3);
+  for (int i = 0; i < 100; ++i)
+    EXPECT_GT(Carefully(SceneOf(RandomRoad({}, rng).points())).MinMarginM(), 0.3);
 }
 
 }  // namespace

@@ -6,18 +6,23 @@
 namespace skidpad {
 namespace {
 
-const Camera kCamera{.width = 241, .height = 135, .vertical_fov_rad = Radians(50), .offset_m = {}, .height_m = 1.5};
+const Camera kCamera{
+    .width = 241, .height = 135, .vertical_fov_rad = Radians(50), .offset_m = {}, .height_m = 1.5};
 
 Image Solid(int red, int green, int blue) {
   Image picture(1, 1);
-  picture.bytes = {static_cast<std::uint8_t>(red), static_cast<std::uint8_t>(green), static_cast<std::uint8_t>(blue)};
+  picture.bytes = {static_cast<std::uint8_t>(red), static_cast<std::uint8_t>(green),
+                   static_cast<std::uint8_t>(blue)};
   return picture;
 }
 
-Image Render(const Scene& scene, const Pose& pose, const Camera& camera = kCamera) { return Renderer(camera).Render(Scenery(scene), pose); }
+Image Render(const Scene& scene, const Pose& pose, const Camera& camera = kCamera) {
+  return Renderer(camera).Render(Scenery(scene), pose);
+}
 
 // The pinhole formula, written apart from the renderer's own.
-const std::uint8_t* PixelOf(const Image& image, const Camera& camera, const Pose& car, Vec2 point, double up_m) {
+const std::uint8_t* PixelOf(const Image& image, const Camera& camera, const Pose& car, Vec2 point,
+                            double up_m) {
   const Vec2 away = point - car.ToWorld(camera.offset_m);
   const double bearing = Angle(away) - Angle(car.forward) - camera.yaw_rad;
   const double ahead = Norm(away) * std::cos(bearing);
@@ -25,17 +30,24 @@ const std::uint8_t* PixelOf(const Image& image, const Camera& camera, const Pose
   const double depth = ahead * std::cos(camera.pitch_rad) + rise * std::sin(camera.pitch_rad);
   const double focal = camera.height / 2.0 / std::tan(camera.vertical_fov_rad / 2);
   const double x = camera.width / 2.0 - focal * Norm(away) * std::sin(bearing) / depth;
-  const double y = camera.height / 2.0 - focal * (rise * std::cos(camera.pitch_rad) - ahead * std::sin(camera.pitch_rad)) / depth;
-  if (x < 0 || y < 0 || x >= camera.width || y >= camera.height) throw std::out_of_range("the point is out of view");
+  const double y =
+      camera.height / 2.0 -
+      focal * (rise * std::cos(camera.pitch_rad) - ahead * std::sin(camera.pitch_rad)) / depth;
+  if (x < 0 || y < 0 || x >= camera.width || y >= camera.height)
+    throw std::out_of_range("the point is out of view");
   return image.Pixel(static_cast<int>(x), static_cast<int>(y));
 }
 
 TEST(Renderer, PutsMarkingsWhereThePinholeFormulaDoesForAnyMount) {
   const Scene scene = SceneOf(BendPoints(30, 40, 90));
   const Pose car = scene.road->PoseAt(28, -2);
-  for (const Camera& camera : {Camera{640, 480}, Camera{500, 700, Radians(100), {1.5, 0.7}, 4, Radians(-25), Radians(15)}}) {
+  for (const Camera& camera :
+       {Camera{640, 480},
+        Camera{500, 700, Radians(100), {1.5, 0.7}, 4, Radians(-25), Radians(15)}}) {
     const Image image = Render(scene, car, camera);
-    const auto at = [&](double left_m) { return PixelOf(image, camera, car, scene.road->PoseAt(38, left_m).origin, 0); };
+    const auto at = [&](double left_m) {
+      return PixelOf(image, camera, car, scene.road->PoseAt(38, left_m).origin, 0);
+    };
     EXPECT_GT(at(0)[0], at(0)[2] + 80) << "the centre line is yellow";
     EXPECT_GT(at(-3.9)[2], 160) << "the edge line is white";
     EXPECT_NEAR(at(-2)[0], at(-2)[2], 20) << "the asphalt is grey";
@@ -48,7 +60,8 @@ TEST(Renderer, ShowsABoardsPictureUprightAndANearerBoardInFront) {
   Scene scene = SceneOf(StraightPoints(150));
   Image quarters(2, 2);
   quarters.bytes = {255, 0, 0, 0, 255, 0, 0, 0, 255, 255, 255, 255};
-  scene.boards = {{{{50, 100}, {-1, 0}}, 4, 4, 0.5, quarters}, {{{60, 100}, {-1, 0}}, 12, 8, 0.5, Solid(0, 0, 0)}};
+  scene.boards = {{{{50, 100}, {-1, 0}}, 4, 4, 0.5, quarters},
+                  {{{60, 100}, {-1, 0}}, 12, 8, 0.5, Solid(0, 0, 0)}};
   const Pose car{{30, 100}};
   const Image image = Render(scene, car);
   const auto lit = [&](Vec2 point, double up_m) {
@@ -65,7 +78,11 @@ TEST(Renderer, NeitherTheWindowNorTheVectorWidthChangesAPixel) {
   Rng rng(1);
   Scene scene = SceneOf(RandomRoad({}, rng).points());
   scene.layout.markings = Markings::kDashedWhite;
-  scene.boards = {{{scene.road->PoseAt(100, 6).origin, scene.road->PoseAt(80).forward * -1}, 4, 4, 0.5, Solid(9, 200, 90)}};
+  scene.boards = {{{scene.road->PoseAt(100, 6).origin, scene.road->PoseAt(80).forward * -1},
+                   4,
+                   4,
+                   0.5,
+                   Solid(9, 200, 90)}};
   for (const double along_m : {5, 40, 80}) {
     const Pose car = scene.road->PoseAt(along_m, -2);
     const Image whole = Render(scene, car);
@@ -74,7 +91,9 @@ TEST(Renderer, NeitherTheWindowNorTheVectorWidthChangesAPixel) {
       Renderer renderer(kCamera);
       const Image& part = renderer.Render(Scenery(scene), car, window);
       for (int y = window.top; y < window.bottom; ++y) {
-        ASSERT_TRUE(std::equal(part.Pixel(window.left, y), part.Pixel(window.right, y), whole.Pixel(window.left, y))) << "row " << y;
+        ASSERT_TRUE(std::equal(part.Pixel(window.left, y), part.Pixel(window.right, y),
+                               whole.Pixel(window.left, y)))
+            << "row " << y;
       }
       EXPECT_TRUE(Render(scene, car) == whole);
     });
@@ -88,14 +107,19 @@ TEST(Renderer, TheDistanceDoesNotShimmer) {
   for (scene.conditions.seed = 0; scene.conditions.seed < 5; ++scene.conditions.seed) {
     const Scenery scenery(scene);
     Renderer renderer(kCamera);
-    const auto frame = [&](int step) { return renderer.Render(scenery, {{25 + 0.01 * step, 98}, Direction(0.0003 * step)}); };
+    const auto frame = [&](int step) {
+      return renderer.Render(scenery, {{25 + 0.01 * step, 98}, Direction(0.0003 * step)});
+    };
     int jumps = 0;
     for (int step = 0; step < 20; ++step) {
       const Image before = frame(step);
       const Image now = frame(step + 1);
       const Image after = frame(step + 2);
       for (int i = 0; i < 3 * kCamera.width * 20; ++i) {
-        jumps += std::abs(before.Pixel(0, 57)[i] - 2 * now.Pixel(0, 57)[i] + after.Pixel(0, 57)[i]) > 30 ? 1 : 0;
+        jumps +=
+            std::abs(before.Pixel(0, 57)[i] - 2 * now.Pixel(0, 57)[i] + after.Pixel(0, 57)[i]) > 30
+                ? 1
+                : 0;
       }
     }
     EXPECT_EQ(jumps, 0) << "seed " << scene.conditions.seed;
@@ -110,7 +134,9 @@ TEST(Renderer, TheSeedChangesTheWorldDuskDarkensItAndFogHidesIt) {
     scene.conditions = conditions;
     return Render(scene, car);
   };
-  const auto brightness = [](const Image& image) { return std::accumulate(image.bytes.begin(), image.bytes.end(), 0.0); };
+  const auto brightness = [](const Image& image) {
+    return std::accumulate(image.bytes.begin(), image.bytes.end(), 0.0);
+  };
   EXPECT_FALSE(with({.seed = 1}) == with({.seed = 2}));
   EXPECT_LT(brightness(with({.dusk = 1})), 0.65 * brightness(with({})));
   EXPECT_LT(*PixelOf(with({}), kCamera, car, {90, 100}, 3), 30);
@@ -119,7 +145,8 @@ TEST(Renderer, TheSeedChangesTheWorldDuskDarkensItAndFogHidesIt) {
 
 TEST(Renderer, DrawsOddCamerasAndFarPlaces) {
   const Scene scene = SceneOf({{9e6, -9e6}, {9e6 + 100, -9e6}});
-  for (const Camera& camera : {Camera{1, 1}, Camera{3, 200, Radians(170), {}, 0.05, Radians(85)}, Camera{200, 3, Radians(1), {}, 50, Radians(-85), kPi}}) {
+  for (const Camera& camera : {Camera{1, 1}, Camera{3, 200, Radians(170), {}, 0.05, Radians(85)},
+                               Camera{200, 3, Radians(1), {}, 50, Radians(-85), kPi}}) {
     const Image image = Render(scene, scene.road->PoseAt(10), camera);
     EXPECT_GT(std::ranges::min(image.bytes), 10) << "every pixel is painted";
   }

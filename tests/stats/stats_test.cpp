@@ -15,12 +15,16 @@ TEST(WilsonInterval, MatchesPublishedExamples) {
 }
 
 TEST(FitLine, MatchesAnscombesFirstSet) {
-  const std::vector<Vec2> points{{10, 8.04}, {8, 6.95}, {13, 7.58}, {9, 8.81}, {11, 8.33}, {14, 9.96}, {6, 7.24}, {4, 4.26}, {12, 10.84}, {7, 4.82}, {5, 5.68}};
+  const std::vector<Vec2> points{{10, 8.04},  {8, 6.95},  {13, 7.58}, {9, 8.81},
+                                 {11, 8.33},  {14, 9.96}, {6, 7.24},  {4, 4.26},
+                                 {12, 10.84}, {7, 4.82},  {5, 5.68}};
   EXPECT_NEAR(FitLine(points).slope, 0.5, 1e-3);
   EXPECT_NEAR(FitLine(points).correlation, 0.816, 1e-3);
 }
 
-TEST(FitLine, AConstantHasNoCorrelation) { EXPECT_EQ(FitLine(std::vector<Vec2>{{1, 0.1}, {2, 0.1}, {4, 0.1}}).correlation, 0); }
+TEST(FitLine, AConstantHasNoCorrelation) {
+  EXPECT_EQ(FitLine(std::vector<Vec2>{{1, 0.1}, {2, 0.1}, {4, 0.1}}).correlation, 0);
+}
 
 }  // namespace
 }  // namespace skidpad

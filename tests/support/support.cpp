@@ -47,13 +47,17 @@ std::vector<Vec2> StraightPoints(double length_m) { return {{20, 100}, {20 + len
 
 std::vector<Vec2> BendPoints(double run_up_m, double radius_m, double turn_deg) {
   CurvatureProfile profile(static_cast<std::size_t>(run_up_m / kProfileStepM));
-  profile.insert(profile.end(), static_cast<std::size_t>(std::abs(radius_m) * Radians(turn_deg) / kProfileStepM), 1 / radius_m);
+  profile.insert(profile.end(),
+                 static_cast<std::size_t>(std::abs(radius_m) * Radians(turn_deg) / kProfileStepM),
+                 1 / radius_m);
   std::vector<Vec2> points = TracePoints(profile, 0);
   for (Vec2& point : points) point = point + Vec2{20, 100};
   return points;
 }
 
-Scene SceneOf(std::vector<Vec2> points, Rules rules) { return {std::make_shared<Road>(std::move(points), rules)}; }
+Scene SceneOf(std::vector<Vec2> points, Rules rules) {
+  return {std::make_shared<Road>(std::move(points), rules)};
+}
 
 void ForEachVectorWidth(const std::function<void(bool)>& check) {
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {

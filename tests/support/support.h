@@ -24,7 +24,9 @@ class ScratchFolder {
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder();
 
-  [[nodiscard]] std::filesystem::path operator/(std::string_view name) const { return path_ / name; }
+  [[nodiscard]] std::filesystem::path operator/(std::string_view name) const {
+    return path_ / name;
+  }
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   // NOLINTNEXTLINE(modernize-use-nodiscard): some tests read the whole folder
   std::filesystem::path Write(std::string_view name, std::string_view content) const;

@@ -14,7 +14,8 @@ bool IsNumberIn(const Json& value, Interval allowed) {
 }
 
 std::string Bounds(Interval allowed) {
-  return allowed.high >= kAnyNumber.high ? "" : fmt::format(" from {} to {}", allowed.low, allowed.high);
+  return allowed.high >= kAnyNumber.high ? ""
+                                         : fmt::format(" from {} to {}", allowed.low, allowed.high);
 }
 
 }  // namespace
@@ -54,7 +55,8 @@ const Json& Fields::Value(std::string_view key) const {
   return *member->second;
 }
 
-double Fields::Number(std::string_view key, Interval allowed, std::optional<double> fallback) const {
+double Fields::Number(std::string_view key, Interval allowed,
+                      std::optional<double> fallback) const {
   if (fallback && !Has(key)) return *fallback;
   if (!IsNumberIn(Value(key), allowed)) Reject(key, "must be a number" + Bounds(allowed));
   return Value(key).get<double>();

@@ -96,7 +96,8 @@ bool ReadLine(std::istream& stream, std::string& line, std::size_t max_bytes) {
 void WriteFileAtomically(const fs::path& path, std::string_view content, Durability durability) {
   if (path.has_parent_path()) fs::create_directories(path.parent_path());
   static std::atomic<unsigned> writes = 0;
-  const fs::path unfinished = fmt::format("{}.{}-{}{}", path.string(), getpid(), writes++, kUnfinishedExtension);
+  const fs::path unfinished =
+      fmt::format("{}.{}-{}{}", path.string(), getpid(), writes++, kUnfinishedExtension);
   try {
     WritableFile file(unfinished);
     file.Truncate(0);
@@ -115,7 +116,8 @@ void CheckFolderIsWritable(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(path, error);
   if (!error && access(path.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
-  if (error) throw InputError("{}: cannot write to this folder: {}", path.string(), error.message());
+  if (error)
+    throw InputError("{}: cannot write to this folder: {}", path.string(), error.message());
 }
 
 bool IsUnfinishedWrite(const fs::path& path) { return path.extension() == kUnfinishedExtension; }

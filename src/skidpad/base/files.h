@@ -25,15 +25,16 @@ std::string ReadText(const std::filesystem::path& path, std::size_t max_bytes);
 bool ReadLine(std::istream& stream, std::string& line, std::size_t max_bytes);
 
 enum class Durability {
-  kPowerCut,   // On the disk before the call returns.
-  kKillOnly,   // Far quicker; for files that can be made again.
+  kPowerCut,  // On the disk before the call returns.
+  kKillOnly,  // Far quicker; for files that can be made again.
 };
 
 // Readers see the old file or the whole new one, never a part. Creates missing folders.
 void WriteFileAtomically(const std::filesystem::path& path, std::string_view content,
                          Durability durability = Durability::kPowerCut);
 
-// Creates the folder if need be. Throws an InputError, so that long work can check before it starts.
+// Creates the folder if need be. Throws an InputError, so that long work can check before it
+// starts.
 void CheckFolderIsWritable(const std::filesystem::path& folder);
 
 // True for what an interrupted WriteFileAtomically leaves behind.

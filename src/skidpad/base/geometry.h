@@ -52,7 +52,9 @@ struct Pose {
 struct Interval {
   double low = 0;
   double high = 0;
-  [[nodiscard]] constexpr bool Contains(double value) const { return value >= low && value <= high; }
+  [[nodiscard]] constexpr bool Contains(double value) const {
+    return value >= low && value <= high;
+  }
 };
 
 }  // namespace skidpad

@@ -33,7 +33,9 @@ struct Image {
   Image(int columns, int rows) : width(columns), height(rows), bytes(Offset(0, rows)) {}
 
   [[nodiscard]] std::uint8_t* Pixel(int x, int y) { return bytes.data() + Offset(x, y); }
-  [[nodiscard]] const std::uint8_t* Pixel(int x, int y) const { return bytes.data() + Offset(x, y); }
+  [[nodiscard]] const std::uint8_t* Pixel(int x, int y) const {
+    return bytes.data() + Offset(x, y);
+  }
   [[nodiscard]] PixelWindow Whole() const { return {0, 0, width, height}; }
   bool operator==(const Image&) const = default;
 

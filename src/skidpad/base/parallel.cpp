@@ -59,7 +59,8 @@ void ParallelFor(std::size_t count, int threads, const std::function<void(std::s
   };
   {
     std::vector<std::jthread> helpers;
-    for (std::size_t i = 1; i < count && std::cmp_less(i, threads); ++i) helpers.emplace_back(worker);
+    for (std::size_t i = 1; i < count && std::cmp_less(i, threads); ++i)
+      helpers.emplace_back(worker);
     worker();
   }
   if (first_error) std::rethrow_exception(first_error);

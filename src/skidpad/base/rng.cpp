@@ -9,7 +9,8 @@ namespace skidpad {
 Rng::Rng(std::uint64_t seed, std::string_view purpose, std::uint64_t index) {
   Fingerprint fingerprint;
   fingerprint.Add(seed);
-  for (const char letter : purpose) fingerprint.Add(std::uint64_t{static_cast<unsigned char>(letter)});
+  for (const char letter : purpose)
+    fingerprint.Add(std::uint64_t{static_cast<unsigned char>(letter)});
   fingerprint.Add(index);
   state_ = fingerprint.value();
 }

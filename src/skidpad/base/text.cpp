@@ -41,7 +41,8 @@ void AppendUtf8(unsigned code, std::string& text) {
 }
 
 std::string_view TakeNumber(std::string_view& text) {
-  const auto length = static_cast<std::size_t>(std::ranges::find_if_not(text, IsDigit) - text.begin());
+  const auto length =
+      static_cast<std::size_t>(std::ranges::find_if_not(text, IsDigit) - text.begin());
   std::string_view digits = text.substr(0, length);
   text.remove_prefix(length);
   while (digits.starts_with('0')) digits.remove_prefix(1);
@@ -148,7 +149,10 @@ std::string RepairUtf8(std::string_view bytes) {
   text.reserve(bytes.size());
   while (!bytes.empty()) {
     const unsigned lead = Byte(bytes[0]);
-    const std::size_t length = lead < 0xc2 || lead > 0xf4 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+    const std::size_t length = lead < 0xc2 || lead > 0xf4 ? 1
+                               : lead < 0xe0              ? 2
+                               : lead < 0xf0              ? 3
+                                                          : 4;
     if (length > 1 && length <= bytes.size() &&
         std::ranges::all_of(bytes.substr(1, length - 1), ContinuesCharacter)) {
       text.append(bytes.substr(0, length));

@@ -10,7 +10,9 @@ class CameraDriver final : public Driver {
  public:
   explicit CameraDriver(const CameraModel& model) : model_(model), card_(model.card()) {}
 
-  [[nodiscard]] std::optional<View> view() const override { return View{card_.camera, model_.preparation().source()}; }
+  [[nodiscard]] std::optional<View> view() const override {
+    return View{card_.camera, model_.preparation().source()};
+  }
   [[nodiscard]] double rate_hz() const override { return card_.rate_hz; }
 
   void Start(const Task& task) override {
@@ -19,19 +21,22 @@ class CameraDriver final : public Driver {
     earlier_frames_.clear();
     for (const ModelCard::Constant& constant : card_.constants) {
       const std::span<float> input = session_->Input(constant.input);
-      for (std::size_t i = 0; i < input.size(); ++i) input[i] = static_cast<float>(constant.values[i % constant.values.size()]);
+      for (std::size_t i = 0; i < input.size(); ++i)
+        input[i] = static_cast<float>(constant.values[i % constant.values.size()]);
     }
   }
 
   Controls Act(const Observation& observation) override {
     FeedImage(*observation.frame);
     if (card_.speed) {
-      std::ranges::fill(session_->Input(card_.speed->input), static_cast<float>(observation.state.speed_mps * card_.speed->per_mps));
+      std::ranges::fill(session_->Input(card_.speed->input),
+                        static_cast<float>(observation.state.speed_mps * card_.speed->per_mps));
     }
     session_->Run();
     for (const ModelCard::State& state : card_.states) {
       const std::span<const float> next = session_->Output(state.output);
-      if (next.size() != session_->Input(state.input).size()) throw InputError("the model's carried state changed its size");
+      if (next.size() != session_->Input(state.input).size())
+        throw InputError("the model's carried state changed its size");
       std::ranges::copy(next, session_->Input(state.input).begin());
     }
 
@@ -39,7 +44,8 @@ class CameraDriver final : public Driver {
     double value = Read(steering.value, "steering", observation);
     if (steering.is_share) value = std::clamp(value, -1.0, 1.0);
     value *= steering.gain;
-    const double steer_rad = steering.is_curvature ? std::atan(value * task_->car.wheelbase_m()) : value;
+    const double steer_rad =
+        steering.is_curvature ? std::atan(value * task_->car.wheelbase_m()) : value;
     return {steer_rad, Pedal(observation, steer_rad)};
   }
 
@@ -51,9 +57,11 @@ class CameraDriver final : public Driver {
     if (frames > 1) {
       // Until the stack has filled, the first frame stands in for those before it.
       earlier_frames_.push_front(frame);
-      earlier_frames_.resize(std::min<std::size_t>(earlier_frames_.size(), (frames - 1) * card_.frame_step + 1));
+      earlier_frames_.resize(
+          std::min<std::size_t>(earlier_frames_.size(), (frames - 1) * card_.frame_step + 1));
       for (int age = 1; age < frames; ++age) {
-        const auto back = std::min<std::ptrdiff_t>(std::ptrdiff_t{age} * card_.frame_step, std::ssize(earlier_frames_) - 1);
+        const auto back = std::min<std::ptrdiff_t>(std::ptrdiff_t{age} * card_.frame_step,
+                                                   std::ssize(earlier_frames_) - 1);
         model_.preparation().Apply(earlier_frames_[back], frames - 1 - age, tensor);
       }
     }
@@ -62,13 +70,18 @@ class CameraDriver final : public Driver {
     }
   }
 
-  [[nodiscard]] double Read(const OutputValue& where, std::string_view meaning, const Observation& observation) const {
+  [[nodiscard]] double Read(const OutputValue& where, std::string_view meaning,
+                            const Observation& observation) const {
     const std::span<const float> output = session_->Output(where.output);
-    if (where.index >= output.size()) throw InputError("the model's {} output changed its size", meaning);
+    if (where.index >= output.size())
+      throw InputError("the model's {} output changed its size", meaning);
     const double value = output[where.index];
     if (!std::isfinite(value)) {
-      throw InputError("the model gave {} as its {} ('{}'), {:.2f} s into a drive. Check its weights, and the card's range, mean and std",
-                       std::isnan(value) ? "NaN" : "infinity", meaning, card_.program->outputs[where.output].name, observation.time_s);
+      throw InputError(
+          "the model gave {} as its {} ('{}'), {:.2f} s into a drive. Check its weights, and the "
+          "card's range, mean and std",
+          std::isnan(value) ? "NaN" : "infinity", meaning,
+          card_.program->outputs[where.output].name, observation.time_s);
     }
     return value;
   }
@@ -79,7 +92,8 @@ class CameraDriver final : public Driver {
     if (task_->scene.road->rules() != Rules::kSbft) return holding;
     // The competition's rule for its network, on a speedometer of whole km/h.
     const double lock_share = steer_rad / task_->car.max_steer_rad;
-    const double speed_share = std::round(ToKmh(observation.state.speed_mps)) / ToKmh(task_->speed_limit_mps);
+    const double speed_share =
+        std::round(ToKmh(observation.state.speed_mps)) / ToKmh(task_->speed_limit_mps);
     return std::clamp(1 - lock_share * lock_share - speed_share * speed_share, 0.0, 1.0);
   }
 
@@ -94,9 +108,13 @@ class CameraDriver final : public Driver {
 }  // namespace
 
 CameraModel::CameraModel(std::shared_ptr<const nn::Network> network, ModelCard card)
-    : network_(std::move(network)), card_(std::move(card)), preparation_(card_.image, card_.program->first_input_read) {}
+    : network_(std::move(network)),
+      card_(std::move(card)),
+      preparation_(card_.image, card_.program->first_input_read) {}
 
-std::unique_ptr<Driver> CameraModel::NewDriver() const { return std::make_unique<CameraDriver>(*this); }
+std::unique_ptr<Driver> CameraModel::NewDriver() const {
+  return std::make_unique<CameraDriver>(*this);
+}
 
 Image CameraModel::InputPicture(const Image& frame) const {
   const Preparation whole(card_.image);

@@ -13,11 +13,13 @@ constexpr double kSbftOobTolerance = 0.95;
 void Apply(const Fields& layer, Domain& domain) {
   domain.rules = layer.Choice<Rules>("rules", kRulesNames, domain.rules);
   domain.map_size_m = layer.Number("map_size", kMapSizesM, domain.map_size_m);
-  domain.min_radius_m = std::max(kMinRadiusM, layer.Number("min_radius", {14, 1e6}, domain.min_radius_m));
+  domain.min_radius_m =
+      std::max(kMinRadiusM, layer.Number("min_radius", {14, 1e6}, domain.min_radius_m));
   domain.layout.width_m = layer.Number("road_width", {3, 24}, domain.layout.width_m);
   domain.layout.lane_width_m = layer.Number("lane_width", {2.2, 24}, domain.layout.lane_width_m);
   domain.layout.driving_side = layer.Choice<Side>("side", kSideNames, domain.layout.driving_side);
-  domain.layout.markings = layer.Choice<Markings>("markings", kMarkingsNames, domain.layout.markings);
+  domain.layout.markings =
+      layer.Choice<Markings>("markings", kMarkingsNames, domain.layout.markings);
   domain.car = layer.Choice<CarKind>("car", kCarNames, domain.car);
   domain.speed_limit_kmh = layer.Number("speed_limit", {1, 300}, domain.speed_limit_kmh);
   domain.risk = layer.Number("risk", {0.1, 3}, domain.risk);
@@ -27,20 +29,24 @@ void Apply(const Fields& layer, Domain& domain) {
   domain.fog = layer.Range("fog", kShare, domain.fog);
 }
 
-Json RangeToJson(Interval range) { return range.low == range.high ? Json(range.low) : Json{range.low, range.high}; }
+Json RangeToJson(Interval range) {
+  return range.low == range.high ? Json(range.low) : Json{range.low, range.high};
+}
 
 }  // namespace
 
 Domain WithLayers(Domain domain, std::span<const Fields> layers) {
   for (const Fields& layer : layers) Apply(layer, domain);
   const auto last_with = [&](std::string_view key) -> const Fields* {
-    const auto found = std::find_if(layers.rbegin(), layers.rend(), [&](const Fields& layer) { return layer.Has(key); });
+    const auto found = std::find_if(layers.rbegin(), layers.rend(),
+                                    [&](const Fields& layer) { return layer.Has(key); });
     return found == layers.rend() ? nullptr : &*found;
   };
   RoadLayout& layout = domain.layout;
   if (const Fields* layer = last_with("lane_width")) {
     if (layout.lane_width_m > layout.width_m) {
-      layer->Reject("lane_width", fmt::format("must not exceed the road's width of {} m", layout.width_m));
+      layer->Reject("lane_width",
+                    fmt::format("must not exceed the road's width of {} m", layout.width_m));
     }
   } else if (last_with("road_width") != nullptr) {
     layout.lane_width_m = layout.width_m >= 5 ? layout.width_m / 2 : layout.width_m;

@@ -26,14 +26,20 @@ struct Domain {
   Interval dusk{0, 1};
   Interval fog{0, 0};
 
-  [[nodiscard]] RoadSpace Roads() const { return {{map_size_m, layout.width_m}, min_radius_m, rules}; }
-  [[nodiscard]] DriveSettings Driving() const { return {car, FromKmh(speed_limit_kmh), risk, oob_tolerance, jitter}; }
-  [[nodiscard]] Conditions DrawConditions(Rng& rng) const { return {rng.Seed(), rng.Uniform(dusk), rng.Uniform(fog)}; }
+  [[nodiscard]] RoadSpace Roads() const {
+    return {{map_size_m, layout.width_m}, min_radius_m, rules};
+  }
+  [[nodiscard]] DriveSettings Driving() const {
+    return {car, FromKmh(speed_limit_kmh), risk, oob_tolerance, jitter};
+  }
+  [[nodiscard]] Conditions DrawConditions(Rng& rng) const {
+    return {rng.Seed(), rng.Uniform(dusk), rng.Uniform(fog)};
+  }
 };
 
 inline constexpr std::array<std::string_view, 14> kDomainKeys{
-    "rules", "map_size", "min_radius", "road_width", "lane_width", "side", "markings",
-    "car", "speed_limit", "risk", "oob_tolerance", "jitter", "dusk", "fog"};
+    "rules", "map_size",    "min_radius", "road_width",    "lane_width", "side", "markings",
+    "car",   "speed_limit", "risk",       "oob_tolerance", "jitter",     "dusk", "fog"};
 
 // `domain` with each layer's keys applied in turn. A new road width halves into lanes, and the SBFT
 // rules bring the competition's tolerance and no jitter, unless some layer says otherwise.

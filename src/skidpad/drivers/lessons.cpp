@@ -18,7 +18,8 @@ Scene RandomScene(bool on_track, Rng& rng) {
   const double tightest_m = on_track ? 19 : kMinRadiusM;
   const double min_radius_m = rng.Chance(0.6) ? tightest_m : rng.Uniform(25, 70);
   scene.road = std::make_shared<Road>(RandomRoad({{400, scene.layout.width_m}, min_radius_m}, rng));
-  scene.conditions = {rng.Seed(), std::clamp(rng.Uniform(-0.1, 1.1), 0.0, 1.0), rng.Chance(0.2) ? rng.Uniform(0, 0.8) : 0};
+  scene.conditions = {rng.Seed(), std::clamp(rng.Uniform(-0.1, 1.1), 0.0, 1.0),
+                      rng.Chance(0.2) ? rng.Uniform(0, 0.8) : 0};
   return scene;
 }
 
@@ -35,7 +36,8 @@ Lesson LessonWorld::Draw(double look_ahead_m, Rng& rng) const {
   const double along_m = rng.Uniform(2, road.length_m() - look_ahead_m);
   const double spread = rng.Chance(0.3) ? 2.6 : 1;
   const double half_lane_m = scene_.layout.lane_width_m / 2;
-  const double offset_m = std::clamp(rng.Normal() * spread * (on_track_ ? 0.9 : 0.45), -half_lane_m - 1, half_lane_m + 1);
+  const double offset_m = std::clamp(rng.Normal() * spread * (on_track_ ? 0.9 : 0.45),
+                                     -half_lane_m - 1, half_lane_m + 1);
   Pose pose = road.PoseAt(along_m, scene_.layout.lane_centre_left_m() + offset_m);
   // In a bend the body points outwards, because it is the rear axle that follows the curve.
   const double outwards_rad = -car_.rear_axle_m * road.CurvatureAt(along_m, 2);

@@ -15,7 +15,8 @@ constexpr Interval kCropPixels{0, kMaxCameraPixelsASide};
 constexpr Interval kModestNumber{-1e9, 1e9};
 constexpr std::size_t kMaxInputValues = 100'000'000;
 
-std::size_t FindPort(const Fields& table, std::string_view key, const std::vector<nn::Port>& ports) {
+std::size_t FindPort(const Fields& table, std::string_view key,
+                     const std::vector<nn::Port>& ports) {
   const std::string name = table.Text(key);
   const auto found = std::ranges::find(ports, name, &nn::Port::name);
   if (found != ports.end()) return static_cast<std::size_t>(found - ports.begin());
@@ -34,7 +35,8 @@ class CardParser {
         shapes_(network.inputs.size()) {}
 
   ModelCard Parse() {
-    if (network_.inputs.empty()) throw InputError("{}: the model has no input", network_.files.at(0).string());
+    if (network_.inputs.empty())
+      throw InputError("{}: the model has no input", network_.files.at(0).string());
     ReadImageAndCamera();
     const std::vector<Fields> states = top_.Tables("state", {"input", "output", "shape"});
     ReadOtherInputs(states);
@@ -44,11 +46,14 @@ class CardParser {
       state.output = FindPort(states[i], "output", card_.program->outputs);
       const nn::Shape& given = card_.program->outputs[state.output].shape;
       if (nn::ElementCount(given) != nn::ElementCount(*shapes_[state.input])) {
-        states[i].Reject("output", fmt::format("it is {}, and its input is {}", nn::ShapeText(given), nn::ShapeText(*shapes_[state.input])));
+        states[i].Reject("output",
+                         fmt::format("it is {}, and its input is {}", nn::ShapeText(given),
+                                     nn::ShapeText(*shapes_[state.input])));
       }
     }
     ReadSteering();
-    if (top_.Has("throttle")) card_.throttle = ReadOutput(top_.Table("throttle", {"output", "index"}));
+    if (top_.Has("throttle"))
+      card_.throttle = ReadOutput(top_.Table("throttle", {"output", "index"}));
     return std::move(card_);
   }
 
@@ -57,27 +62,42 @@ class CardParser {
   [[nodiscard]] int AxisSize(const Fields& image, std::string_view key, char axis) const {
     const nn::Shape& shape = network_.inputs[card_.image_input].shape;
     const std::size_t at = card_.image.layout.find(axis);
-    const int fixed = shape.empty() || at == std::string::npos ? 0 : static_cast<int>(std::clamp<std::int64_t>(shape[at], 0, 1 << 30));
+    const int fixed = shape.empty() || at == std::string::npos
+                          ? 0
+                          : static_cast<int>(std::clamp<std::int64_t>(shape[at], 0, 1 << 30));
     const int size = key.empty() ? fixed : image.Integer(key, kPixels, fixed);
-    if (fixed != 0 && size != fixed) image.Reject(key, fmt::format("the model's input is {}, so it must be {}", nn::ShapeText(shape), fixed));
-    if (size > kPixels.high) image.Reject("layout", fmt::format("the model's input is {}, and the limit is {} a side", nn::ShapeText(shape), kPixels.high));
+    if (fixed != 0 && size != fixed)
+      image.Reject(key, fmt::format("the model's input is {}, so it must be {}",
+                                    nn::ShapeText(shape), fixed));
+    if (size > kPixels.high)
+      image.Reject("layout", fmt::format("the model's input is {}, and the limit is {} a side",
+                                         nn::ShapeText(shape), kPixels.high));
     return size;
   }
 
   void ReadLayout(const Fields& image) {
-    const auto is_image = [](const nn::Port& port) { return GuessImageLayout(port.shape).has_value(); };
+    const auto is_image = [](const nn::Port& port) {
+      return GuessImageLayout(port.shape).has_value();
+    };
     const auto likely = std::ranges::find_if(network_.inputs, is_image);
-    if (likely != network_.inputs.end()) card_.image_input = static_cast<std::size_t>(likely - network_.inputs.begin());
+    if (likely != network_.inputs.end())
+      card_.image_input = static_cast<std::size_t>(likely - network_.inputs.begin());
     if (image.Has("input")) card_.image_input = FindPort(image, "input", network_.inputs);
 
     const nn::Shape& shape = network_.inputs[card_.image_input].shape;
-    const std::string& layout = card_.image.layout = Lowercase(image.Text("layout", GuessImageLayout(shape).value_or("nchw")));
-    const auto once = [&](char axis) { return std::string_view("ntchw").find(axis) != std::string::npos && std::ranges::count(layout, axis) == 1; };
+    const std::string& layout = card_.image.layout =
+        Lowercase(image.Text("layout", GuessImageLayout(shape).value_or("nchw")));
+    const auto once = [&](char axis) {
+      return std::string_view("ntchw").find(axis) != std::string::npos &&
+             std::ranges::count(layout, axis) == 1;
+    };
     if (!std::ranges::all_of(layout, once) || !once('h') || !once('w')) {
       image.Reject("layout", "must be the letters h and w and any of n, t and c, such as \"nchw\"");
     }
     if (!shape.empty() && shape.size() != layout.size()) {
-      image.Reject("layout", fmt::format("must have a letter for each axis of the model's input, {}", nn::ShapeText(shape)));
+      image.Reject("layout",
+                   fmt::format("must have a letter for each axis of the model's input, {}",
+                               nn::ShapeText(shape)));
     }
   }
 
@@ -85,51 +105,65 @@ class CardParser {
     ImageFormat& format = card_.image;
     const int channels = AxisSize(image, "", 'c');
     const bool grey = format.layout.find('c') == std::string::npos || channels % 3 != 0;
-    format.colour = image.Choice<ColourSpace>("colour", kColourNames, grey ? ColourSpace::kGrey : ColourSpace::kRgb);
-    const int stacked = format.layout.find('t') != std::string::npos ? AxisSize(image, "", 't') : channels / format.channels();
+    format.colour = image.Choice<ColourSpace>("colour", kColourNames,
+                                              grey ? ColourSpace::kGrey : ColourSpace::kRgb);
+    const int stacked = format.layout.find('t') != std::string::npos ? AxisSize(image, "", 't')
+                                                                     : channels / format.channels();
     format.frames = image.Integer("frames", {1, 64}, std::clamp(stacked, 1, 64));
     card_.frame_step = image.Integer("frame_step", {1, 30}, 1);
-    if (format.layout.find('c') == std::string::npos && (format.channels() > 1 || (format.frames > 1 && stacked == 0))) {
+    if (format.layout.find('c') == std::string::npos &&
+        (format.channels() > 1 || (format.frames > 1 && stacked == 0))) {
       image.Reject("layout", "needs a c for the channels");
     }
 
     const bool bytes = network_.inputs[card_.image_input].type == nn::ElementType::kUint8;
     format.range = image.Range("range", kModestNumber, {0, bytes ? 255.0 : 1.0});
-    if (format.range.high - format.range.low < 1e-6) image.Reject("range", "must be the values for black and white, such as [0, 1]");
-    const auto by_channel = [&](std::string_view key, Interval allowed, std::array<double, 3>& target) {
+    if (format.range.high - format.range.low < 1e-6)
+      image.Reject("range", "must be the values for black and white, such as [0, 1]");
+    const auto by_channel = [&](std::string_view key, Interval allowed,
+                                std::array<double, 3>& target) {
       const std::vector<double> values = image.Numbers(key, allowed);
-      if (values.size() > 1 && std::ssize(values) != format.channels()) image.Reject(key, "must be one number, or one for each channel");
-      for (std::size_t i = 0; i < target.size() && !values.empty(); ++i) target[i] = values[i % values.size()];
+      if (values.size() > 1 && std::ssize(values) != format.channels())
+        image.Reject(key, "must be one number, or one for each channel");
+      for (std::size_t i = 0; i < target.size() && !values.empty(); ++i)
+        target[i] = values[i % values.size()];
     };
     by_channel("mean", kModestNumber, format.mean);
     by_channel("std", {1e-6, 1e9}, format.deviation);
   }
 
   void ReadImageAndCamera() {
-    const Fields image = top_.Table("image", {"input", "layout", "crop_top", "crop_bottom", "crop_left", "crop_right", "width", "height",
-                                              "resize", "colour", "range", "mean", "std", "frames", "frame_step"});
-    const Fields camera = top_.Table("camera", {"width", "height", "vertical_fov_deg", "horizontal_fov_deg", "forward_m", "left_m",
-                                                "height_m", "pitch_deg", "yaw_deg", "rate_hz"});
+    const Fields image = top_.Table(
+        "image", {"input", "layout", "crop_top", "crop_bottom", "crop_left", "crop_right", "width",
+                  "height", "resize", "colour", "range", "mean", "std", "frames", "frame_step"});
+    const Fields camera = top_.Table(
+        "camera", {"width", "height", "vertical_fov_deg", "horizontal_fov_deg", "forward_m",
+                   "left_m", "height_m", "pitch_deg", "yaw_deg", "rate_hz"});
     ReadLayout(image);
     ReadColours(image);
     ImageFormat& format = card_.image;
     format.resampling = image.Choice<Resampling>("resize", kResamplingNames, Resampling::kBilinear);
 
     // Returns the camera's size along one axis.
-    const auto read_axis = [&](std::string_view size_key, char axis, std::string_view before_key, std::string_view after_key,
-                               int& size, int& first, int& end) {
+    const auto read_axis = [&](std::string_view size_key, char axis, std::string_view before_key,
+                               std::string_view after_key, int& size, int& first, int& end) {
       size = AxisSize(image, size_key, axis);
       first = image.Integer(before_key, kCropPixels, 0);
       const int after = image.Integer(after_key, kCropPixels, 0);
       const bool implied = size != 0 && first + size + after <= kPixels.high;
-      const int whole = camera.Integer(size_key, kPixels, implied ? std::optional(first + size + after) : std::nullopt);
+      const int whole = camera.Integer(
+          size_key, kPixels, implied ? std::optional(first + size + after) : std::nullopt);
       end = whole - after;
-      if (end <= first) image.Reject(first > 0 ? before_key : after_key, fmt::format("the crop leaves nothing of the camera's {} pixels", whole));
+      if (end <= first)
+        image.Reject(first > 0 ? before_key : after_key,
+                     fmt::format("the crop leaves nothing of the camera's {} pixels", whole));
       if (size == 0) size = end - first;
       return whole;
     };
-    card_.camera.width = read_axis("width", 'w', "crop_left", "crop_right", format.width, format.crop.left, format.crop.right);
-    card_.camera.height = read_axis("height", 'h', "crop_top", "crop_bottom", format.height, format.crop.top, format.crop.bottom);
+    card_.camera.width = read_axis("width", 'w', "crop_left", "crop_right", format.width,
+                                   format.crop.left, format.crop.right);
+    card_.camera.height = read_axis("height", 'h', "crop_top", "crop_bottom", format.height,
+                                    format.crop.top, format.crop.bottom);
     ReadLensAndMount(camera);
     Assign(image, "layout", card_.image_input, format.TensorShape());
   }
@@ -137,33 +171,46 @@ class CardParser {
   void ReadLensAndMount(const Fields& table) {
     Camera& camera = card_.camera;
     constexpr Interval kFieldsOfView{1, 170};
-    camera.vertical_fov_rad = Radians(table.Number("vertical_fov_deg", kFieldsOfView, Degrees(camera.vertical_fov_rad)));
+    camera.vertical_fov_rad =
+        Radians(table.Number("vertical_fov_deg", kFieldsOfView, Degrees(camera.vertical_fov_rad)));
     if (table.Has("horizontal_fov_deg")) {
-      if (table.Has("vertical_fov_deg")) table.Reject("horizontal_fov_deg", "give this or vertical_fov_deg, not both");
-      const double half_width = std::tan(Radians(table.Number("horizontal_fov_deg", kFieldsOfView)) / 2);
+      if (table.Has("vertical_fov_deg"))
+        table.Reject("horizontal_fov_deg", "give this or vertical_fov_deg, not both");
+      const double half_width =
+          std::tan(Radians(table.Number("horizontal_fov_deg", kFieldsOfView)) / 2);
       camera.vertical_fov_rad = 2 * std::atan(half_width * camera.height / camera.width);
     }
-    camera.offset_m = {table.Number("forward_m", {-20, 20}, camera.offset_m.x), table.Number("left_m", {-20, 20}, 0)};
+    camera.offset_m = {table.Number("forward_m", {-20, 20}, camera.offset_m.x),
+                       table.Number("left_m", {-20, 20}, 0)};
     camera.height_m = table.Number("height_m", {0.05, 50}, camera.height_m);
     camera.pitch_rad = Radians(table.Number("pitch_deg", {-85, 85}, 0));
     camera.yaw_rad = Radians(table.Number("yaw_deg", {-180, 180}, 0));
     card_.rate_hz = table.Number("rate_hz", {1, 200}, kDefaultRateHz);
   }
 
-  void Assign(const Fields& table, std::string_view key, std::size_t input, const nn::Shape& shape) {
+  void Assign(const Fields& table, std::string_view key, std::size_t input,
+              const nn::Shape& shape) {
     const nn::Port& port = network_.inputs[input];
-    if (shapes_[input]) table.Reject("input", "this input is already fed by another part of the card");
+    if (shapes_[input])
+      table.Reject("input", "this input is already fed by another part of the card");
     nn::Shape fitted = shape;
     // A graph exported with a fixed batch gets the same frame in each place of it.
-    if (input == card_.image_input && card_.image.layout[0] == 'n' && !port.shape.empty() && port.shape[0] > 1) fitted[0] = port.shape[0];
-    const auto fits = [](std::int64_t wanted, std::int64_t given) { return wanted == nn::kFreeSize || wanted == given; };
+    if (input == card_.image_input && card_.image.layout[0] == 'n' && !port.shape.empty() &&
+        port.shape[0] > 1)
+      fitted[0] = port.shape[0];
+    const auto fits = [](std::int64_t wanted, std::int64_t given) {
+      return wanted == nn::kFreeSize || wanted == given;
+    };
     if (!port.shape.empty() && !std::ranges::equal(port.shape, fitted, fits)) {
-      table.Reject(key, fmt::format("the card gives input '{}' the shape {}, and the model takes {}", port.name, nn::ShapeText(shape), nn::ShapeText(port.shape)));
+      table.Reject(key,
+                   fmt::format("the card gives input '{}' the shape {}, and the model takes {}",
+                               port.name, nn::ShapeText(shape), nn::ShapeText(port.shape)));
     }
     double count = 1;
     for (const std::int64_t size : fitted) count *= static_cast<double>(size);
     if (count < 1 || count > kMaxInputValues) {
-      table.Reject(key, fmt::format("an input must have from 1 to {} values, and '{}' is {}", kMaxInputValues, port.name, nn::ShapeText(fitted)));
+      table.Reject(key, fmt::format("an input must have from 1 to {} values, and '{}' is {}",
+                                    kMaxInputValues, port.name, nn::ShapeText(fitted)));
     }
     shapes_[input] = fitted;
   }
@@ -176,7 +223,8 @@ class CardParser {
     if (shape.empty() && !network_.knows_shapes) shape = {1, static_cast<std::int64_t>(count)};
     if (table.Has("shape")) {
       shape.clear();
-      for (const double size : table.Numbers("shape", {1, 1e8})) shape.push_back(static_cast<std::int64_t>(size));
+      for (const double size : table.Numbers("shape", {1, 1e8}))
+        shape.push_back(static_cast<std::int64_t>(size));
     }
     Assign(table, "shape", input, shape);
     return input;
@@ -187,7 +235,8 @@ class CardParser {
       const Fields speed = top_.Table("speed", {"input", "unit", "scale", "shape"});
       constexpr std::array<std::string_view, 3> kUnits{"m/s", "km/h", "mph"};
       constexpr std::array kPerMps{1.0, 3.6, 3600 / 1609.344};
-      card_.speed = {AssignNamed(speed, 1), kPerMps[speed.Choice<std::size_t>("unit", kUnits)] * speed.Number("scale", kModestNumber, 1)};
+      card_.speed = {AssignNamed(speed, 1), kPerMps[speed.Choice<std::size_t>("unit", kUnits)] *
+                                                speed.Number("scale", kModestNumber, 1)};
     }
     for (const Fields& state : states) card_.states.push_back({AssignNamed(state, 1), 0});
     for (const Fields& constant : top_.Tables("constant", {"input", "values", "shape"})) {
@@ -195,7 +244,8 @@ class CardParser {
       if (values.empty()) constant.Reject("values", "must list at least one number");
       const std::size_t input = AssignNamed(constant, values.size());
       if (nn::ElementCount(*shapes_[input]) % values.size() != 0) {
-        constant.Reject("values", fmt::format("must fill the input, which is {}", nn::ShapeText(*shapes_[input])));
+        constant.Reject("values", fmt::format("must fill the input, which is {}",
+                                              nn::ShapeText(*shapes_[input])));
       }
       card_.constants.push_back({input, values});
     }
@@ -205,15 +255,18 @@ class CardParser {
     std::vector<nn::Shape> shapes;
     for (std::size_t i = 0; i < shapes_.size(); ++i) {
       if (!shapes_[i]) {
-        throw InputError("{}: nothing feeds the model's input '{}'. Name it under [speed], [[state]] or [[constant]]", where_, network_.inputs[i].name);
+        throw InputError(
+            "{}: nothing feeds the model's input '{}'. Name it under [speed], [[state]] or "
+            "[[constant]]",
+            where_, network_.inputs[i].name);
       }
       shapes.push_back(*shapes_[i]);
     }
     try {
       card_.program = network_.Compile(shapes);
     } catch (const InputError& error) {
-      throw InputError("{}: the model does not run on the {} image that this card describes: {}", where_,
-                       nn::ShapeText(shapes[card_.image_input]), error.what());
+      throw InputError("{}: the model does not run on the {} image that this card describes: {}",
+                       where_, nn::ShapeText(shapes[card_.image_input]), error.what());
     }
     if (card_.program->outputs.empty()) throw InputError("{}: the model returns no tensor", where_);
   }
@@ -223,20 +276,28 @@ class CardParser {
     const std::size_t output = table.Has("output") ? FindPort(table, "output", outputs) : 0;
     const auto index = static_cast<std::size_t>(table.Integer("index", {0, 1e9}, 0));
     if (index >= nn::ElementCount(outputs[output].shape)) {
-      table.Reject("index", fmt::format("counts from 0, and output '{}' is {}", outputs[output].name, nn::ShapeText(outputs[output].shape)));
+      table.Reject("index",
+                   fmt::format("counts from 0, and output '{}' is {}", outputs[output].name,
+                               nn::ShapeText(outputs[output].shape)));
     }
     return {output, index};
   }
 
   void ReadSteering() {
-    const Fields table = top_.Table("steering", {"output", "index", "unit", "positive", "full_lock_deg", "scale"});
+    const Fields table =
+        top_.Table("steering", {"output", "index", "unit", "positive", "full_lock_deg", "scale"});
     enum class Unit { kShare, kRadians, kDegrees, kCurvature };
     constexpr std::array<std::string_view, 4> kUnits{"share", "rad", "deg", "1/m"};
     const auto unit = table.Choice<Unit>("unit", kUnits);
-    if (unit != Unit::kShare && table.Has("full_lock_deg")) table.Reject("full_lock_deg", "applies only to unit = \"share\"");
-    const double unit_size = unit == Unit::kShare ? Radians(table.Number("full_lock_deg", {0.01, 1000})) : unit == Unit::kDegrees ? Radians(1) : 1;
+    if (unit != Unit::kShare && table.Has("full_lock_deg"))
+      table.Reject("full_lock_deg", "applies only to unit = \"share\"");
+    const double unit_size = unit == Unit::kShare
+                                 ? Radians(table.Number("full_lock_deg", {0.01, 1000}))
+                             : unit == Unit::kDegrees ? Radians(1)
+                                                      : 1;
     const double sign = table.Choice<Side>("positive", kSideNames) == Side::kLeft ? 1 : -1;
-    card_.steering = {ReadOutput(table), sign * unit_size * table.Number("scale", {1e-6, 1e6}, 1), unit == Unit::kCurvature, unit == Unit::kShare};
+    card_.steering = {ReadOutput(table), sign * unit_size * table.Number("scale", {1e-6, 1e6}, 1),
+                      unit == Unit::kCurvature, unit == Unit::kShare};
   }
 
   const std::string& where_;
@@ -248,7 +309,9 @@ class CardParser {
 
 }  // namespace
 
-std::filesystem::path CardPathFor(const std::filesystem::path& model) { return std::filesystem::path(model).replace_extension(".toml"); }
+std::filesystem::path CardPathFor(const std::filesystem::path& model) {
+  return std::filesystem::path(model).replace_extension(".toml");
+}
 
 ModelCard ParseModelCard(const Json& toml, const std::string& where, const nn::Network& network) {
   if (toml.contains("format_version")) CheckFormatVersion(toml, where, kCardFormatVersion);

@@ -13,7 +13,9 @@
 namespace skidpad {
 
 inline constexpr int kCardFormatVersion = 1;
-inline constexpr std::array<std::string_view, 9> kCardTables{"format_version", "camera", "image", "speed", "state", "constant", "steering", "throttle", "domain"};
+inline constexpr std::array<std::string_view, 9> kCardTables{
+    "format_version", "camera",   "image",    "speed", "state",
+    "constant",       "steering", "throttle", "domain"};
 
 // One number among a model's outputs.
 struct OutputValue {

@@ -5,24 +5,33 @@
 namespace skidpad {
 namespace {
 
-bool Shrinks(const ImageFormat& format) { return format.width <= format.crop.width() && format.height <= format.crop.height(); }
+bool Shrinks(const ImageFormat& format) {
+  return format.width <= format.crop.width() && format.height <= format.crop.height();
+}
 
 // Hue is in half degrees, as OpenCV stores it in a byte.
 std::array<float, 3> ToHsv(float red, float green, float blue) {
   const auto [least, most] = std::minmax({red, green, blue});
   const float span = most - least;
   if (span == 0) return {0, 0, most};
-  const float sixths = most == red ? (green - blue) / span : most == green ? 2 + (blue - red) / span : 4 + (red - green) / span;
+  const float sixths = most == red     ? (green - blue) / span
+                       : most == green ? 2 + (blue - red) / span
+                                       : 4 + (red - green) / span;
   return {30 * (sixths < 0 ? sixths + 6 : sixths), 255 * span / most, most};
 }
 
 }  // namespace
 
 std::vector<std::int64_t> ImageFormat::TensorShape() const {
-  const int stacked_channels = layout.find('t') == std::string::npos ? frames * channels() : channels();
+  const int stacked_channels =
+      layout.find('t') == std::string::npos ? frames * channels() : channels();
   std::vector<std::int64_t> shape;
   for (const char axis : layout) {
-    shape.push_back(axis == 't' ? frames : axis == 'c' ? stacked_channels : axis == 'h' ? height : axis == 'w' ? width : 1);
+    shape.push_back(axis == 't'   ? frames
+                    : axis == 'c' ? stacked_channels
+                    : axis == 'h' ? height
+                    : axis == 'w' ? width
+                                  : 1);
   }
   return shape;
 }
@@ -30,7 +39,8 @@ std::vector<std::int64_t> ImageFormat::TensorShape() const {
 Preparation::Taps::Taps(Resampling resampling, int start, int from, int to, bool shrinks) {
   const double scale = static_cast<double>(from) / to;
   const bool averages = resampling == Resampling::kArea && shrinks;
-  if (from != to && resampling != Resampling::kNearest) count = std::min(from, averages ? static_cast<int>(scale) + 2 : 2);
+  if (from != to && resampling != Resampling::kNearest)
+    count = std::min(from, averages ? static_cast<int>(scale) + 2 : 2);
   for (int i = 0; i < to; ++i) {
     // Each output averages one stretch of the source. Bilinear sampling's is one pixel long.
     double low = std::clamp((i + 0.5) * scale - 0.5, 0.0, from - 1.0);
@@ -45,15 +55,18 @@ Preparation::Taps::Taps(Resampling resampling, int start, int from, int to, bool
     const int begin = std::min(static_cast<int>(low), from - count);
     first.push_back(start + begin);
     for (int k = begin; k < begin + count; ++k) {
-      weights.push_back(static_cast<float>(std::max(0.0, std::min(k + 1.0, low + length) - std::max<double>(k, low)) / length));
+      weights.push_back(static_cast<float>(
+          std::max(0.0, std::min(k + 1.0, low + length) - std::max<double>(k, low)) / length));
     }
   }
 }
 
 Preparation::Preparation(const ImageFormat& format, const std::vector<bool>& read)
     : format_(format),
-      columns_(format.resampling, format.crop.left, format.crop.width(), format.width, Shrinks(format)),
-      rows_(format.resampling, format.crop.top, format.crop.height(), format.height, Shrinks(format)),
+      columns_(format.resampling, format.crop.left, format.crop.width(), format.width,
+               Shrinks(format)),
+      rows_(format.resampling, format.crop.top, format.crop.height(), format.height,
+            Shrinks(format)),
       computed_{0, 0, format.width, format.height} {
   const std::vector<std::int64_t> shape = format.TensorShape();
   std::size_t step = 1;
@@ -64,8 +77,10 @@ Preparation::Preparation(const ImageFormat& format, const std::vector<bool>& rea
   }
   if (steps_[0] == 0) steps_[0] = steps_[1] * static_cast<std::size_t>(format.channels());
   for (std::size_t channel = 0; channel < 3; ++channel) {
-    gains_[channel] = static_cast<float>((format.range.high - format.range.low) / 255 / format.deviation[channel]);
-    offsets_[channel] = static_cast<float>((format.range.low - format.mean[channel]) / format.deviation[channel]);
+    gains_[channel] = static_cast<float>((format.range.high - format.range.low) / 255 /
+                                         format.deviation[channel]);
+    offsets_[channel] =
+        static_cast<float>((format.range.low - format.mean[channel]) / format.deviation[channel]);
   }
 
   PixelWindow used{format.width, format.height, 0, 0};
@@ -79,7 +94,8 @@ Preparation::Preparation(const ImageFormat& format, const std::vector<bool>& rea
 }
 
 PixelWindow Preparation::source() const {
-  return {columns_.first[computed_.left], rows_.first[computed_.top], columns_.first[computed_.right - 1] + columns_.count,
+  return {columns_.first[computed_.left], rows_.first[computed_.top],
+          columns_.first[computed_.right - 1] + columns_.count,
           rows_.first[computed_.bottom - 1] + rows_.count};
 }
 
@@ -116,7 +132,8 @@ void Preparation::ConvertColours(std::array<std::vector<float>, 3>& line) const 
 void Preparation::Apply(const Image& frame, int slot, std::span<float> tensor) const {
   const PixelWindow from = source();
   const auto width = static_cast<std::size_t>(computed_.width());
-  std::vector<float> mixed(3 * static_cast<std::size_t>(from.width()));  // A row, still interleaved.
+  std::vector<float> mixed(3 *
+                           static_cast<std::size_t>(from.width()));  // A row, still interleaved.
   std::array<std::vector<float>, 3> line;
   line.fill(std::vector<float>(width));
 
@@ -125,7 +142,8 @@ void Preparation::Apply(const Image& frame, int slot, std::span<float> tensor) c
     for (int k = 0; k < rows_.count; ++k) {
       const float weight = rows_.weights[row * rows_.count + k];
       const std::uint8_t* bytes = frame.Pixel(from.left, rows_.first[row] + k);
-      for (std::size_t i = 0; i < mixed.size(); ++i) mixed[i] += weight * static_cast<float>(bytes[i]);
+      for (std::size_t i = 0; i < mixed.size(); ++i)
+        mixed[i] += weight * static_cast<float>(bytes[i]);
     }
     for (std::size_t i = 0; i < width; ++i) {
       const std::size_t column = computed_.left + i;
@@ -133,7 +151,8 @@ void Preparation::Apply(const Image& frame, int slot, std::span<float> tensor) c
       const float* weights = &columns_.weights[column * columns_.count];
       std::array sums{weights[0] * pixel[0], weights[0] * pixel[1], weights[0] * pixel[2]};
       for (int k = 1; k < columns_.count; ++k) {
-        for (int channel = 0; channel < 3; ++channel) sums[channel] += weights[k] * pixel[3 * k + channel];
+        for (int channel = 0; channel < 3; ++channel)
+          sums[channel] += weights[k] * pixel[3 * k + channel];
       }
       for (int channel = 0; channel < 3; ++channel) line[channel][i] = sums[channel];
     }
@@ -142,7 +161,8 @@ void Preparation::Apply(const Image& frame, int slot, std::span<float> tensor) c
       float* target = &tensor[Offset(slot, channel, row, computed_.left)];
       const float gain = gains_[channel];
       const float offset = offsets_[channel];
-      for (std::size_t i = 0; i < width; ++i) target[i * steps_[3]] = line[channel][i] * gain + offset;
+      for (std::size_t i = 0; i < width; ++i)
+        target[i * steps_[3]] = line[channel][i] * gain + offset;
     }
   }
 }
@@ -153,8 +173,11 @@ Image Preparation::Picture(std::span<const float> tensor) const {
     for (int column = 0; column < picture.width; ++column) {
       for (int shown = 0; shown < 3; ++shown) {
         const int channel = shown % format_.channels();
-        const float value = (tensor[Offset(format_.frames - 1, channel, row, column)] - offsets_[channel]) / gains_[channel];
-        picture.Pixel(column, row)[shown] = static_cast<std::uint8_t>(std::clamp(std::lround(value), 0L, 255L));
+        const float value =
+            (tensor[Offset(format_.frames - 1, channel, row, column)] - offsets_[channel]) /
+            gains_[channel];
+        picture.Pixel(column, row)[shown] =
+            static_cast<std::uint8_t>(std::clamp(std::lround(value), 0L, 255L));
       }
     }
   }

@@ -15,7 +15,8 @@ namespace skidpad {
 enum class Resampling { kBilinear, kArea, kNearest };
 inline constexpr std::array<std::string_view, 3> kResamplingNames{"bilinear", "area", "nearest"};
 enum class ColourSpace { kRgb, kBgr, kYuv, kYcrcb, kHsv, kGrey };
-inline constexpr std::array<std::string_view, 6> kColourNames{"rgb", "bgr", "yuv", "ycrcb", "hsv", "grey"};
+inline constexpr std::array<std::string_view, 6> kColourNames{"rgb",   "bgr", "yuv",
+                                                              "ycrcb", "hsv", "grey"};
 
 // How frames become a model's input: crop, resize, convert, scale to `range`, then normalise.
 struct ImageFormat {

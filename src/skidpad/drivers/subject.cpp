@@ -16,20 +16,25 @@ namespace fs = std::filesystem;
 
 constexpr std::array<std::string_view, 3> kBuiltinDrivers{"planner", "dave2", "pilotnet"};
 
-bool IsBuiltin(const std::string& driver) { return std::ranges::count(kBuiltinDrivers, driver) > 0; }
+bool IsBuiltin(const std::string& driver) {
+  return std::ranges::count(kBuiltinDrivers, driver) > 0;
+}
 
 fs::path BundledModels() {
   const char* chosen = std::getenv("SKIDPAD_MODELS");
   return chosen != nullptr ? chosen : SKIDPAD_SOURCE_MODELS;
 }
 
-fs::path Absolute(const fs::path& path) { return path.empty() ? path : fs::absolute(path).lexically_normal(); }
+fs::path Absolute(const fs::path& path) {
+  return path.empty() ? path : fs::absolute(path).lexically_normal();
+}
 
 }  // namespace
 
 Domain Subject::DomainWith(std::span<const Fields> overrides) const {
   std::vector<Fields> layers;
-  if (card_toml) layers.push_back(Fields(*card_toml, card_where, kCardTables).Table("domain", kDomainKeys));
+  if (card_toml)
+    layers.push_back(Fields(*card_toml, card_where, kCardTables).Table("domain", kDomainKeys));
   layers.insert(layers.end(), overrides.begin(), overrides.end());
   return WithLayers(default_domain, layers);
 }
@@ -41,16 +46,19 @@ std::optional<fs::path> ModelPathOf(const std::string& driver) {
   if (IsBuiltin(driver)) return BundledModels() / (driver + ".onnx");
   std::error_code ignored;
   if (!fs::exists(driver, ignored)) {
-    throw InputError("{}: no such file or built-in driver. {}", driver, SuggestName(driver, kBuiltinDrivers));
+    throw InputError("{}: no such file or built-in driver. {}", driver,
+                     SuggestName(driver, kBuiltinDrivers));
   }
   return driver;
 }
 
 Subject LoadSubject(const SubjectName& name) {
-  Subject subject{.name = {IsBuiltin(name.driver) ? name.driver : Absolute(name.driver).string(), Absolute(name.card)}};
+  Subject subject{.name = {IsBuiltin(name.driver) ? name.driver : Absolute(name.driver).string(),
+                           Absolute(name.card)}};
   const std::optional<fs::path> path = ModelPathOf(name.driver);
   if (!path) {
-    if (!name.card.empty()) throw InputError("--card = {}: the planner has no model card", name.card.string());
+    if (!name.card.empty())
+      throw InputError("--card = {}: the planner has no model card", name.card.string());
     subject.sha256 = Sha256(name.driver);
     subject.new_driver = [] { return MakePlanner(); };
     subject.chooses_speed = true;
@@ -61,11 +69,13 @@ Subject LoadSubject(const SubjectName& name) {
   const std::shared_ptr<const nn::Network> network = nn::LoadNetwork(*path);
   const fs::path card_path = name.card.empty() ? CardPathFor(*path) : name.card;
   if (name.card.empty() && !fs::exists(card_path)) {
-    throw InputError("{}: the model has no card. 'skidpad doctor {}' writes a starting one", card_path.string(), ShellQuote(name.driver));
+    throw InputError("{}: the model has no card. 'skidpad doctor {}' writes a starting one",
+                     card_path.string(), ShellQuote(name.driver));
   }
   subject.card_where = card_path.string();
   subject.card_toml = std::make_shared<Json>(ReadToml(card_path));
-  subject.model = std::make_shared<CameraModel>(network, ParseModelCard(*subject.card_toml, subject.card_where, *network));
+  subject.model = std::make_shared<CameraModel>(
+      network, ParseModelCard(*subject.card_toml, subject.card_where, *network));
   subject.sha256 = Sha256(ToText(*subject.card_toml), network->files);
   subject.new_driver = [model = subject.model] { return model->NewDriver(); };
   subject.chooses_speed = subject.model->card().throttle.has_value();
@@ -83,7 +93,8 @@ SubjectName StoredSubject::NameOr(const SubjectName& other) const {
   if (!other.driver.empty()) return other;
   std::error_code ignored;
   if (!IsBuiltin(name.driver) && !fs::exists(name.driver, ignored)) {
-    throw InputError("{}: the recorded model is not there. Say where it is with --driver", name.driver);
+    throw InputError("{}: the recorded model is not there. Say where it is with --driver",
+                     name.driver);
   }
   return {name.driver, other.card.empty() ? name.card : other.card};
 }

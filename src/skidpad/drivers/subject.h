@@ -12,13 +12,13 @@ namespace skidpad {
 
 // How a subject is found.
 struct SubjectName {
-  std::string driver;  // "planner", a bundled network, or the path of a model.
-  std::filesystem::path card;    // Empty for the one beside the model.
+  std::string driver;          // "planner", a bundled network, or the path of a model.
+  std::filesystem::path card;  // Empty for the one beside the model.
 };
 
 // A driver under test, and the simulator that it drives in. Threads can share it.
 struct Subject {
-  SubjectName name;  // With absolute paths.
+  SubjectName name;    // With absolute paths.
   std::string sha256;  // Of the model's files and what its card says.
   std::function<std::unique_ptr<Driver>()> new_driver;
   std::function<std::unique_ptr<Simulator>()> new_simulator = MakeBuiltinSimulator;

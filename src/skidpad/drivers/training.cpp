@@ -45,7 +45,8 @@ Recipe Dave2(std::uint64_t seed) {
   nn::GraphBuilder net("image", {3, 135, 240}, seed);
   for (const int channels : {16, 32, 64}) net.Conv(channels, 3, 3).Apply("Relu").MaxPool(2, 1);
   for (const int width : {500, 100, 20}) net.Dense(width).Apply("Relu");
-  return {net.Dense(1, 0.02).Finish("steering"), Card(R"([camera]
+  return {net.Dense(1, 0.02).Finish("steering"),
+          Card(R"([camera]
 width = 240
 height = 135
 vertical_fov_deg = 50
@@ -56,7 +57,10 @@ height_m = 1.3
 colour = "rgb"
 range = [0, 1]
 )"),
-          {0.36, 0.37, 0.33}, {0.2, 0.2, 0.2}, 8, 2e-3};
+          {0.36, 0.37, 0.33},
+          {0.2, 0.2, 0.2},
+          8,
+          2e-3};
 }
 
 Recipe Pilotnet(std::uint64_t seed) {
@@ -64,7 +68,8 @@ Recipe Pilotnet(std::uint64_t seed) {
   for (const int channels : {24, 36, 48}) net.Conv(channels, 5, 2).Apply("Elu");
   for (const int channels : {64, 64}) net.Conv(channels, 3, 1).Apply("Elu");
   for (const int width : {100, 50, 10}) net.Dense(width, 0.7).Apply("Elu");
-  return {net.Dense(1, 0.02).Finish("steering"), Card(R"([camera]
+  return {net.Dense(1, 0.02).Finish("steering"),
+          Card(R"([camera]
 width = 320
 height = 160
 vertical_fov_deg = 70
@@ -77,13 +82,17 @@ crop_bottom = 30
 colour = "yuv"
 range = [-1, 1]
 )"),
-          {-0.4, -0.04, 0}, {0.25, 0.1, 0.1}, 6.5, 1e-3};
+          {-0.4, -0.04, 0},
+          {0.25, 0.1, 0.1},
+          6.5,
+          1e-3};
 }
 
 // Renders batches of labelled frames. A batch depends only on the seed and its number.
 class BatchMaker {
  public:
-  BatchMaker(const Recipe& recipe, const TrainingOptions& options) : options_(options), look_ahead_m_(recipe.look_ahead_m), worlds_(kBatch) {
+  BatchMaker(const Recipe& recipe, const TrainingOptions& options)
+      : options_(options), look_ahead_m_(recipe.look_ahead_m), worlds_(kBatch) {
     const std::unique_ptr<nn::Network> network = nn::MakeOnnxNetwork(recipe.graph);
     const ModelCard card = ParseModelCard(ParseToml(recipe.card, "recipe"), "recipe", *network);
     steering_gain_ = card.steering.gain;
@@ -101,14 +110,16 @@ class BatchMaker {
     shape[0] = kBatch;
     inputs.resize(nn::ElementCount(shape));
     targets.resize(kBatch);
-    renderers_.assign(static_cast<std::size_t>(std::min(options.threads, kBatch)), Renderer(card.camera));
+    renderers_.assign(static_cast<std::size_t>(std::min(options.threads, kBatch)),
+                      Renderer(card.camera));
   }
 
   void Make(std::int64_t step) {
     ParallelFor(
         renderers_.size(), options_.threads,
         [&](std::size_t worker) {
-          for (std::size_t slot = worker; slot < kBatch; slot += renderers_.size()) Fill(step, slot, renderers_[worker]);
+          for (std::size_t slot = worker; slot < kBatch; slot += renderers_.size())
+            Fill(step, slot, renderers_[worker]);
         },
         [](std::size_t) { return true; });
   }
@@ -126,7 +137,8 @@ class BatchMaker {
     if (!world || (static_cast<std::size_t>(step) + slot) % kFramesAWorld == 0) world.emplace(rng);
     const Lesson lesson = world->Draw(look_ahead_m_, rng);
     const std::size_t size = inputs.size() / kBatch;
-    preparation_->Apply(renderer.Render(world->scenery(), lesson.pose, preparation_->source()), 0, std::span(inputs).subspan(slot * size, size));
+    preparation_->Apply(renderer.Render(world->scenery(), lesson.pose, preparation_->source()), 0,
+                        std::span(inputs).subspan(slot * size, size));
     targets[slot] = static_cast<float>(std::clamp(lesson.steer_rad / steering_gain_, -1.0, 1.0));
   }
 
@@ -141,13 +153,16 @@ class BatchMaker {
 }  // namespace
 
 TrainingSummary TrainDriver(const TrainingOptions& options) {
-  if (options.out.extension() != ".onnx") throw InputError("--out = {}: must name an .onnx file", options.out.string());
+  if (options.out.extension() != ".onnx")
+    throw InputError("--out = {}: must name an .onnx file", options.out.string());
   for (const auto& path : {options.out, CardPathFor(options.out)}) {
-    if (std::filesystem::exists(path)) throw InputError("{}: already exists, and is left as it is", path.string());
+    if (std::filesystem::exists(path))
+      throw InputError("{}: already exists, and is left as it is", path.string());
   }
   CheckFolderIsWritable(options.out.parent_path());
 
-  const Recipe recipe = options.architecture == Architecture::kDave2 ? Dave2(options.seed) : Pilotnet(options.seed);
+  const Recipe recipe =
+      options.architecture == Architecture::kDave2 ? Dave2(options.seed) : Pilotnet(options.seed);
   BatchMaker batch(recipe, options);
   nn::Trainer trainer(recipe.graph, options.threads);
   const std::int64_t steps = (options.frames + kBatch - 1) / kBatch;
@@ -165,10 +180,13 @@ TrainingSummary TrainDriver(const TrainingOptions& options) {
   nn::Graph graph = trainer.Result();
   nn::FoldNormalisation(graph, recipe.mean, recipe.deviation);
   WriteFileAtomically(options.out, nn::EncodeOnnx(graph));
-  WriteFileAtomically(CardPathFor(options.out),
-                      fmt::format("# skidpad train driver --architecture {} --frames {} --seed {} --threads {} --out {}\n{}",
-                                  kArchitectureNames[static_cast<std::size_t>(options.architecture)], options.frames, options.seed,
-                                  options.threads, options.out.filename().string(), recipe.card));
+  WriteFileAtomically(
+      CardPathFor(options.out),
+      fmt::format("# skidpad train driver --architecture {} --frames {} --seed {} --threads {} "
+                  "--out {}\n{}",
+                  kArchitectureNames[static_cast<std::size_t>(options.architecture)],
+                  options.frames, options.seed, options.threads, options.out.filename().string(),
+                  recipe.card));
   return {steps * kBatch, Degrees(std::sqrt(squared_error) * std::abs(batch.steering_gain()))};
 }
 

@@ -5,7 +5,9 @@
 namespace skidpad::nn {
 namespace {
 
-std::size_t SizeOf(const Grid& grid) { return static_cast<std::size_t>(grid.rows) * static_cast<std::size_t>(grid.row_step); }
+std::size_t SizeOf(const Grid& grid) {
+  return static_cast<std::size_t>(grid.rows) * static_cast<std::size_t>(grid.row_step);
+}
 
 // A padded convolution's copy of its input.
 Grid Bordered(const ChainLayer& layer) {
@@ -29,14 +31,17 @@ void Pack(ChainLayer& layer) {
     Grid grid = layer.padded ? Bordered(layer) : layer.input;
     grid.start = 0;
     ForEachValue({0, 0, layer.kernel_columns, layer.kernel_rows}, grid.channels,
-                 [&](int row, int column, int channel) { layer.taps.push_back(grid.At(row, column, channel)); });
+                 [&](int row, int column, int channel) {
+                   layer.taps.push_back(grid.At(row, column, channel));
+                 });
   }
   const int padded = layer.padded_channels();
   AlignedFloats packed;
   for (int panel = 0; panel < padded; panel += kPanelChannels) {
     for (std::ptrdiff_t tap = 0; tap < std::ssize(layer.taps); ++tap) {
       for (int channel = panel; channel < std::min(panel + kPanelChannels, padded); ++channel) {
-        packed.push_back(channel < layer.channels ? layer.weights[tap * layer.channels + channel] : 0);
+        packed.push_back(channel < layer.channels ? layer.weights[tap * layer.channels + channel]
+                                                  : 0);
       }
     }
   }
@@ -52,15 +57,18 @@ std::vector<bool> FindNeededPixels(Chain& chain) {
     ChainLayer& layer = chain.layers[i];
     const Grid output = layer.Output();
     PixelWindow& needed = layer.needed = {layer.columns, layer.rows, 0, 0};
-    ForEachValue({0, 0, layer.columns, layer.rows}, layer.channels, [&](int row, int column, int channel) {
-      if (read[output.At(row, column, channel)]) needed.Include(column, row);
-    });
+    ForEachValue({0, 0, layer.columns, layer.rows}, layer.channels,
+                 [&](int row, int column, int channel) {
+                   if (read[output.At(row, column, channel)]) needed.Include(column, row);
+                 });
     read.assign(i == 0 ? chain.input_size : SizeOf(chain.layers[i - 1].Output()), false);
     if (layer.kind == ChainLayer::Kind::kDense) {
       for (const int tap : layer.taps) read[tap] = true;
     } else {
       ForEachValue(layer.Reads(needed), layer.input.channels,
-                   [&](int row, int column, int channel) { read[layer.input.At(row, column, channel)] = true; });
+                   [&](int row, int column, int channel) {
+                     read[layer.input.At(row, column, channel)] = true;
+                   });
     }
   }
   return read;
@@ -88,16 +96,20 @@ class ChainSession final : public Session {
       const Grid grid = Bordered(layer);
       ForEachValue(layer.Reads(layer.needed), grid.channels, [&](int row, int column, int channel) {
         bordered_[i][grid.At(row + layer.pad_top, column + layer.pad_left, channel)] =
-            buffers_[i][layer.input.At(row, column, channel)] * layer.input_scales[channel] + layer.input_shifts[channel];
+            buffers_[i][layer.input.At(row, column, channel)] * layer.input_scales[channel] +
+            layer.input_shifts[channel];
       });
       RunLayer(layer, grid, bordered_[i].data(), buffers_[i + 1].data());
     }
     for (std::size_t i = 0; i < output_.size(); ++i) {
-      output_[i] = buffers_.back()[chain_.output_offsets[i]] * chain_.output_scales[i] + chain_.output_shifts[i];
+      output_[i] = buffers_.back()[chain_.output_offsets[i]] * chain_.output_scales[i] +
+                   chain_.output_shifts[i];
     }
   }
 
-  [[nodiscard]] std::span<const float> Output(std::size_t /*index*/) const override { return output_; }
+  [[nodiscard]] std::span<const float> Output(std::size_t /*index*/) const override {
+    return output_;
+  }
 
  private:
   const Chain& chain_;
@@ -113,7 +125,9 @@ class ChainProgram final : public Program {
     first_input_read = FindNeededPixels(chain_);
   }
 
-  [[nodiscard]] std::unique_ptr<Session> NewSession() const override { return std::make_unique<ChainSession>(chain_); }
+  [[nodiscard]] std::unique_ptr<Session> NewSession() const override {
+    return std::make_unique<ChainSession>(chain_);
+  }
 
  private:
   Chain chain_;
@@ -121,6 +135,8 @@ class ChainProgram final : public Program {
 
 }  // namespace
 
-std::unique_ptr<Program> MakeChainProgram(Chain chain) { return std::make_unique<ChainProgram>(std::move(chain)); }
+std::unique_ptr<Program> MakeChainProgram(Chain chain) {
+  return std::make_unique<ChainProgram>(std::move(chain));
+}
 
 }  // namespace skidpad::nn

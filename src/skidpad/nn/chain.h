@@ -49,7 +49,7 @@ struct ChainLayer {
   std::vector<float> input_scales, input_shifts;  // By channel.
 
   int rows = 1, columns = 1, channels = 1;  // Of the output.
-  std::vector<int> taps;       // Offsets from a window's first value.
+  std::vector<int> taps;                    // Offsets from a window's first value.
   AlignedFloats weights;  // [tap][channel] until the chain is finished, and then packed.
   std::vector<float> biases;
   Activation activation = Activation::kNone;
@@ -57,11 +57,16 @@ struct ChainLayer {
 
   PixelWindow needed;  // The output pixels that reach the network's output.
 
-  [[nodiscard]] int padded_channels() const { return (channels + kChannelBlock - 1) / kChannelBlock * kChannelBlock; }
-  [[nodiscard]] Grid Output() const { return {0, rows, columns, channels, columns * padded_channels(), padded_channels(), 1}; }
+  [[nodiscard]] int padded_channels() const {
+    return (channels + kChannelBlock - 1) / kChannelBlock * kChannelBlock;
+  }
+  [[nodiscard]] Grid Output() const {
+    return {0, rows, columns, channels, columns * padded_channels(), padded_channels(), 1};
+  }
   // The input pixels under some output pixels, without the padding.
   [[nodiscard]] PixelWindow Reads(const PixelWindow& pixels) const {
-    return {std::max(pixels.left * column_stride - pad_left, 0), std::max(pixels.top * row_stride - pad_top, 0),
+    return {std::max(pixels.left * column_stride - pad_left, 0),
+            std::max(pixels.top * row_stride - pad_top, 0),
             std::min((pixels.right - 1) * column_stride - pad_left + kernel_columns, input.columns),
             std::min((pixels.bottom - 1) * row_stride - pad_top + kernel_rows, input.rows)};
   }

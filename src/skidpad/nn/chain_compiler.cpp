@@ -36,7 +36,9 @@ class ChainCompiler {
   }
 
   bool Take(const Node& node, const Call& call, std::size_t flowing_input) {
-    static const std::set<std::string> rearranging{"Identity", "Dropout", "Transpose", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Slice", "Gather"};
+    static const std::set<std::string> rearranging{"Identity",  "Dropout", "Transpose",
+                                                   "Reshape",   "Flatten", "Squeeze",
+                                                   "Unsqueeze", "Slice",   "Gather"};
     if (node.op == "Add" || node.op == "Sub" || node.op == "Mul" || node.op == "Div") {
       return Arithmetic(node.op, call[1 - flowing_input], flowing_input == 0);
     }
@@ -48,8 +50,9 @@ class ChainCompiler {
     if (node.op == "MaxPool") return Pool(call);
     if (node.op == "MatMul") return Dense(call[1], {});
     if (node.op == "Gemm") {
-      return call.Int("transA", 0) == 0 && Dense((call.Int("transB", 0) != 0 ? call[1].t() : call[1]) * call.Float("alpha", 1),
-                                                 call.Given(2) ? call[2] * call.Float("beta", 1) : Tensor());
+      return call.Int("transA", 0) == 0 &&
+             Dense((call.Int("transB", 0) != 0 ? call[1].t() : call[1]) * call.Float("alpha", 1),
+                   call.Given(2) ? call[2] * call.Float("beta", 1) : Tensor());
     }
     return Activate(node.op, call);
   }
@@ -69,7 +72,9 @@ class ChainCompiler {
     shift_ = at::zeros(offsets_.sizes());
   }
 
-  [[nodiscard]] bool IsPlain() const { return (scale_ == 1).all().item<bool>() && (shift_ == 0).all().item<bool>(); }
+  [[nodiscard]] bool IsPlain() const {
+    return (scale_ == 1).all().item<bool>() && (shift_ == 0).all().item<bool>();
+  }
 
   bool Rearrange(const Node& node, const Call& call) {
     for (Tensor* part : {&offsets_, &scale_, &shift_}) {
@@ -86,7 +91,9 @@ class ChainCompiler {
       scale_ = op == "Mul" ? scale_ * constant : scale_ / constant;
       shift_ = op == "Mul" ? shift_ * constant : shift_ / constant;
     } else {
-      shift_ = op == "Add" ? shift_ + constant : flows_first ? shift_ - constant : constant - shift_;
+      shift_ = op == "Add"   ? shift_ + constant
+               : flows_first ? shift_ - constant
+                             : constant - shift_;
       if (op == "Sub" && !flows_first) scale_ = -scale_;
     }
     return shift_.sizes() == offsets_.sizes();
@@ -96,22 +103,38 @@ class ChainCompiler {
     Shape by_channel(static_cast<std::size_t>(offsets_.dim()), 1);
     by_channel[1] = -1;
     const Tensor gain = call[1] / (call[4] + call.Float("epsilon", 1e-5)).sqrt();
-    return Arithmetic("Mul", gain.reshape(by_channel), true) && Arithmetic("Add", (call[2] - call[3] * gain).reshape(by_channel), true);
+    return Arithmetic("Mul", gain.reshape(by_channel), true) &&
+           Arithmetic("Add", (call[2] - call[3] * gain).reshape(by_channel), true);
   }
 
   // Starts a layer whose window slides over the flowing value.
   std::optional<ChainLayer> SlideOver(const Sliding& sliding) const {
-    if (offsets_.dim() != 4 || offsets_.size(0) != 1 || sliding.dilations != Shape{1, 1}) return std::nullopt;
+    if (offsets_.dim() != 4 || offsets_.size(0) != 1 || sliding.dilations != Shape{1, 1})
+      return std::nullopt;
     const auto small = [](std::int64_t value) { return static_cast<int>(value); };
     const int start = offsets_.flatten()[0].item<int>();
-    const auto step = [&](int axis) { return offsets_.size(axis) > 1 ? offsets_.select(axis, 1).flatten()[0].item<int>() - start : 1; };
-    const Grid grid{start, small(offsets_.size(2)), small(offsets_.size(3)), small(offsets_.size(1)), step(2), step(3), step(1)};
+    const auto step = [&](int axis) {
+      return offsets_.size(axis) > 1 ? offsets_.select(axis, 1).flatten()[0].item<int>() - start
+                                     : 1;
+    };
+    const Grid grid{start,
+                    small(offsets_.size(2)),
+                    small(offsets_.size(3)),
+                    small(offsets_.size(1)),
+                    step(2),
+                    step(3),
+                    step(1)};
     if (!OffsetsOf(grid).equal(offsets_)) return std::nullopt;
     return ChainLayer{.input = grid,
-                      .kernel_rows = small(sliding.kernel[0]), .kernel_columns = small(sliding.kernel[1]),
-                      .row_stride = small(sliding.strides[0]), .column_stride = small(sliding.strides[1]),
-                      .pad_top = small(sliding.pads_before[0]), .pad_left = small(sliding.pads_before[1]),
-                      .rows = small(sliding.output[0]), .columns = small(sliding.output[1]), .channels = grid.channels};
+                      .kernel_rows = small(sliding.kernel[0]),
+                      .kernel_columns = small(sliding.kernel[1]),
+                      .row_stride = small(sliding.strides[0]),
+                      .column_stride = small(sliding.strides[1]),
+                      .pad_top = small(sliding.pads_before[0]),
+                      .pad_left = small(sliding.pads_before[1]),
+                      .rows = small(sliding.output[0]),
+                      .columns = small(sliding.output[1]),
+                      .channels = grid.channels};
   }
 
   // `weights` is taps by channels.
@@ -161,10 +184,12 @@ class ChainCompiler {
   }
 
   bool Dense(const Tensor& weights, const Tensor& biases) {
-    if (weights.dim() != 2 || offsets_.numel() != weights.size(0) || weights.numel() > kMaxValues) return false;
+    if (weights.dim() != 2 || offsets_.numel() != weights.size(0) || weights.numel() > kMaxValues)
+      return false;
     Tensor total = shift_.flatten().matmul(weights);
     if (biases.defined()) total = total + biases.flatten();
-    Push({.kind = ChainLayer::Kind::kDense, .taps = ListOf<int>(offsets_)}, weights * scale_.reshape({-1, 1}), total);
+    Push({.kind = ChainLayer::Kind::kDense, .taps = ListOf<int>(offsets_)},
+         weights * scale_.reshape({-1, 1}), total);
     Shape shape = offsets_.sizes().vec();
     shape.back() = weights.size(1);
     Restart(at::arange(weights.size(1), at::kLong).reshape(shape));
@@ -176,24 +201,34 @@ class ChainCompiler {
     if (chain_.layers.empty()) return false;
     if (IsPlain()) return true;
     ChainLayer& layer = chain_.layers.back();
-    if (layer.kind == ChainLayer::Kind::kMaxPool || layer.activation != ChainLayer::Activation::kNone) return false;
+    if (layer.kind == ChainLayer::Kind::kMaxPool ||
+        layer.activation != ChainLayer::Activation::kNone)
+      return false;
     const Tensor channel = offsets_.flatten().remainder(layer.padded_channels());
     const Tensor scale = at::ones({layer.channels}).index_copy(0, channel, scale_.flatten());
     const Tensor shift = at::zeros({layer.channels}).index_copy(0, channel, shift_.flatten());
-    if (!scale.take(channel).equal(scale_.flatten()) || !shift.take(channel).equal(shift_.flatten())) return false;
+    if (!scale.take(channel).equal(scale_.flatten()) ||
+        !shift.take(channel).equal(shift_.flatten()))
+      return false;
     const std::vector<float> scales = ListOf<float>(scale);
     const std::vector<float> shifts = ListOf<float>(shift);
-    for (std::size_t i = 0; i < layer.weights.size(); ++i) layer.weights[i] *= scales[i % scales.size()];
-    for (std::size_t i = 0; i < scales.size(); ++i) layer.biases[i] = layer.biases[i] * scales[i] + shifts[i];
+    for (std::size_t i = 0; i < layer.weights.size(); ++i)
+      layer.weights[i] *= scales[i % scales.size()];
+    for (std::size_t i = 0; i < scales.size(); ++i)
+      layer.biases[i] = layer.biases[i] * scales[i] + shifts[i];
     Restart(offsets_);
     return true;
   }
 
   bool Activate(const std::string& op, const Call& call) {
     using enum ChainLayer::Activation;
-    static const std::map<std::string, ChainLayer::Activation> known{
-        {"Relu", kRelu}, {"LeakyRelu", kLeakyRelu}, {"Elu", kElu}, {"Tanh", kTanh}, {"Sigmoid", kSigmoid}};
-    if (!known.contains(op) || !FoldIntoLastLayer() || chain_.layers.back().activation != kNone) return false;
+    static const std::map<std::string, ChainLayer::Activation> known{{"Relu", kRelu},
+                                                                     {"LeakyRelu", kLeakyRelu},
+                                                                     {"Elu", kElu},
+                                                                     {"Tanh", kTanh},
+                                                                     {"Sigmoid", kSigmoid}};
+    if (!known.contains(op) || !FoldIntoLastLayer() || chain_.layers.back().activation != kNone)
+      return false;
     chain_.layers.back().activation = known.at(op);
     chain_.layers.back().alpha = static_cast<float>(call.Float("alpha", op == "Elu" ? 1 : 0.01));
     return true;
@@ -203,11 +238,14 @@ class ChainCompiler {
   Tensor offsets_, scale_, shift_;
 };
 
-bool IsSmallFloat(const Tensor& value) { return value.scalar_type() == at::kFloat && value.numel() > 0 && value.numel() <= kMaxValues; }
+bool IsSmallFloat(const Tensor& value) {
+  return value.scalar_type() == at::kFloat && value.numel() > 0 && value.numel() <= kMaxValues;
+}
 
 }  // namespace
 
-std::optional<Chain> CompileChain(const Interpreter& interpreter, const Interpreter::Values& values) {
+std::optional<Chain> CompileChain(const Interpreter& interpreter,
+                                  const Interpreter::Values& values) {
   const Graph& graph = interpreter.graph();
   if (graph.inputs.size() != 1 || graph.outputs.size() != 1) return std::nullopt;
   std::string flowing = graph.inputs[0].name;
@@ -215,12 +253,15 @@ std::optional<Chain> CompileChain(const Interpreter& interpreter, const Interpre
   std::set<std::string> from_input{flowing};
   ChainCompiler compiler(values.at(flowing));
   for (const Node& node : graph.nodes) {
-    const auto uses = std::ranges::count_if(node.inputs, [&](const std::string& name) { return from_input.contains(name); });
-    if (uses == 0 || node.op == "Shape" || node.op == "Size") continue;  // Constant for fixed shapes.
+    const auto uses = std::ranges::count_if(
+        node.inputs, [&](const std::string& name) { return from_input.contains(name); });
+    if (uses == 0 || node.op == "Shape" || node.op == "Size")
+      continue;  // Constant for fixed shapes.
     const auto position = std::ranges::find(node.inputs, flowing);
-    if (uses > 1 || position == node.inputs.end() || node.outputs.empty() || !values.contains(node.outputs[0]) ||
-        !IsSmallFloat(values.at(node.outputs[0])) ||
-        !compiler.Take(node, interpreter.CallOf(node, values), static_cast<std::size_t>(position - node.inputs.begin()))) {
+    if (uses > 1 || position == node.inputs.end() || node.outputs.empty() ||
+        !values.contains(node.outputs[0]) || !IsSmallFloat(values.at(node.outputs[0])) ||
+        !compiler.Take(node, interpreter.CallOf(node, values),
+                       static_cast<std::size_t>(position - node.inputs.begin()))) {
       return std::nullopt;
     }
     flowing = node.outputs[0];

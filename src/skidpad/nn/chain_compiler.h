@@ -9,6 +9,7 @@ namespace skidpad::nn {
 
 // The graph as a chain, or nothing if it is not one. `values` is a trace of one run, which
 // supplies every shape and constant.
-std::optional<Chain> CompileChain(const Interpreter& interpreter, const Interpreter::Values& values);
+std::optional<Chain> CompileChain(const Interpreter& interpreter,
+                                  const Interpreter::Values& values);
 
 }  // namespace skidpad::nn

@@ -41,17 +41,20 @@ HWY_INLINE Floats Activate(const ChainLayer& layer, Floats x) {
     case ChainLayer::Activation::kTanh:
       return hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(kFloats, x));
     case ChainLayer::Activation::kSigmoid:
-      return hn::IfThenElse(hn::IsNaN(x), x, one / (one + hn::Exp(kFloats, hn::Min(zero - x, hn::Set(kFloats, 80)))));
+      return hn::IfThenElse(
+          hn::IsNaN(x), x, one / (one + hn::Exp(kFloats, hn::Min(zero - x, hn::Set(kFloats, 80)))));
   }
   return x;
 }
 
 // Sums `kVectors` vectors of channels from `channel` on, for `kPixels` pixels at a time.
 template <int kPixels, int kVectors>
-HWY_NOINLINE void Convolve(const ChainLayer& layer, const Grid& grid, int channel, const float* input, float* output) {
+HWY_NOINLINE void Convolve(const ChainLayer& layer, const Grid& grid, int channel,
+                           const float* input, float* output) {
   const int panel = channel / kPanelChannels * kPanelChannels;
   const int panel_width = std::min(kPanelChannels, layer.padded_channels() - panel);
-  const float* const first_weights = layer.weights.data() + panel * std::ssize(layer.taps) + (channel - panel);
+  const float* const first_weights =
+      layer.weights.data() + panel * std::ssize(layer.taps) + (channel - panel);
   const Grid target = layer.Output();
   const PixelWindow& needed = layer.needed;
 
@@ -75,7 +78,8 @@ HWY_NOINLINE void Convolve(const ChainLayer& layer, const Grid& grid, int channe
     HWY_UNROLL(8)
     for (int p = 0; p < kPixels; ++p) {
       HWY_UNROLL(4)
-      for (int v = 0; v < kVectors; ++v) sums[p][v] = hn::LoadU(kFloats, &layer.biases[channel + v * kLanes]);
+      for (int v = 0; v < kVectors; ++v)
+        sums[p][v] = hn::LoadU(kFloats, &layer.biases[channel + v * kLanes]);
     }
     const float* weights = first_weights;
     for (const std::ptrdiff_t tap : layer.taps) {
@@ -83,20 +87,23 @@ HWY_NOINLINE void Convolve(const ChainLayer& layer, const Grid& grid, int channe
       for (int p = 0; p < kPixels; ++p) {
         const Floats value = hn::Set(kFloats, windows[p][tap]);
         HWY_UNROLL(4)
-        for (std::ptrdiff_t v = 0; v < kVectors; ++v) sums[p][v] = hn::MulAdd(value, hn::LoadU(kFloats, weights + v * kLanes), sums[p][v]);
+        for (std::ptrdiff_t v = 0; v < kVectors; ++v)
+          sums[p][v] = hn::MulAdd(value, hn::LoadU(kFloats, weights + v * kLanes), sums[p][v]);
       }
       weights += panel_width;
     }
     HWY_UNROLL(8)
     for (int p = 0; p < kPixels; ++p) {
       HWY_UNROLL(4)
-      for (std::ptrdiff_t v = 0; v < kVectors; ++v) hn::StoreU(sums[p][v], kFloats, results[p] + v * kLanes);
+      for (std::ptrdiff_t v = 0; v < kVectors; ++v)
+        hn::StoreU(sums[p][v], kFloats, results[p] + v * kLanes);
     }
   }
 }
 
 template <int kVectors>
-void ConvolveChannels(const ChainLayer& layer, const Grid& grid, int channel, const float* input, float* output) {
+void ConvolveChannels(const ChainLayer& layer, const Grid& grid, int channel, const float* input,
+                      float* output) {
   if (layer.needed.width() * layer.needed.height() <= 2) {
     Convolve<1, kVectors>(layer, grid, channel, input, output);
   } else {
@@ -106,7 +113,8 @@ void ConvolveChannels(const ChainLayer& layer, const Grid& grid, int channel, co
 
 void ConvolveAll(const ChainLayer& layer, const Grid& grid, const float* input, float* output) {
   for (int channel = 0; channel < layer.channels;) {
-    const int in_panel = std::min(layer.channels - channel, kPanelChannels - channel % kPanelChannels);
+    const int in_panel =
+        std::min(layer.channels - channel, kPanelChannels - channel % kPanelChannels);
     const int vectors = std::min((in_panel + kLanes - 1) / kLanes, kMaxVectors);
     if (vectors == 1) ConvolveChannels<1>(layer, grid, channel, input, output);
     if (vectors == 2) ConvolveChannels<2>(layer, grid, channel, input, output);

@@ -6,7 +6,8 @@ namespace skidpad::nn {
 
 ElementType ElementTypeFromOnnx(std::int64_t code) {
   using enum ElementType;
-  for (const ElementType type : {kFloat, kUint8, kInt8, kInt16, kInt32, kInt64, kBool, kHalf, kDouble, kBfloat16}) {
+  for (const ElementType type :
+       {kFloat, kUint8, kInt8, kInt16, kInt32, kInt64, kBool, kHalf, kDouble, kBfloat16}) {
     if (code == static_cast<std::int64_t>(type)) return type;
   }
   const char* name = code == 8                               ? "strings"
@@ -28,7 +29,8 @@ std::size_t ElementCount(const Shape& shape) {
   std::int64_t count = 1;
   for (const std::int64_t size : shape) {
     if (size < 0 || size > kLimit || count * size > kLimit) {
-      throw InputError("a tensor of shape {} must have from 0 to {} elements", ShapeText(shape), kLimit);
+      throw InputError("a tensor of shape {} must have from 0 to {} elements", ShapeText(shape),
+                       kLimit);
     }
     count *= size;
   }
@@ -44,7 +46,9 @@ std::string ShapeText(const Shape& shape) {
 }
 
 TensorData TensorData::FromFloats(Shape shape, std::span<const float> values) {
-  return {ElementType::kFloat, std::move(shape), {reinterpret_cast<const char*>(values.data()), values.size_bytes()}};
+  return {ElementType::kFloat,
+          std::move(shape),
+          {reinterpret_cast<const char*>(values.data()), values.size_bytes()}};
 }
 
 std::vector<float> TensorData::Floats() const {

@@ -16,7 +16,8 @@ GraphBuilder::GraphBuilder(const std::string& input, Shape shape, std::uint64_t 
 }
 
 Node& GraphBuilder::Add(const std::string& op) {
-  const std::string input = graph_.nodes.empty() ? graph_.inputs[0].name : graph_.nodes.back().outputs[0];
+  const std::string input =
+      graph_.nodes.empty() ? graph_.inputs[0].name : graph_.nodes.back().outputs[0];
   graph_.nodes.push_back({op, {input}, {fmt::format("{}{}", op, graph_.nodes.size())}});
   return graph_.nodes.back();
 }
@@ -24,7 +25,8 @@ Node& GraphBuilder::Add(const std::string& op) {
 void GraphBuilder::AddWeights(Node& node, const Shape& shape, double gain) {
   std::vector<float> weights(ElementCount(shape));
   const std::vector<float> biases(static_cast<std::size_t>(shape[0]));
-  const double deviation = gain * std::sqrt(2.0 * static_cast<double>(biases.size()) / static_cast<double>(weights.size()));
+  const double deviation = gain * std::sqrt(2.0 * static_cast<double>(biases.size()) /
+                                            static_cast<double>(weights.size()));
   for (float& weight : weights) weight = static_cast<float>(deviation * rng_.Normal());
   node.inputs.push_back(node.outputs[0] + ".weight");
   node.inputs.push_back(node.outputs[0] + ".bias");
@@ -32,14 +34,17 @@ void GraphBuilder::AddWeights(Node& node, const Shape& shape, double gain) {
   graph_.weights[node.inputs[2]] = TensorData::FromFloats({shape[0]}, biases);
 }
 
-void GraphBuilder::Slide(Node& node, std::int64_t kernel, std::int64_t stride, std::int64_t padding) {
+void GraphBuilder::Slide(Node& node, std::int64_t kernel, std::int64_t stride,
+                         std::int64_t padding) {
   node.attributes["kernel_shape"].ints = {kernel, kernel};
   node.attributes["strides"].ints = {stride, stride};
   node.attributes["pads"].ints.assign(4, padding);
-  for (const std::size_t axis : {1, 2}) shape_.at(axis) = (shape_.at(axis) + 2 * padding - kernel) / stride + 1;
+  for (const std::size_t axis : {1, 2})
+    shape_.at(axis) = (shape_.at(axis) + 2 * padding - kernel) / stride + 1;
 }
 
-GraphBuilder& GraphBuilder::Conv(std::int64_t channels, std::int64_t kernel, std::int64_t stride, std::int64_t padding) {
+GraphBuilder& GraphBuilder::Conv(std::int64_t channels, std::int64_t kernel, std::int64_t stride,
+                                 std::int64_t padding) {
   Node& node = Add("Conv");
   AddWeights(node, {channels, shape_[0], kernel, kernel}, 1);
   shape_[0] = channels;
@@ -72,7 +77,8 @@ Graph GraphBuilder::Finish(const std::string& output) {
   return std::move(graph_);
 }
 
-void FoldNormalisation(Graph& graph, std::span<const double> mean, std::span<const double> deviation) {
+void FoldNormalisation(Graph& graph, std::span<const double> mean,
+                       std::span<const double> deviation) {
   TensorData& kernel = graph.weights.at(graph.nodes.front().inputs.at(1));
   TensorData& bias = graph.weights.at(graph.nodes.front().inputs.at(2));
   std::vector<float> weights = kernel.Floats();

@@ -11,7 +11,8 @@ class GraphBuilder {
   // `shape` is without the batch: channels, height and width, or one length.
   GraphBuilder(const std::string& input, Shape shape, std::uint64_t seed);
 
-  GraphBuilder& Conv(std::int64_t channels, std::int64_t kernel, std::int64_t stride, std::int64_t padding = 0);
+  GraphBuilder& Conv(std::int64_t channels, std::int64_t kernel, std::int64_t stride,
+                     std::int64_t padding = 0);
   GraphBuilder& MaxPool(std::int64_t kernel, std::int64_t padding = 0);
   // Flattens its input first if need be. `gain` scales the initial weights.
   GraphBuilder& Dense(std::int64_t width, double gain = 1);
@@ -32,6 +33,7 @@ class GraphBuilder {
 
 // Makes a network that was trained on (x - mean) / deviation, by channel, take x itself. Its first
 // node must be a convolution without padding.
-void FoldNormalisation(Graph& graph, std::span<const double> mean, std::span<const double> deviation);
+void FoldNormalisation(Graph& graph, std::span<const double> mean,
+                       std::span<const double> deviation);
 
 }  // namespace skidpad::nn

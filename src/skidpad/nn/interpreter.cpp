@@ -41,7 +41,8 @@ Shape Call::InputOrInts(std::size_t input, std::string_view name) const {
 }
 
 std::int64_t Axis(std::int64_t axis, std::int64_t rank) {
-  if (axis < -rank || axis >= rank) throw InputError("there is no axis {} in {} dimensions", axis, rank);
+  if (axis < -rank || axis >= rank)
+    throw InputError("there is no axis {} in {} dimensions", axis, rank);
   return axis < 0 ? axis + rank : axis;
 }
 
@@ -68,14 +69,16 @@ std::vector<std::string> SupportedOperators() {
   return names;
 }
 
-Interpreter::Interpreter(Graph graph) : graph_(std::move(graph)), last_used_by_(graph_.nodes.size()) {
+Interpreter::Interpreter(Graph graph)
+    : graph_(std::move(graph)), last_used_by_(graph_.nodes.size()) {
   std::set<std::string> missing;
   for (const Node& node : graph_.nodes) {
     if (!Operators().contains(node.op)) missing.insert(Excerpt(node.op));
   }
   if (!missing.empty()) {
-    throw Unsupported("unsupported ONNX operator{}: {}. A TorchScript export can use any of PyTorch's",
-                      missing.size() > 1 ? "s" : "", fmt::join(missing, ", "));
+    throw Unsupported(
+        "unsupported ONNX operator{}: {}. A TorchScript export can use any of PyTorch's",
+        missing.size() > 1 ? "s" : "", fmt::join(missing, ", "));
   }
   for (auto& [name, data] : graph_.weights) weights_[name] = ToTensor(std::exchange(data, {}));
   graph_.weights.clear();
@@ -93,7 +96,8 @@ Call Interpreter::CallOf(const Node& node, const Values& values) const {
   Tensors inputs;
   for (const std::string& name : node.inputs) {
     const auto value = values.find(name);
-    if (!name.empty() && value == values.end()) throw InputError("nothing before it computes '{}'", Excerpt(name));
+    if (!name.empty() && value == values.end())
+      throw InputError("nothing before it computes '{}'", Excerpt(name));
     inputs.push_back(name.empty() ? at::Tensor() : value->second);
   }
   return {node, graph_.opset, std::move(inputs)};
@@ -101,7 +105,8 @@ Call Interpreter::CallOf(const Node& node, const Values& values) const {
 
 Interpreter::Values Interpreter::Evaluate(const Tensors& inputs, bool keep_all) const {
   Values values(weights_.begin(), weights_.end());
-  for (std::size_t i = 0; i < graph_.inputs.size(); ++i) values[graph_.inputs[i].name] = inputs.at(i);
+  for (std::size_t i = 0; i < graph_.inputs.size(); ++i)
+    values[graph_.inputs[i].name] = inputs.at(i);
   for (std::size_t i = 0; i < graph_.nodes.size(); ++i) {
     const Node& node = graph_.nodes[i];
     try {
@@ -120,12 +125,15 @@ Interpreter::Values Interpreter::Evaluate(const Tensors& inputs, bool keep_all) 
     for (const std::string& name : last_used_by_[i]) values.erase(name);
   }
   for (const Port& port : graph_.outputs) {
-    if (!values.contains(port.name)) throw InputError("nothing computes the output '{}'", Excerpt(port.name));
+    if (!values.contains(port.name))
+      throw InputError("nothing computes the output '{}'", Excerpt(port.name));
   }
   return values;
 }
 
-Interpreter::Values Interpreter::Trace(const Tensors& inputs) const { return Evaluate(inputs, /*keep_all=*/true); }
+Interpreter::Values Interpreter::Trace(const Tensors& inputs) const {
+  return Evaluate(inputs, /*keep_all=*/true);
+}
 
 Tensors Interpreter::Run(const Tensors& inputs) const {
   const Values values = Evaluate(inputs, /*keep_all=*/false);
@@ -138,7 +146,8 @@ std::vector<TensorData> RunGraph(Graph graph, const std::vector<TensorData>& inp
   Tensors tensors;
   for (const TensorData& input : inputs) tensors.push_back(ToTensor(input));
   std::vector<TensorData> outputs;
-  for (const at::Tensor& output : Interpreter(std::move(graph)).Run(tensors)) outputs.push_back(FromTensor(output));
+  for (const at::Tensor& output : Interpreter(std::move(graph)).Run(tensors))
+    outputs.push_back(FromTensor(output));
   return outputs;
 }
 

@@ -24,25 +24,32 @@ bool ZipLists(const fs::path& path, std::string_view member) {
   return ReadPart(path, size - tail, tail).find(member) != std::string::npos;
 }
 
-[[noreturn]] void ExplainConversion(const fs::path& path, std::string_view what, std::string_view setup,
-                                    std::string_view python, std::string_view note = "") {
-  throw InputError("this is {}, which skidpad does not read. Convert it to ONNX where it was trained:\n  {}python -c \"{}\" {} {}{}",
-                   what, setup, python, ShellQuote(path.string()),
-                   ShellQuote(fs::path(path).replace_extension(".onnx").string()), note);
+[[noreturn]] void ExplainConversion(const fs::path& path, std::string_view what,
+                                    std::string_view setup, std::string_view python,
+                                    std::string_view note = "") {
+  throw InputError(
+      "this is {}, which skidpad does not read. Convert it to ONNX where it was trained:\n  "
+      "{}python -c \"{}\" {} {}{}",
+      what, setup, python, ShellQuote(path.string()),
+      ShellQuote(fs::path(path).replace_extension(".onnx").string()), note);
 }
 
 [[noreturn]] void ExplainKeras(const fs::path& path) {
-  ExplainConversion(path, "a Keras model", "pip install tf2onnx && ",
-                    "import sys, keras, numpy; m = keras.models.load_model(sys.argv[1], compile=False); "
-                    "m(numpy.zeros((1, *m.input_shape[1:]), 'float32')); m.export(sys.argv[2], format='onnx')",
-                    "\nWith Keras 2, replace the last call by tf2onnx.convert.from_keras(m, output_path=sys.argv[2]).");
+  ExplainConversion(
+      path, "a Keras model", "pip install tf2onnx && ",
+      "import sys, keras, numpy; m = keras.models.load_model(sys.argv[1], compile=False); "
+      "m(numpy.zeros((1, *m.input_shape[1:]), 'float32')); m.export(sys.argv[2], format='onnx')",
+      "\nWith Keras 2, replace the last call by tf2onnx.convert.from_keras(m, "
+      "output_path=sys.argv[2]).");
 }
 
 [[noreturn]] void ExplainPickle(const fs::path& path) {
-  ExplainConversion(path, "a pickled PyTorch file", "",
-                    "import sys, torch; m = torch.load(sys.argv[1], 'cpu', weights_only=False).eval(); "
-                    "torch.onnx.export(m, (torch.zeros(1, 3, 66, 200),), sys.argv[2])",
-                    "\nPut in your input's shape. If the file is a state_dict, build the model first and call load_state_dict.");
+  ExplainConversion(
+      path, "a pickled PyTorch file", "",
+      "import sys, torch; m = torch.load(sys.argv[1], 'cpu', weights_only=False).eval(); "
+      "torch.onnx.export(m, (torch.zeros(1, 3, 66, 200),), sys.argv[2])",
+      "\nPut in your input's shape. If the file is a state_dict, build the model first and call "
+      "load_state_dict.");
 }
 
 std::unique_ptr<Network> LoadByContent(const fs::path& path) {
@@ -56,8 +63,9 @@ std::unique_ptr<Network> LoadByContent(const fs::path& path) {
   if (ZipLists(path, "/constants.pkl")) return LoadTorchScript(path);
   if (ZipLists(path, "model.weights.h5")) ExplainKeras(path);
   if (ZipLists(path, "/archive_format") || ZipLists(path, "serialized_exported_program")) {
-    ExplainConversion(path, "a torch.export archive", "",
-                      "import sys, torch; torch.onnx.export(torch.export.load(sys.argv[1]), f=sys.argv[2])");
+    ExplainConversion(
+        path, "a torch.export archive", "",
+        "import sys, torch; torch.onnx.export(torch.export.load(sys.argv[1]), f=sys.argv[2])");
   }
   if (ZipLists(path, "data.pkl")) ExplainPickle(path);
   throw InputError("this zip archive holds no TorchScript model, or it is cut short");
@@ -69,7 +77,8 @@ std::unique_ptr<Network> LoadNetwork(const fs::path& path) {
   OpenFile(path);
   try {
     if (!fs::is_regular_file(path)) throw InputError("a model must be a plain file");
-    if (fs::file_size(path) > kMaxModelBytes) throw InputError("the file is larger than the limit of 2 GB");
+    if (fs::file_size(path) > kMaxModelBytes)
+      throw InputError("the file is larger than the limit of 2 GB");
     return LoadByContent(path);
   } catch (const InputError& error) {
     throw InputError("{}: {}", path.string(), error.what());

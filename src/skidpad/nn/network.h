@@ -45,8 +45,8 @@ class Network {
   virtual ~Network() = default;
 
   // Runs the model once, so a model that does not fit these shapes fails here, with an InputError.
-  [[nodiscard]] virtual std::unique_ptr<Program> Compile(const std::vector<Shape>& input_shapes,
-                                                         Kernels kernels = Kernels::kFastest) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Program> Compile(
+      const std::vector<Shape>& input_shapes, Kernels kernels = Kernels::kFastest) const = 0;
 
   std::vector<Port> inputs;
   std::vector<std::filesystem::path> files;

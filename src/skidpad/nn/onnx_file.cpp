@@ -29,11 +29,13 @@ class TensorReader {
   explicit TensorReader(const fs::path& model) : files_{model} {}
 
   TensorData Read(onnx::TensorProto& proto) {
-    TensorData tensor{ElementTypeFromOnnx(proto.data_type()), {proto.dims().begin(), proto.dims().end()}};
+    TensorData tensor{ElementTypeFromOnnx(proto.data_type()),
+                      {proto.dims().begin(), proto.dims().end()}};
     const std::size_t width = ElementBytes(tensor.type);
     const std::size_t size = ElementCount(tensor.shape) * width;
     total_bytes_ += size;
-    if (total_bytes_ > kMaxModelBytes) throw InputError("the weights are larger than the limit of 2 GB");
+    if (total_bytes_ > kMaxModelBytes)
+      throw InputError("the weights are larger than the limit of 2 GB");
     if (proto.data_location() == onnx::TensorProto::EXTERNAL) {
       tensor.bytes = ReadExternal(proto, size);
     } else if (proto.has_raw_data()) {
@@ -65,14 +67,17 @@ class TensorReader {
       if (entry.key() == "offset") offset = ParseNumber(entry.value()).value_or(-1);
     }
     if (location.empty() || location.is_absolute() || *location.begin() == "..") {
-      throw InputError("tensor '{}' is stored in '{}'; external weights must be in the model's folder",
-                       Excerpt(proto.name()), Excerpt(location.string()));
+      throw InputError(
+          "tensor '{}' is stored in '{}'; external weights must be in the model's folder",
+          Excerpt(proto.name()), Excerpt(location.string()));
     }
     const fs::path path = files_.front().parent_path() / location;
     if (!fs::is_regular_file(path)) {
-      throw InputError("its weights are in {}, which is missing. Keep that file beside the model", path.string());
+      throw InputError("its weights are in {}, which is missing. Keep that file beside the model",
+                       path.string());
     }
-    if (offset < 0 || offset + static_cast<double>(size) > static_cast<double>(fs::file_size(path))) {
+    if (offset < 0 ||
+        offset + static_cast<double>(size) > static_cast<double>(fs::file_size(path))) {
       throw InputError("{} is too short to hold tensor '{}'", path.string(), Excerpt(proto.name()));
     }
     if (std::ranges::find(files_, path) == files_.end()) files_.push_back(path);
@@ -93,9 +98,13 @@ Port ReadPort(const onnx::ValueInfoProto& proto) {
     throw Unsupported("sequences, maps and optional values are not supported");
   }
   const auto& tensor = proto.type().tensor_type();
-  Port port{proto.name(), {}, tensor.elem_type() == 0 ? ElementType::kFloat : ElementTypeFromOnnx(tensor.elem_type())};
+  Port port{
+      proto.name(),
+      {},
+      tensor.elem_type() == 0 ? ElementType::kFloat : ElementTypeFromOnnx(tensor.elem_type())};
   for (const auto& size : tensor.shape().dim()) {
-    port.shape.push_back(size.has_dim_value() && size.dim_value() >= 0 ? size.dim_value() : kFreeSize);
+    port.shape.push_back(size.has_dim_value() && size.dim_value() >= 0 ? size.dim_value()
+                                                                       : kFreeSize);
   }
   return port;
 }
@@ -212,7 +221,8 @@ Graph ReadOnnx(const fs::path& path) {
   }
   TensorReader tensors(path);
   onnx::GraphProto& proto = *model.mutable_graph();
-  for (auto& weight : *proto.mutable_initializer()) graph.weights[weight.name()] = tensors.Read(weight);
+  for (auto& weight : *proto.mutable_initializer())
+    graph.weights[weight.name()] = tensors.Read(weight);
   for (const auto& input : proto.input()) {
     if (!graph.weights.contains(input.name())) graph.inputs.push_back(ReadPort(input));
   }
@@ -222,9 +232,11 @@ Graph ReadOnnx(const fs::path& path) {
     node.op = OperatorOf(source);
     node.inputs.assign(source.input().begin(), source.input().end());
     node.outputs.assign(source.output().begin(), source.output().end());
-    for (auto& attribute : *source.mutable_attribute()) node.attributes[attribute.name()] = ReadAttribute(attribute, tensors);
+    for (auto& attribute : *source.mutable_attribute())
+      node.attributes[attribute.name()] = ReadAttribute(attribute, tensors);
     if (node.attributes.contains("broadcast") && node.attributes.contains("axis")) {
-      throw Unsupported("{}: broadcasting as before opset 7 is not supported; export the model again", node.op);
+      throw Unsupported(
+          "{}: broadcasting as before opset 7 is not supported; export the model again", node.op);
     }
   }
   graph.files = tensors.files();
@@ -233,7 +245,8 @@ Graph ReadOnnx(const fs::path& path) {
 
 TensorData ReadOnnxTensor(const fs::path& path) {
   onnx::TensorProto proto;
-  if (!proto.ParseFromString(ReadFile(path, kMaxModelBytes))) throw InputError("{}: not an ONNX tensor", path.string());
+  if (!proto.ParseFromString(ReadFile(path, kMaxModelBytes)))
+    throw InputError("{}: not an ONNX tensor", path.string());
   return TensorReader(path).Read(proto);
 }
 

@@ -7,10 +7,12 @@ namespace {
 
 class InterpretedProgram final : public Program {
  public:
-  InterpretedProgram(const Interpreter& interpreter, std::vector<Port> inputs) : interpreter_(interpreter), inputs_(std::move(inputs)) {}
+  InterpretedProgram(const Interpreter& interpreter, std::vector<Port> inputs)
+      : interpreter_(interpreter), inputs_(std::move(inputs)) {}
 
   [[nodiscard]] std::unique_ptr<Session> NewSession() const override {
-    return MakeTorchSession(inputs_, [this](const Tensors& tensors) { return interpreter_.Run(tensors); });
+    return MakeTorchSession(inputs_,
+                            [this](const Tensors& tensors) { return interpreter_.Run(tensors); });
   }
 
  private:
@@ -27,8 +29,11 @@ bool ScalesBytes(const Graph& graph) {
       constants[node.outputs[0]] = node.attributes.at("value").tensor.Floats();
     }
     for (const std::string& name : node.inputs) {
-      for (const float value : graph.weights.contains(name) ? graph.weights.at(name).Floats() : constants[name]) {
-        if (node.op == "Mul" ? value > 0 && value < 0.02F : (node.op == "Div" || node.op == "Sub") && value > 50) return true;
+      for (const float value :
+           graph.weights.contains(name) ? graph.weights.at(name).Floats() : constants[name]) {
+        if (node.op == "Mul" ? value > 0 && value < 0.02F
+                             : (node.op == "Div" || node.op == "Sub") && value > 50)
+          return true;
       }
     }
   }
@@ -43,14 +48,19 @@ class OnnxNetwork final : public Network {
     knows_shapes = true;
   }
 
-  [[nodiscard]] std::unique_ptr<Program> Compile(const std::vector<Shape>& input_shapes, Kernels kernels) const override {
+  [[nodiscard]] std::unique_ptr<Program> Compile(const std::vector<Shape>& input_shapes,
+                                                 Kernels kernels) const override {
     UseOneTorchThread();
     const c10::InferenceMode no_gradients;
     const std::vector<Port> shaped = WithShapes(inputs, input_shapes);
     const Interpreter::Values values = interpreter_.Trace(ZerosFor(shaped));
-    std::optional<Chain> chain = kernels == Kernels::kFastest ? CompileChain(interpreter_, values) : std::nullopt;
-    std::unique_ptr<Program> program = chain ? MakeChainProgram(std::move(*chain)) : std::make_unique<InterpretedProgram>(interpreter_, shaped);
-    for (const Port& port : interpreter_.graph().outputs) program->outputs.push_back({port.name, values.at(port.name).sizes().vec()});
+    std::optional<Chain> chain =
+        kernels == Kernels::kFastest ? CompileChain(interpreter_, values) : std::nullopt;
+    std::unique_ptr<Program> program =
+        chain ? MakeChainProgram(std::move(*chain))
+              : std::make_unique<InterpretedProgram>(interpreter_, shaped);
+    for (const Port& port : interpreter_.graph().outputs)
+      program->outputs.push_back({port.name, values.at(port.name).sizes().vec()});
     return program;
   }
 

@@ -10,12 +10,17 @@ namespace skidpad::nn {
 // One use of an operator: its node and its input values.
 class Call {
  public:
-  Call(const Node& node, std::int64_t opset, Tensors inputs) : node_(node), opset_(opset), inputs_(std::move(inputs)) {}
+  Call(const Node& node, std::int64_t opset, Tensors inputs)
+      : node_(node), opset_(opset), inputs_(std::move(inputs)) {}
 
   [[nodiscard]] std::int64_t opset() const { return opset_; }
   [[nodiscard]] const Tensors& inputs() const { return inputs_; }
-  [[nodiscard]] bool Given(std::size_t input) const { return input < inputs_.size() && inputs_[input].defined(); }
-  [[nodiscard]] bool Wants(std::size_t output) const { return output < output_count() && !node_.outputs[output].empty(); }
+  [[nodiscard]] bool Given(std::size_t input) const {
+    return input < inputs_.size() && inputs_[input].defined();
+  }
+  [[nodiscard]] bool Wants(std::size_t output) const {
+    return output < output_count() && !node_.outputs[output].empty();
+  }
   [[nodiscard]] std::size_t output_count() const { return node_.outputs.size(); }
   // Throws if the input is missing.
   const at::Tensor& operator[](std::size_t input) const;

@@ -35,7 +35,9 @@ Tensor Plus(const Tensor& a, const Tensor& b) { return a + b; }
 
 template <bool kLogarithm>
 Tensor Softmax(const Call& call) {
-  const auto along = [](const Tensor& x, std::int64_t axis) { return kLogarithm ? x.log_softmax(axis) : x.softmax(axis); };
+  const auto along = [](const Tensor& x, std::int64_t axis) {
+    return kLogarithm ? x.log_softmax(axis) : x.softmax(axis);
+  };
   if (call.opset() >= 13) return along(call[0], call.Int("axis", -1));
   return along(call[0].flatten(call.Int("axis", 1)), -1).reshape(call[0].sizes());
 }
@@ -55,7 +57,8 @@ Tensor Reduce(const Call& call, Tensor (*reduce)(const Tensor&)) {
     kept_shape[axis] = 1;
     ends.push_back(x.dim() - std::ssize(axes) + std::ssize(ends));
   }
-  const Tensor lined_up = axes.empty() ? x.unsqueeze(-1) : x.movedim(axes, ends).flatten(ends.front());
+  const Tensor lined_up =
+      axes.empty() ? x.unsqueeze(-1) : x.movedim(axes, ends).flatten(ends.front());
   const Tensor result = reduce(lined_up).to(x.scalar_type());
   return call.Int("keepdims", 1) != 0 ? result.reshape(kept_shape) : result;
 }
@@ -83,21 +86,34 @@ void AddActivations(OperatorTable& table) {
   Define(table, "Mish", [](const Call& call) { return at::mish(call[0]); });
   Define(table, "HardSwish", [](const Call& call) { return at::hardswish(call[0]); });
   Define(table, "Elu", [](const Call& call) { return at::elu(call[0], call.Float("alpha", 1)); });
-  Define(table, "Selu", [](const Call& call) { return at::elu(call[0], call.Float("alpha", 1.6732632), call.Float("gamma", 1.050701)); });
-  Define(table, "LeakyRelu", [](const Call& call) { return at::leaky_relu(call[0], call.Float("alpha", 0.01)); });
-  Define(table, "PRelu", [](const Call& call) { return at::where(call[0] < 0, call[0] * call[1], call[0]); });
-  Define(table, "Gelu", [](const Call& call) { return at::gelu(call[0], call.Text("approximate", "none")); });
-  Define(table, "HardSigmoid", [](const Call& call) { return (call[0] * call.Float("alpha", 0.2) + call.Float("beta", 0.5)).clamp(0, 1); });
+  Define(table, "Selu", [](const Call& call) {
+    return at::elu(call[0], call.Float("alpha", 1.6732632), call.Float("gamma", 1.050701));
+  });
+  Define(table, "LeakyRelu",
+         [](const Call& call) { return at::leaky_relu(call[0], call.Float("alpha", 0.01)); });
+  Define(table, "PRelu",
+         [](const Call& call) { return at::where(call[0] < 0, call[0] * call[1], call[0]); });
+  Define(table, "Gelu",
+         [](const Call& call) { return at::gelu(call[0], call.Text("approximate", "none")); });
+  Define(table, "HardSigmoid", [](const Call& call) {
+    return (call[0] * call.Float("alpha", 0.2) + call.Float("beta", 0.5)).clamp(0, 1);
+  });
   Define(table, "Clip", Clip);
   Define(table, "Softmax", Softmax<false>);
   Define(table, "LogSoftmax", Softmax<true>);
 }
 
 void AddReductions(OperatorTable& table) {
-  Define(table, "ReduceSum", [](const Call& call) { return Reduce(call, [](const Tensor& x) { return x.sum(-1); }); });
-  Define(table, "ReduceMean", [](const Call& call) { return Reduce(call, [](const Tensor& x) { return x.sum(-1) / x.size(-1); }); });
-  Define(table, "ReduceProd", [](const Call& call) { return Reduce(call, [](const Tensor& x) { return x.prod(-1); }); });
-  Define(table, "ReduceL2", [](const Call& call) { return Reduce(call, [](const Tensor& x) { return x.square().sum(-1).sqrt(); }); });
+  Define(table, "ReduceSum",
+         [](const Call& call) { return Reduce(call, [](const Tensor& x) { return x.sum(-1); }); });
+  Define(table, "ReduceMean", [](const Call& call) {
+    return Reduce(call, [](const Tensor& x) { return x.sum(-1) / x.size(-1); });
+  });
+  Define(table, "ReduceProd",
+         [](const Call& call) { return Reduce(call, [](const Tensor& x) { return x.prod(-1); }); });
+  Define(table, "ReduceL2", [](const Call& call) {
+    return Reduce(call, [](const Tensor& x) { return x.square().sum(-1).sqrt(); });
+  });
   Define(table, "ReduceMax", [](const Call& call) { return Reduce(call, Extreme<true>); });
   Define(table, "ReduceMin", [](const Call& call) { return Reduce(call, Extreme<false>); });
   Define(table, "ArgMax", ArgMax);
@@ -107,28 +123,55 @@ void AddReductions(OperatorTable& table) {
 
 void AddElementwiseOperators(OperatorTable& table) {
   using Unary = Tensor (*)(const Tensor&);
-  for (const auto& [name, compute] : std::initializer_list<std::pair<const char*, Unary>>{
-           {"Abs", at::abs}, {"Acos", at::acos}, {"Asin", at::asin}, {"Atan", at::atan}, {"Ceil", at::ceil},
-           {"Cos", at::cos}, {"Erf", at::erf}, {"Exp", at::exp}, {"Floor", at::floor}, {"IsNaN", at::isnan}, {"Log", at::log},
-           {"Neg", at::neg}, {"Not", at::logical_not}, {"Reciprocal", at::reciprocal}, {"Round", at::round},
-           {"Sign", at::sign}, {"Sin", at::sin}, {"Sqrt", at::sqrt}, {"Tan", at::tan}}) {
+  for (const auto& [name, compute] :
+       std::initializer_list<std::pair<const char*, Unary>>{{"Abs", at::abs},
+                                                            {"Acos", at::acos},
+                                                            {"Asin", at::asin},
+                                                            {"Atan", at::atan},
+                                                            {"Ceil", at::ceil},
+                                                            {"Cos", at::cos},
+                                                            {"Erf", at::erf},
+                                                            {"Exp", at::exp},
+                                                            {"Floor", at::floor},
+                                                            {"IsNaN", at::isnan},
+                                                            {"Log", at::log},
+                                                            {"Neg", at::neg},
+                                                            {"Not", at::logical_not},
+                                                            {"Reciprocal", at::reciprocal},
+                                                            {"Round", at::round},
+                                                            {"Sign", at::sign},
+                                                            {"Sin", at::sin},
+                                                            {"Sqrt", at::sqrt},
+                                                            {"Tan", at::tan}}) {
     table[name] = [compute](const Call& call) { return Tensors{compute(call[0])}; };
   }
   using Binary = Tensor (*)(const Tensor&, const Tensor&);
-  for (const auto& [name, compute] : std::initializer_list<std::pair<const char*, Binary>>{
-           {"Add", Plus}, {"And", at::logical_and}, {"Equal", at::eq}, {"Greater", at::gt}, {"GreaterOrEqual", at::ge},
-           {"Less", at::lt}, {"LessOrEqual", at::le}, {"Mul", at::mul}, {"Or", at::logical_or}, {"Xor", at::logical_xor}}) {
+  for (const auto& [name, compute] :
+       std::initializer_list<std::pair<const char*, Binary>>{{"Add", Plus},
+                                                             {"And", at::logical_and},
+                                                             {"Equal", at::eq},
+                                                             {"Greater", at::gt},
+                                                             {"GreaterOrEqual", at::ge},
+                                                             {"Less", at::lt},
+                                                             {"LessOrEqual", at::le},
+                                                             {"Mul", at::mul},
+                                                             {"Or", at::logical_or},
+                                                             {"Xor", at::logical_xor}}) {
     table[name] = [compute](const Call& call) { return Tensors{compute(call[0], call[1])}; };
   }
   Define(table, "Sub", [](const Call& call) { return call[0] - call[1]; });
   Define(table, "Div", Divide);
-  Define(table, "Pow", [](const Call& call) { return call[0].pow(call[1]).to(call[0].scalar_type()); });
-  Define(table, "Mod", [](const Call& call) { return call.Int("fmod", 0) != 0 ? call[0].fmod(call[1]) : call[0].remainder(call[1]); });
+  Define(table, "Pow",
+         [](const Call& call) { return call[0].pow(call[1]).to(call[0].scalar_type()); });
+  Define(table, "Mod", [](const Call& call) {
+    return call.Int("fmod", 0) != 0 ? call[0].fmod(call[1]) : call[0].remainder(call[1]);
+  });
   Define(table, "Where", [](const Call& call) { return at::where(call[0], call[1], call[2]); });
   Define(table, "Max", Fold<at::maximum>);
   Define(table, "Min", Fold<at::minimum>);
   Define(table, "Sum", Fold<Plus>);
-  Define(table, "Mean", [](const Call& call) { return Fold<Plus>(call) / std::ssize(call.inputs()); });
+  Define(table, "Mean",
+         [](const Call& call) { return Fold<Plus>(call) / std::ssize(call.inputs()); });
   AddActivations(table);
   AddReductions(table);
 }

@@ -13,15 +13,18 @@ using at::Tensor;
 
 // The input length that the windows span along axis `i`, padding included.
 std::int64_t Span(const Sliding& sliding, std::size_t i) {
-  return (sliding.output[i] - 1) * sliding.strides[i] + (sliding.kernel[i] - 1) * sliding.dilations[i] + 1;
+  return (sliding.output[i] - 1) * sliding.strides[i] +
+         (sliding.kernel[i] - 1) * sliding.dilations[i] + 1;
 }
 
 // Pads or trims `x` to exactly what the windows span.
-Tensor FitToWindows(const Tensor& x, const Sliding& sliding, double value, bool padded_already = false) {
+Tensor FitToWindows(const Tensor& x, const Sliding& sliding, double value,
+                    bool padded_already = false) {
   Shape pads;
   for (std::size_t i = sliding.kernel.size(); i-- > 0;) {
     const std::int64_t before = padded_already ? 0 : sliding.pads_before[i];
-    pads.insert(pads.end(), {before, Span(sliding, i) - before - x.size(static_cast<std::int64_t>(i) + 2)});
+    pads.insert(pads.end(),
+                {before, Span(sliding, i) - before - x.size(static_cast<std::int64_t>(i) + 2)});
   }
   return at::constant_pad_nd(x, pads, value);
 }
@@ -30,7 +33,9 @@ Tensor FitToWindows(const Tensor& x, const Sliding& sliding, double value, bool 
 Tensor WindowSums(Tensor x, const Sliding& sliding) {
   for (std::size_t i = 0; i < sliding.kernel.size(); ++i) {
     const std::int64_t reach = (sliding.kernel[i] - 1) * sliding.dilations[i] + 1;
-    x = x.unfold(static_cast<std::int64_t>(i) + 2, reach, sliding.strides[i]).slice(-1, 0, reach, sliding.dilations[i]).sum(-1);
+    x = x.unfold(static_cast<std::int64_t>(i) + 2, reach, sliding.strides[i])
+            .slice(-1, 0, reach, sliding.dilations[i])
+            .sum(-1);
   }
   return x;
 }
@@ -42,7 +47,8 @@ Tensor Conv(const Call& call) {
   if (x.dim() == 4) x = x.contiguous(at::MemoryFormat::ChannelsLast);
   const Shape none(sliding.kernel.size());
   return at::convolution(x, call[1], call.Given(2) ? call[2] : Tensor(), sliding.strides,
-                         symmetric ? sliding.pads_before : none, sliding.dilations, /*transposed=*/false, none, call.Int("group", 1));
+                         symmetric ? sliding.pads_before : none, sliding.dilations,
+                         /*transposed=*/false, none, call.Int("group", 1));
 }
 
 Tensor MaxPool(const Call& call) {
@@ -50,11 +56,15 @@ Tensor MaxPool(const Call& call) {
   const Sliding sliding(call, call.Ints("kernel_shape"));
   // Torch pads without a copy, but only evenly and by up to half a window.
   const bool plain = sliding.pads_before == sliding.pads_after && call.Int("ceil_mode", 0) == 0 &&
-                     std::ranges::equal(sliding.pads_before, sliding.kernel, [](auto pad, auto size) { return 2 * pad <= size; });
+                     std::ranges::equal(sliding.pads_before, sliding.kernel,
+                                        [](auto pad, auto size) { return 2 * pad <= size; });
   Tensor x = call[0].is_floating_point() ? call[0] : call[0].to(at::kDouble);
   if (!plain) x = FitToWindows(x, sliding, -std::numeric_limits<double>::infinity());
-  const auto pool = sliding.kernel.size() == 1 ? at::max_pool1d : sliding.kernel.size() == 2 ? at::max_pool2d : at::max_pool3d;
-  return pool(x, sliding.kernel, sliding.strides, plain ? sliding.pads_before : Shape(sliding.kernel.size()), sliding.dilations, false)
+  const auto pool = sliding.kernel.size() == 1   ? at::max_pool1d
+                    : sliding.kernel.size() == 2 ? at::max_pool2d
+                                                 : at::max_pool3d;
+  return pool(x, sliding.kernel, sliding.strides,
+              plain ? sliding.pads_before : Shape(sliding.kernel.size()), sliding.dilations, false)
       .to(call[0].scalar_type());
 }
 
@@ -62,9 +72,11 @@ Tensor AveragePool(const Call& call) {
   const Sliding sliding(call, call.Ints("kernel_shape"));
   const bool count_padding = call.Int("count_include_pad", 0) != 0;
   Shape counted = call[0].sizes().slice(2).vec();
-  for (std::size_t i = 0; count_padding && i < counted.size(); ++i) counted[i] += sliding.pads_before[i] + sliding.pads_after[i];
+  for (std::size_t i = 0; count_padding && i < counted.size(); ++i)
+    counted[i] += sliding.pads_before[i] + sliding.pads_after[i];
   const Tensor ones = at::ones(counted, call[0].options()).unsqueeze(0).unsqueeze(0);
-  return WindowSums(FitToWindows(call[0], sliding, 0), sliding) / WindowSums(FitToWindows(ones, sliding, 0, count_padding), sliding);
+  return WindowSums(FitToWindows(call[0], sliding, 0), sliding) /
+         WindowSums(FitToWindows(ones, sliding, 0, count_padding), sliding);
 }
 
 Shape AxesFrom(std::int64_t first, const Tensor& x) {
@@ -81,8 +93,10 @@ Tensor Gemm(const Call& call) {
 }
 
 Tensor BatchNormalization(const Call& call) {
-  if (call.Int("training_mode", 0) != 0) throw Unsupported("training mode is not supported; export the model after eval()");
-  return at::batch_norm(call[0], call[1], call[2], call[3], call[4], /*training=*/false, 0, call.Float("epsilon", 1e-5), /*cudnn_enabled=*/false);
+  if (call.Int("training_mode", 0) != 0)
+    throw Unsupported("training mode is not supported; export the model after eval()");
+  return at::batch_norm(call[0], call[1], call[2], call[3], call[4], /*training=*/false, 0,
+                        call.Float("epsilon", 1e-5), /*cudnn_enabled=*/false);
 }
 
 Tensor InstanceNormalization(const Call& call) {
@@ -91,8 +105,10 @@ Tensor InstanceNormalization(const Call& call) {
 
 Tensors LayerNormalization(const Call& call) {
   const auto axis = static_cast<std::size_t>(Axis(call.Int("axis", -1), call[0].dim()));
-  const auto [normal, mean, per_deviation] = at::native_layer_norm(call[0], call[0].sizes().slice(axis), {}, {}, call.Float("epsilon", 1e-5));
-  return {call.Given(2) ? at::addcmul(call[2], normal, call[1]) : normal * call[1], mean, per_deviation};
+  const auto [normal, mean, per_deviation] = at::native_layer_norm(
+      call[0], call[0].sizes().slice(axis), {}, {}, call.Float("epsilon", 1e-5));
+  return {call.Given(2) ? at::addcmul(call[2], normal, call[1]) : normal * call[1], mean,
+          per_deviation};
 }
 
 }  // namespace
@@ -103,11 +119,15 @@ Sliding::Sliding(const Call& call, Shape kernel_shape) : kernel(std::move(kernel
   dilations = call.Ints("dilations", Shape(rank, 1));
   const Shape pads = call.Ints("pads", Shape(2 * rank));
   const auto in_range = [](const Shape& values, std::size_t count, std::int64_t least) {
-    return values.size() == count && std::ranges::all_of(values, [&](auto value) { return value >= least && value <= 1 << 20; });
+    return values.size() == count && std::ranges::all_of(values, [&](auto value) {
+             return value >= least && value <= 1 << 20;
+           });
   };
-  if (std::cmp_not_equal(rank + 2, call[0].dim()) || !in_range(kernel, rank, 1) || !in_range(strides, rank, 1) ||
-      !in_range(dilations, rank, 1) || !in_range(pads, 2 * rank, 0)) {
-    throw InputError("its window of {} does not suit an input of {}", ShapeText(kernel), ShapeText(call[0].sizes().vec()));
+  if (std::cmp_not_equal(rank + 2, call[0].dim()) || !in_range(kernel, rank, 1) ||
+      !in_range(strides, rank, 1) || !in_range(dilations, rank, 1) ||
+      !in_range(pads, 2 * rank, 0)) {
+    throw InputError("its window of {} does not suit an input of {}", ShapeText(kernel),
+                     ShapeText(call[0].sizes().vec()));
   }
   const std::string auto_pad = call.Text("auto_pad", "NOTSET");
   for (std::size_t i = 0; i < rank; ++i) {
@@ -116,15 +136,19 @@ Sliding::Sliding(const Call& call, Shape kernel_shape) : kernel(std::move(kernel
     std::int64_t before = pads[i];
     std::int64_t after = pads[i + rank];
     if (auto_pad.starts_with("SAME")) {
-      const std::int64_t total = std::max<std::int64_t>(0, (size - 1) / strides[i] * strides[i] + reach - size);
+      const std::int64_t total =
+          std::max<std::int64_t>(0, (size - 1) / strides[i] * strides[i] + reach - size);
       before = auto_pad == "SAME_UPPER" ? total / 2 : total - total / 2;
       after = total - before;
     }
     const std::int64_t room = size + before + after - reach;
     // In ceiling mode a last, partial window counts if it starts before the trailing padding.
     const std::int64_t whole = room < 0 ? 0 : room / strides[i] + 1;
-    const bool partial = call.Int("ceil_mode", 0) != 0 && room % strides[i] != 0 && whole * strides[i] < size + before;
-    if (whole == 0 && !partial) throw InputError("its window of {} is larger than its input of {}", ShapeText(kernel), ShapeText(call[0].sizes().vec()));
+    const bool partial = call.Int("ceil_mode", 0) != 0 && room % strides[i] != 0 &&
+                         whole * strides[i] < size + before;
+    if (whole == 0 && !partial)
+      throw InputError("its window of {} is larger than its input of {}", ShapeText(kernel),
+                       ShapeText(call[0].sizes().vec()));
     pads_before.push_back(before);
     pads_after.push_back(after);
     output.push_back(whole + (partial ? 1 : 0));
@@ -135,8 +159,10 @@ void AddLayerOperators(OperatorTable& table) {
   Define(table, "Conv", Conv);
   Define(table, "MaxPool", MaxPool);
   Define(table, "AveragePool", AveragePool);
-  Define(table, "GlobalAveragePool", [](const Call& call) { return call[0].mean(AxesFrom(2, call[0]), /*keepdim=*/true); });
-  Define(table, "GlobalMaxPool", [](const Call& call) { return call[0].amax(AxesFrom(2, call[0]), /*keepdim=*/true); });
+  Define(table, "GlobalAveragePool",
+         [](const Call& call) { return call[0].mean(AxesFrom(2, call[0]), /*keepdim=*/true); });
+  Define(table, "GlobalMaxPool",
+         [](const Call& call) { return call[0].amax(AxesFrom(2, call[0]), /*keepdim=*/true); });
   Define(table, "MatMul", [](const Call& call) { return call[0].matmul(call[1]); });
   Define(table, "Gemm", Gemm);
   Define(table, "BatchNormalization", BatchNormalization);

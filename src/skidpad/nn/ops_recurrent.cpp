@@ -20,18 +20,21 @@ struct Cell {
 Tensors GruStep(const Cell& cell, const Tensor& projected, const Tensors& states) {
   const Tensor& hidden = states[0];
   const Tensors from_input = projected.chunk(3, -1);
-  const Tensors from_hidden = at::linear(hidden, cell.recurrent_weights, cell.recurrent_bias).chunk(3, -1);
+  const Tensors from_hidden =
+      at::linear(hidden, cell.recurrent_weights, cell.recurrent_bias).chunk(3, -1);
   const Tensor update = (from_input.at(0) + from_hidden.at(0)).sigmoid();
   const Tensor reset = (from_input.at(1) + from_hidden.at(1)).sigmoid();
   const Tensor remembered = cell.call.Int("linear_before_reset", 0) != 0
                                 ? reset * from_hidden.at(2)
-                                : at::linear(reset * hidden, cell.recurrent_weights.chunk(3).at(2), cell.recurrent_bias.chunk(3).at(2));
+                                : at::linear(reset * hidden, cell.recurrent_weights.chunk(3).at(2),
+                                             cell.recurrent_bias.chunk(3).at(2));
   return {at::lerp((from_input.at(2) + remembered).tanh(), hidden, update)};
 }
 
 Tensors LstmStep(const Cell& cell, const Tensor& projected, const Tensors& states) {
   // ONNX orders the gates input, output, forget, cell.
-  const Tensors gates = (projected + at::linear(states[0], cell.recurrent_weights, cell.recurrent_bias)).chunk(4, -1);
+  const Tensors gates =
+      (projected + at::linear(states[0], cell.recurrent_weights, cell.recurrent_bias)).chunk(4, -1);
   const auto gate = [&](std::size_t which, const Tensor& memory) {
     if (!cell.call.Given(7)) return gates.at(which).sigmoid();
     return (gates.at(which) + cell.call[7][cell.direction].chunk(3).at(which) * memory).sigmoid();
@@ -48,26 +51,34 @@ void RejectRareOptions(const Call& call, std::size_t state_count, std::int64_t s
       }
     }
   }
-  if (call.Find("clip") != nullptr || call.Int("input_forget", 0) != 0) throw Unsupported("clip and input_forget are not supported");
-  if (call.Given(4) && (call[4] != steps).any().item<bool>()) throw Unsupported("sequences of unequal length are not supported");
+  if (call.Find("clip") != nullptr || call.Int("input_forget", 0) != 0)
+    throw Unsupported("clip and input_forget are not supported");
+  if (call.Given(4) && (call[4] != steps).any().item<bool>())
+    throw Unsupported("sequences of unequal length are not supported");
 }
 
-Tensors Recur(const Call& call, std::size_t state_count, Tensors (*step)(const Cell&, const Tensor&, const Tensors&)) {
+Tensors Recur(const Call& call, std::size_t state_count,
+              Tensors (*step)(const Cell&, const Tensor&, const Tensors&)) {
   const bool batch_first = call.Int("layout", 0) != 0;
-  const auto swap_if_batch_first = [&](const Tensor& x) { return batch_first ? x.transpose(0, 1) : x; };
+  const auto swap_if_batch_first = [&](const Tensor& x) {
+    return batch_first ? x.transpose(0, 1) : x;
+  };
   const Tensor sequence = swap_if_batch_first(call[0]);
   const std::int64_t steps = sequence.size(0);
   RejectRareOptions(call, state_count, steps);
 
   std::vector<Tensors> results(1 + state_count);  // By output, then by direction.
   for (std::int64_t direction = 0; direction < call[1].size(0); ++direction) {
-    const Tensors biases = (call.Given(3) ? call[3][direction] : at::zeros({2 * call[1].size(1)}, sequence.options())).chunk(2);
+    const Tensors biases =
+        (call.Given(3) ? call[3][direction] : at::zeros({2 * call[1].size(1)}, sequence.options()))
+            .chunk(2);
     const Cell cell{call, direction, call[2][direction], biases.at(1)};
     const Tensor projected = at::linear(sequence, call[1][direction], biases.at(0));
     Tensors states;
     for (std::size_t i = 0; i < state_count; ++i) {
-      states.push_back(call.Given(5 + i) ? swap_if_batch_first(call[5 + i])[direction]
-                                         : at::zeros({sequence.size(1), call[2].size(2)}, sequence.options()));
+      states.push_back(call.Given(5 + i)
+                           ? swap_if_batch_first(call[5 + i])[direction]
+                           : at::zeros({sequence.size(1), call[2].size(2)}, sequence.options()));
     }
     const bool backwards = direction == 1 || call.Text("direction", "forward") == "reverse";
     Tensors hidden(static_cast<std::size_t>(steps));
@@ -81,7 +92,8 @@ Tensors Recur(const Call& call, std::size_t state_count, Tensors (*step)(const C
   }
   const Tensor all_steps = at::stack(results[0], 1);
   Tensors outputs{batch_first ? all_steps.movedim(2, 0) : all_steps};
-  for (std::size_t i = 0; i < state_count; ++i) outputs.push_back(swap_if_batch_first(at::stack(results[1 + i])));
+  for (std::size_t i = 0; i < state_count; ++i)
+    outputs.push_back(swap_if_batch_first(at::stack(results[1 + i])));
   return outputs;
 }
 

@@ -26,7 +26,8 @@ double SourcePosition(const std::string& mode, const AxisChange& change, double 
   const double centred = (i + 0.5) / change.scale - 0.5;
   if (mode == "half_pixel") return centred;
   if (mode == "pytorch_half_pixel") return change.to > 1 ? centred : 0;
-  if (mode == "half_pixel_symmetric") return centred + from / 2 * (1 - static_cast<double>(change.to) / exact_to);
+  if (mode == "half_pixel_symmetric")
+    return centred + from / 2 * (1 - static_cast<double>(change.to) / exact_to);
   if (mode == "align_corners") return change.to > 1 ? i * (from - 1) / (exact_to - 1) : 0;
   if (mode == "asymmetric") return i / change.scale;
   throw Unsupported("the coordinate mode {} is not supported", mode);
@@ -46,14 +47,16 @@ double CubicWeight(double distance, double a) {
 Tensor Weights(const Call& call, const AxisChange& change) {
   const bool modern = call.opset() >= 11;
   const std::string mode = call.Text("mode", "nearest");
-  const std::string coordinates = call.Text("coordinate_transformation_mode", modern ? "half_pixel" : "asymmetric");
+  const std::string coordinates =
+      call.Text("coordinate_transformation_mode", modern ? "half_pixel" : "asymmetric");
   const std::string rounding = call.Text("nearest_mode", modern ? "round_prefer_floor" : "floor");
   const double squeeze = call.Int("antialias", 0) != 0 ? std::min(change.scale, 1.0) : 1;
   const auto reach = static_cast<std::int64_t>(std::ceil(2 / squeeze));
 
   std::vector<double> weights(ElementCount({change.to, change.from}));
   for (std::int64_t i = 0; i < change.to; ++i) {
-    const std::span row = std::span(weights).subspan(static_cast<std::size_t>(i * change.from), static_cast<std::size_t>(change.from));
+    const std::span row = std::span(weights).subspan(static_cast<std::size_t>(i * change.from),
+                                                     static_cast<std::size_t>(change.from));
     double position = SourcePosition(coordinates, change, static_cast<double>(i));
     if (mode == "nearest") position = Nearest(rounding, position);
     const auto centre = static_cast<std::int64_t>(std::floor(position));
@@ -61,7 +64,8 @@ Tensor Weights(const Call& call, const AxisChange& change) {
       if (call.Int("exclude_outside", 0) != 0 && (k < 0 || k >= change.from)) continue;
       const double distance = std::abs(static_cast<double>(k) - position) * squeeze;
       row[std::clamp<std::int64_t>(k, 0, change.from - 1)] +=
-          mode == "cubic" ? CubicWeight(distance, call.Float("cubic_coeff_a", -0.75)) : std::max(0.0, 1 - distance);
+          mode == "cubic" ? CubicWeight(distance, call.Float("cubic_coeff_a", -0.75))
+                          : std::max(0.0, 1 - distance);
     }
     const double total = std::accumulate(row.begin(), row.end(), 0.0);
     for (double& weight : row) weight /= total;
@@ -77,10 +81,14 @@ std::vector<AxisChange> Changes(const Call& call) {
   std::vector<AxisChange> changes;
   for (const std::int64_t axis : call.Ints("axes", all_axes)) {
     const auto from = static_cast<double>(x.size(axis));
-    const double scale = sizes.empty() ? call[call.opset() >= 11 ? 2 : 1][std::ssize(changes)].item<double>()
-                                       : static_cast<double>(sizes.at(changes.size())) / from;
-    if (!(from * scale >= 1 && from * scale < 0x1p31)) throw InputError("it cannot scale {} values by {}", from, scale);
-    changes.push_back({axis, x.size(axis), sizes.empty() ? static_cast<std::int64_t>(from * scale) : sizes[changes.size()], scale});
+    const double scale = sizes.empty()
+                             ? call[call.opset() >= 11 ? 2 : 1][std::ssize(changes)].item<double>()
+                             : static_cast<double>(sizes.at(changes.size())) / from;
+    if (!(from * scale >= 1 && from * scale < 0x1p31))
+      throw InputError("it cannot scale {} values by {}", from, scale);
+    changes.push_back(
+        {axis, x.size(axis),
+         sizes.empty() ? static_cast<std::int64_t>(from * scale) : sizes[changes.size()], scale});
   }
   const std::string policy = call.Text("keep_aspect_ratio_policy", "stretch");
   if (!sizes.empty() && !changes.empty() && policy != "stretch") {
@@ -97,7 +105,9 @@ Tensor Resize(const Call& call) {
   Tensor x = call[0].is_floating_point() ? call[0] : call[0].to(at::kFloat);
   for (const AxisChange& change : Changes(call)) {
     if (change.scale == 1) continue;
-    x = x.movedim(change.axis, -1).matmul(Weights(call, change).to(x.options()).t()).movedim(-1, change.axis);
+    x = x.movedim(change.axis, -1)
+            .matmul(Weights(call, change).to(x.options()).t())
+            .movedim(-1, change.axis);
   }
   return x.to(call[0].scalar_type());
 }

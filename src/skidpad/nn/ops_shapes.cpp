@@ -18,9 +18,12 @@ Tensor ListOf(at::IntArrayRef values) { return at::tensor(values, at::kLong); }
 Tensor Constant(const Call& call) {
   if (const Attribute* value = call.Find("value")) return ToTensor(value->tensor);
   if (const Attribute* value = call.Find("value_ints")) return ListOf(value->ints);
-  if (const Attribute* value = call.Find("value_floats")) return at::tensor(value->floats, at::kFloat);
-  if (call.Find("value_int") != nullptr) return at::scalar_tensor(call.Int("value_int", 0), at::kLong);
-  if (call.Find("value_float") != nullptr) return at::scalar_tensor(call.Float("value_float", 0), at::kFloat);
+  if (const Attribute* value = call.Find("value_floats"))
+    return at::tensor(value->floats, at::kFloat);
+  if (call.Find("value_int") != nullptr)
+    return at::scalar_tensor(call.Int("value_int", 0), at::kLong);
+  if (call.Find("value_float") != nullptr)
+    return at::scalar_tensor(call.Float("value_float", 0), at::kFloat);
   throw Unsupported("text and sparse constants are not supported");
 }
 
@@ -28,7 +31,10 @@ Tensor ConstantOfShape(const Call& call) {
   const Attribute* value = call.Find("value");
   const Shape shape = call.InputOrInts(0);
   ElementCount(shape);
-  return (value != nullptr ? ToTensor(value->tensor) : at::zeros({1})).reshape({}).expand(shape).contiguous();
+  return (value != nullptr ? ToTensor(value->tensor) : at::zeros({1}))
+      .reshape({})
+      .expand(shape)
+      .contiguous();
 }
 
 Tensor ShapeOf(const Call& call) {
@@ -36,9 +42,11 @@ Tensor ShapeOf(const Call& call) {
 }
 
 Tensor Range(const Call& call) {
-  const double count = std::ceil((call[1].item<double>() - call[0].item<double>()) / call[2].item<double>());
+  const double count =
+      std::ceil((call[1].item<double>() - call[0].item<double>()) / call[2].item<double>());
   if (!(count < 0x1p31)) throw InputError("the range is endless or too long");
-  return at::arange(static_cast<std::int64_t>(std::max(count, 0.0)), call[0].options()) * call[2] + call[0];
+  return at::arange(static_cast<std::int64_t>(std::max(count, 0.0)), call[0].options()) * call[2] +
+         call[0];
 }
 
 Tensors Dropout(const Call& call) {
@@ -60,8 +68,10 @@ Tensor Reshape(const Call& call) {
 Tensor Flatten(const Call& call) {
   const at::IntArrayRef sizes = call[0].sizes();
   const std::int64_t wanted = call.Int("axis", 1);
-  const auto axis = static_cast<std::size_t>(wanted == call[0].dim() ? wanted : Axis(wanted, call[0].dim()));
-  return call[0].reshape({c10::multiply_integers(sizes.slice(0, axis)), c10::multiply_integers(sizes.slice(axis))});
+  const auto axis =
+      static_cast<std::size_t>(wanted == call[0].dim() ? wanted : Axis(wanted, call[0].dim()));
+  return call[0].reshape(
+      {c10::multiply_integers(sizes.slice(0, axis)), c10::multiply_integers(sizes.slice(axis))});
 }
 
 Tensor Squeeze(const Call& call) {
@@ -91,7 +101,8 @@ Tensors Split(const Call& call) {
     const auto parts = static_cast<std::int64_t>(std::max<std::size_t>(call.output_count(), 1));
     const std::int64_t length = call[0].size(axis);
     const std::int64_t each = (length + parts - 1) / parts;
-    for (std::int64_t i = 0; i < parts; ++i) sizes.push_back(std::clamp<std::int64_t>(length - i * each, 0, each));
+    for (std::int64_t i = 0; i < parts; ++i)
+      sizes.push_back(std::clamp<std::int64_t>(length - i * each, 0, each));
   }
   return call[0].split_with_sizes(sizes, axis);
 }
@@ -111,7 +122,8 @@ Tensor Slice(const Call& call) {
     }
     // Backwards is forwards on the flipped axis, where index k is -1 - k.
     const std::int64_t start = std::max(starts[i], -result.size(axis));
-    result = result.flip({axis}).slice(axis, -1 - start, -1 - ends.at(i), -std::max(step, -result.size(axis) - 1));
+    result = result.flip({axis}).slice(axis, -1 - start, -1 - ends.at(i),
+                                       -std::max(step, -result.size(axis) - 1));
   }
   return result;
 }
@@ -121,7 +133,9 @@ Tensor Gather(const Call& call) {
   const Tensor indices = call[1].to(call[0].device(), at::kLong).reshape({-1});
   Shape shape = call[0].sizes().vec();
   shape.insert(shape.erase(shape.begin() + axis), call[1].sizes().begin(), call[1].sizes().end());
-  return call[0].index_select(axis, at::where(indices < 0, indices + call[0].size(axis), indices)).reshape(shape);
+  return call[0]
+      .index_select(axis, at::where(indices < 0, indices + call[0].size(axis), indices))
+      .reshape(shape);
 }
 
 Tensor Expand(const Call& call) {
@@ -137,7 +151,8 @@ Tensor Pad(const Call& call) {
   const at::Scalar value = call.Given(2) ? call[2].item() : at::Scalar(call.Float("value", 0));
   Tensor result = call[0];
   for (std::size_t i = 0; i < pads.size() / 2; ++i) {
-    const std::int64_t axis = Axis(axes.empty() ? static_cast<std::int64_t>(i) : axes.at(i), result.dim());
+    const std::int64_t axis =
+        Axis(axes.empty() ? static_cast<std::int64_t>(i) : axes.at(i), result.dim());
     const std::int64_t before = pads[i];
     const std::int64_t after = pads[i + pads.size() / 2];
     const std::int64_t size = result.size(axis);
@@ -163,10 +178,14 @@ Tensor Pad(const Call& call) {
 
 void AddShapeOperators(OperatorTable& table) {
   Define(table, "Identity", [](const Call& call) { return call[0]; });
-  Define(table, "Cast", [](const Call& call) { return call[0].to(TorchType(ElementTypeFromOnnx(call.Int("to", 0)))); });
+  Define(table, "Cast", [](const Call& call) {
+    return call[0].to(TorchType(ElementTypeFromOnnx(call.Int("to", 0))));
+  });
   Define(table, "CastLike", [](const Call& call) { return call[0].to(call[1].scalar_type()); });
-  Define(table, "Size", [](const Call& call) { return at::scalar_tensor(call[0].numel(), at::kLong); });
-  Define(table, "Concat", [](const Call& call) { return at::cat(call.inputs(), call.Int("axis", 0)); });
+  Define(table, "Size",
+         [](const Call& call) { return at::scalar_tensor(call[0].numel(), at::kLong); });
+  Define(table, "Concat",
+         [](const Call& call) { return at::cat(call.inputs(), call.Int("axis", 0)); });
   Define(table, "Tile", [](const Call& call) { return call[0].repeat(call.InputOrInts(1)); });
   Define(table, "Constant", Constant);
   Define(table, "ConstantOfShape", ConstantOfShape);

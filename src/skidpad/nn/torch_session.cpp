@@ -13,11 +13,17 @@
 namespace skidpad::nn {
 namespace {
 
-constexpr std::array<std::pair<ElementType, at::ScalarType>, 10> kTypes{{
-    {ElementType::kFloat, at::kFloat}, {ElementType::kUint8, at::kByte}, {ElementType::kInt8, at::kChar},
-    {ElementType::kInt16, at::kShort}, {ElementType::kInt32, at::kInt}, {ElementType::kInt64, at::kLong},
-    {ElementType::kBool, at::kBool}, {ElementType::kHalf, at::kHalf}, {ElementType::kDouble, at::kDouble},
-    {ElementType::kBfloat16, at::kBFloat16}}};
+constexpr std::array<std::pair<ElementType, at::ScalarType>, 10> kTypes{
+    {{ElementType::kFloat, at::kFloat},
+     {ElementType::kUint8, at::kByte},
+     {ElementType::kInt8, at::kChar},
+     {ElementType::kInt16, at::kShort},
+     {ElementType::kInt32, at::kInt},
+     {ElementType::kInt64, at::kLong},
+     {ElementType::kBool, at::kBool},
+     {ElementType::kHalf, at::kHalf},
+     {ElementType::kDouble, at::kDouble},
+     {ElementType::kBfloat16, at::kBFloat16}}};
 
 std::span<float> FloatsOf(const at::Tensor& tensor) {
   return {tensor.data_ptr<float>(), static_cast<std::size_t>(tensor.numel())};
@@ -39,13 +45,16 @@ class TorchSession final : public Session {
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
       // A copy, because a model may change its input in place or return it.
       const at::ScalarType type = TorchType(ports_[i].type);
-      typed.push_back(at::isFloatingType(type) ? inputs_[i].to(type, false, /*copy=*/true) : inputs_[i].round().to(type));
+      typed.push_back(at::isFloatingType(type) ? inputs_[i].to(type, false, /*copy=*/true)
+                                               : inputs_[i].round().to(type));
     }
     outputs_ = forward_(typed);
     for (at::Tensor& output : outputs_) output = output.to(at::kCPU, at::kFloat).contiguous();
   }
 
-  [[nodiscard]] std::span<const float> Output(std::size_t index) const override { return FloatsOf(outputs_.at(index)); }
+  [[nodiscard]] std::span<const float> Output(std::size_t index) const override {
+    return FloatsOf(outputs_.at(index));
+  }
 
  private:
   std::vector<Port> ports_;
@@ -68,9 +77,13 @@ at::Tensor ToTensor(const TensorData& data) {
 
 TensorData FromTensor(const at::Tensor& tensor) {
   const at::Tensor plain = tensor.detach().cpu().contiguous();
-  const auto* type = std::ranges::find(kTypes, plain.scalar_type(), &decltype(kTypes)::value_type::second);
-  if (type == kTypes.end()) throw Unsupported("tensors of {} are not supported", c10::toString(plain.scalar_type()));
-  return {type->first, plain.sizes().vec(), {static_cast<const char*>(plain.const_data_ptr()), plain.nbytes()}};
+  const auto* type =
+      std::ranges::find(kTypes, plain.scalar_type(), &decltype(kTypes)::value_type::second);
+  if (type == kTypes.end())
+    throw Unsupported("tensors of {} are not supported", c10::toString(plain.scalar_type()));
+  return {type->first,
+          plain.sizes().vec(),
+          {static_cast<const char*>(plain.const_data_ptr()), plain.nbytes()}};
 }
 
 void UseOneTorchThread() {
@@ -81,9 +94,11 @@ void UseOneTorchThread() {
 
 std::string Gist(const std::exception& error) {
   const auto* torch_error = dynamic_cast<const c10::Error*>(&error);
-  std::string_view text = Trim(torch_error != nullptr ? torch_error->what_without_backtrace() : error.what());
+  std::string_view text =
+      Trim(torch_error != nullptr ? torch_error->what_without_backtrace() : error.what());
   // TorchScript puts the cause under a traceback.
-  if (text.find("Traceback of TorchScript") != std::string_view::npos) text.remove_prefix(text.rfind('\n') + 1);
+  if (text.find("Traceback of TorchScript") != std::string_view::npos)
+    text.remove_prefix(text.rfind('\n') + 1);
   return std::string(text.substr(0, std::min<std::size_t>(text.find('\n'), 400)));
 }
 
@@ -101,7 +116,8 @@ Tensors ZerosFor(const std::vector<Port>& ports) {
   return zeros;
 }
 
-std::unique_ptr<Session> MakeTorchSession(const std::vector<Port>& inputs, std::function<Tensors(const Tensors&)> forward) {
+std::unique_ptr<Session> MakeTorchSession(const std::vector<Port>& inputs,
+                                          std::function<Tensors(const Tensors&)> forward) {
   return std::make_unique<TorchSession>(inputs, std::move(forward));
 }
 

@@ -24,6 +24,7 @@ std::vector<Port> WithShapes(std::vector<Port> ports, const std::vector<Shape>& 
 Tensors ZerosFor(const std::vector<Port>& ports);
 
 // A session around any function of tensors.
-std::unique_ptr<Session> MakeTorchSession(const std::vector<Port>& inputs, std::function<Tensors(const Tensors&)> forward);
+std::unique_ptr<Session> MakeTorchSession(const std::vector<Port>& inputs,
+                                          std::function<Tensors(const Tensors&)> forward);
 
 }  // namespace skidpad::nn

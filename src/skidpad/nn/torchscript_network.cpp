@@ -13,13 +13,15 @@ using NamedTensors = std::vector<std::pair<std::string, at::Tensor>>;
 // A dictionary's tensors are named by their keys, and all others "output0", "output1" and so on.
 void Collect(const c10::IValue& value, const std::string& name, NamedTensors& tensors) {
   if (value.isTensor()) {
-    tensors.emplace_back(name.empty() ? fmt::format("output{}", tensors.size()) : name, value.toTensor());
+    tensors.emplace_back(name.empty() ? fmt::format("output{}", tensors.size()) : name,
+                         value.toTensor());
   } else if (value.isTuple()) {
     for (const c10::IValue& item : value.toTupleRef().elements()) Collect(item, "", tensors);
   } else if (value.isList()) {
     for (const c10::IValue& item : value.toListRef()) Collect(item, "", tensors);
   } else if (value.isGenericDict()) {
-    for (const auto& entry : value.toGenericDict()) Collect(entry.value(), entry.key().isString() ? entry.key().toStringRef() : "", tensors);
+    for (const auto& entry : value.toGenericDict())
+      Collect(entry.value(), entry.key().isString() ? entry.key().toStringRef() : "", tensors);
   }
 }
 
@@ -37,11 +39,13 @@ NamedTensors Forward(torch::jit::Module& module, const Tensors& inputs) {
 
 class ScriptProgram final : public Program {
  public:
-  ScriptProgram(const torch::jit::Module& module, std::vector<Port> inputs) : module_(module), inputs_(std::move(inputs)) {
+  ScriptProgram(const torch::jit::Module& module, std::vector<Port> inputs)
+      : module_(module), inputs_(std::move(inputs)) {
     UseOneTorchThread();
     const c10::InferenceMode no_gradients;
     torch::jit::Module copy = module_.deepcopy();
-    for (const auto& [name, tensor] : Forward(copy, ZerosFor(inputs_))) outputs.push_back({name, tensor.sizes().vec()});
+    for (const auto& [name, tensor] : Forward(copy, ZerosFor(inputs_)))
+      outputs.push_back({name, tensor.sizes().vec()});
   }
 
   [[nodiscard]] std::unique_ptr<Session> NewSession() const override {
@@ -60,7 +64,8 @@ class ScriptProgram final : public Program {
 
 class ScriptNetwork final : public Network {
  public:
-  explicit ScriptNetwork(const std::filesystem::path& path) : module_(torch::jit::load(path.string(), at::kCPU)) {
+  explicit ScriptNetwork(const std::filesystem::path& path)
+      : module_(torch::jit::load(path.string(), at::kCPU)) {
     module_.eval();
     files = {path};
     const auto& arguments = module_.get_method("forward").function().getSchema().arguments();
@@ -69,7 +74,8 @@ class ScriptNetwork final : public Network {
     }
   }
 
-  [[nodiscard]] std::unique_ptr<Program> Compile(const std::vector<Shape>& input_shapes, Kernels /*kernels*/) const override {
+  [[nodiscard]] std::unique_ptr<Program> Compile(const std::vector<Shape>& input_shapes,
+                                                 Kernels /*kernels*/) const override {
     return std::make_unique<ScriptProgram>(module_, WithShapes(inputs, input_shapes));
   }
 

@@ -30,10 +30,12 @@ struct Trainer::State {
   int threads;
   Interpreter interpreter;
   Tensors weights = TrainableWeights(interpreter);
-  torch::optim::AdamW optimiser{weights, torch::optim::AdamWOptions().betas({0.9, 0.99}).weight_decay(0.02)};
+  torch::optim::AdamW optimiser{weights,
+                                torch::optim::AdamWOptions().betas({0.9, 0.99}).weight_decay(0.02)};
 };
 
-Trainer::Trainer(Graph graph, int threads) : state_(std::make_unique<State>(std::move(graph), threads)) {
+Trainer::Trainer(Graph graph, int threads)
+    : state_(std::make_unique<State>(std::move(graph), threads)) {
   // Otherwise every step maps its large tensors afresh, and faults in each page.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 512 << 20);
@@ -41,10 +43,12 @@ Trainer::Trainer(Graph graph, int threads) : state_(std::make_unique<State>(std:
 
 Trainer::~Trainer() = default;
 
-double Trainer::Step(std::span<const float> inputs, const Shape& shape, std::span<const float> targets, double learning_rate) {
+double Trainer::Step(std::span<const float> inputs, const Shape& shape,
+                     std::span<const float> targets, double learning_rate) {
   if (at::get_num_threads() != state_->threads) at::set_num_threads(state_->threads);
   const at::Tensor output = state_->interpreter.Run({Borrow(inputs, shape)})[0];
-  const at::Tensor wanted = Borrow(targets, {std::ssize(targets)}).reshape(output.sizes()).to(output.device());
+  const at::Tensor wanted =
+      Borrow(targets, {std::ssize(targets)}).reshape(output.sizes()).to(output.device());
   state_->optimiser.zero_grad();
   // Some frames cannot show the right answer. A squared loss would let them drown the rest.
   at::smooth_l1_loss(output, wanted, at::Reduction::Mean, /*beta=*/0.03).backward();
@@ -56,7 +60,8 @@ double Trainer::Step(std::span<const float> inputs, const Shape& shape, std::spa
 
 Graph Trainer::Result() const {
   Graph graph = state_->interpreter.graph();
-  for (const auto& [name, weight] : state_->interpreter.weights()) graph.weights[name] = FromTensor(weight);
+  for (const auto& [name, weight] : state_->interpreter.weights())
+    graph.weights[name] = FromTensor(weight);
   return graph;
 }
 

@@ -15,7 +15,8 @@ class Trainer {
   ~Trainer();
 
   // One step on a batch. `targets` has the output's size. Returns the mean squared error before it.
-  double Step(std::span<const float> inputs, const Shape& shape, std::span<const float> targets, double learning_rate);
+  double Step(std::span<const float> inputs, const Shape& shape, std::span<const float> targets,
+              double learning_rate);
 
   [[nodiscard]] Graph Result() const;
 

@@ -35,7 +35,8 @@ class Markup {
 
   [[nodiscard]] std::string Expand(std::string_view text) const {
     std::string html;
-    for (std::size_t open = text.find(kMark); open != std::string_view::npos; open = text.find(kMark)) {
+    for (std::size_t open = text.find(kMark); open != std::string_view::npos;
+         open = text.find(kMark)) {
       const std::size_t close = text.find(kMark, open + 1);
       html += text.substr(0, open);
       html += pieces_.at(std::stoul(std::string(text.substr(open + 1, close - open - 1))));
@@ -55,7 +56,8 @@ std::string Plain(std::string_view text) {
 }
 
 Json Summary(const DistinctFailure& failure, const Findings& findings) {
-  const std::filesystem::path path = std::filesystem::absolute(CasePath(findings.folder, failure.example)).lexically_normal();
+  const std::filesystem::path path =
+      std::filesystem::absolute(CasePath(findings.folder, failure.example)).lexically_normal();
   return {{"title", Plain(failure.description.title)},
           {"detail", Plain(failure.description.detail)},
           {"count", failure.count},
@@ -69,35 +71,53 @@ void AddExhibit(const Exhibit& exhibit, Markup& markup, Json& failure) {
   failure["whole"] = markup.Token(TopViewSvg(exhibit, /*close_up=*/false));
   failure["close_up"] = markup.Token(TopViewSvg(exhibit, /*close_up=*/true));
   failure["plots"] = Json::array();
-  for (const Exhibit::Plot& plot : exhibit.plots) failure["plots"].push_back(markup.Token(PlotSvg(plot)));
+  for (const Exhibit::Plot& plot : exhibit.plots)
+    failure["plots"].push_back(markup.Token(PlotSvg(plot)));
   for (const Exhibit::Moment& moment : exhibit.moments) {
-    failure["moments"].push_back({{"time", moment.time_s}, {"car", CarTransform(exhibit, moment)}, {"caption", Plain(moment.caption)},
+    failure["moments"].push_back({{"time", moment.time_s},
+                                  {"car", CarTransform(exhibit, moment)},
+                                  {"caption", Plain(moment.caption)},
                                   {"jpeg", markup.Token(Base64(moment.jpeg))}});
   }
   failure["last"] = exhibit.moments.size() - 1;
   failure["frame"] = {{"width", exhibit.frame.width()}, {"height", exhibit.frame.height()}};
   failure["reads_part"] = exhibit.read != exhibit.frame;
-  failure["read"] = {{"x", exhibit.read.left}, {"y", exhibit.read.top}, {"width", exhibit.read.width()}, {"height", exhibit.read.height()}};
+  failure["read"] = {{"x", exhibit.read.left},
+                     {"y", exhibit.read.top},
+                     {"width", exhibit.read.width()},
+                     {"height", exhibit.read.height()}};
 }
 
 }  // namespace
 
-std::string RenderPage(const Page& page, const Findings& findings, const CaseRunner& runner, int threads) {
+std::string RenderPage(const Page& page, const Findings& findings, const CaseRunner& runner,
+                       int threads) {
   Markup markup;
-  Json data{{"style", markup.Token(std::string(kStyle))}, {"script", markup.Token(std::string(kScript))}, {"subject", Plain(page.subject)},
-            {"passed", page.passed}, {"verdict", Plain(page.verdict)}, {"input_png", Base64(page.input_png)}};
-  for (const char* list : {"notes", "figures", "settings", "maps", "failures", "excused"}) data[list] = Json::array();
+  Json data{{"style", markup.Token(std::string(kStyle))},
+            {"script", markup.Token(std::string(kScript))},
+            {"subject", Plain(page.subject)},
+            {"passed", page.passed},
+            {"verdict", Plain(page.verdict)},
+            {"input_png", Base64(page.input_png)}};
+  for (const char* list : {"notes", "figures", "settings", "maps", "failures", "excused"})
+    data[list] = Json::array();
   for (const std::string& note : page.notes) data["notes"].push_back(Plain(note));
-  for (const Page::Figure& figure : page.figures) data["figures"].push_back({{"value", Plain(figure.value)}, {"label", Plain(figure.label)}});
-  for (const auto& [name, value] : page.settings) data["settings"].push_back({{"name", Plain(name)}, {"value", Plain(value)}});
+  for (const Page::Figure& figure : page.figures)
+    data["figures"].push_back({{"value", Plain(figure.value)}, {"label", Plain(figure.label)}});
+  for (const auto& [name, value] : page.settings)
+    data["settings"].push_back({{"name", Plain(name)}, {"value", Plain(value)}});
   for (std::size_t i = 0; i < findings.maps.size() && findings.total.simulations > 0; ++i) {
     data["maps"].push_back(markup.Token(FeatureMapSvg(findings.maps[i], findings.grids[i])));
   }
-  for (const DistinctFailure* failure : CommonestFirst(findings.excused)) data["excused"].push_back(Summary(*failure, findings));
+  for (const DistinctFailure* failure : CommonestFirst(findings.excused))
+    data["excused"].push_back(Summary(*failure, findings));
 
   const std::vector<const DistinctFailure*> failures = CommonestFirst(findings.distinct);
   ParallelStream(
-      failures.size(), threads, [&](std::size_t i) { return runner.Show(failures[i]->example.test, failures[i]->example.outcome); },
+      failures.size(), threads,
+      [&](std::size_t i) {
+        return runner.Show(failures[i]->example.test, failures[i]->example.outcome);
+      },
       [&](std::size_t i, const Exhibit& exhibit) {
         AddExhibit(exhibit, markup, data["failures"].emplace_back(Summary(*failures[i], findings)));
         return true;

@@ -25,6 +25,7 @@ struct Page {
 };
 
 // One HTML file that needs no server or network. Runs each distinct failure again to show it.
-std::string RenderPage(const Page& page, const Findings& findings, const CaseRunner& runner, int threads);
+std::string RenderPage(const Page& page, const Findings& findings, const CaseRunner& runner,
+                       int threads);
 
 }  // namespace skidpad

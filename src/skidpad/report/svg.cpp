@@ -10,9 +10,12 @@
 namespace skidpad {
 namespace {
 
-constexpr Interval kNothing{std::numeric_limits<double>::infinity(), -std::numeric_limits<double>::infinity()};
+constexpr Interval kNothing{std::numeric_limits<double>::infinity(),
+                            -std::numeric_limits<double>::infinity()};
 
-void Widen(Interval& range, double value) { range = {std::min(range.low, value), std::max(range.high, value)}; }
+void Widen(Interval& range, double value) {
+  range = {std::min(range.low, value), std::max(range.high, value)};
+}
 
 // 1, 2 or 5 times a power of ten: the smallest that is at least `least`.
 double RoundStep(double least) {
@@ -28,11 +31,14 @@ struct Scale {
   Interval values;
   Interval pixels;
 
-  double operator()(double value) const { return std::lerp(pixels.low, pixels.high, (value - values.low) / (values.high - values.low)); }
+  double operator()(double value) const {
+    return std::lerp(pixels.low, pixels.high, (value - values.low) / (values.high - values.low));
+  }
   [[nodiscard]] std::vector<double> Ticks(double at_most) const {
     const double step = RoundStep((values.high - values.low) / at_most);
     std::vector<double> ticks;
-    for (auto i = std::lround(std::ceil(values.low / step)); static_cast<double>(i) * step <= values.high + step * 1e-9; ++i) {
+    for (auto i = std::lround(std::ceil(values.low / step));
+         static_cast<double>(i) * step <= values.high + step * 1e-9; ++i) {
       ticks.push_back(static_cast<double>(i) * step);
     }
     return ticks;
@@ -49,14 +55,18 @@ std::string PointList(const std::vector<Vec2>& points, const ToPixel& to_pixel) 
   return text;
 }
 
-std::string Label(Vec2 at, std::string_view anchor, std::string_view text, std::string_view attributes = "") {
-  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" {}>{}</text>)", at.x, at.y, anchor, attributes, EscapeMarkup(text));
+std::string Label(Vec2 at, std::string_view anchor, std::string_view text,
+                  std::string_view attributes = "") {
+  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" {}>{}</text>)", at.x, at.y,
+                     anchor, attributes, EscapeMarkup(text));
 }
 
 std::string TickLabels(const Scale& x, const Scale& y, double x_ticks, std::string_view x_unit) {
   std::string svg;
-  for (const double tick : x.Ticks(x_ticks)) svg += Label({x(tick), y.pixels.low + 14}, "middle", fmt::format("{:g}{}", tick, x_unit));
-  for (const double tick : y.Ticks(5)) svg += Label({x.pixels.low - 5, y(tick) + 4}, "end", fmt::format("{:g}", tick));
+  for (const double tick : x.Ticks(x_ticks))
+    svg += Label({x(tick), y.pixels.low + 14}, "middle", fmt::format("{:g}{}", tick, x_unit));
+  for (const double tick : y.Ticks(5))
+    svg += Label({x.pixels.low - 5, y(tick) + 4}, "end", fmt::format("{:g}", tick));
   return svg;
 }
 
@@ -70,7 +80,8 @@ Vec2 FromAbove(const Exhibit& exhibit, Vec2 point) {
 
 std::string CarTransform(const Exhibit& exhibit, const Exhibit::Moment& moment) {
   const Vec2 at = FromAbove(exhibit, moment.pose.origin);
-  return fmt::format("translate({:.2f} {:.2f}) rotate({:.1f})", at.x, at.y, -Degrees(Angle(moment.pose.forward)));
+  return fmt::format("translate({:.2f} {:.2f}) rotate({:.1f})", at.x, at.y,
+                     -Degrees(Angle(moment.pose.forward)));
 }
 
 std::string TopViewSvg(const Exhibit& exhibit, bool close_up) {
@@ -84,22 +95,29 @@ std::string TopViewSvg(const Exhibit& exhibit, bool close_up) {
   };
   std::string content;
   for (const Exhibit::Stroke& stroke : exhibit.strokes) {
-    content += fmt::format(R"(<polyline class="{}" stroke-width="{}" points="{}"/>)", kRoles[static_cast<std::size_t>(stroke.role)],
-                           stroke.width_m, PointList(stroke.points, from_above));
+    content += fmt::format(R"(<polyline class="{}" stroke-width="{}" points="{}"/>)",
+                           kRoles[static_cast<std::size_t>(stroke.role)], stroke.width_m,
+                           PointList(stroke.points, from_above));
     if (!close_up) std::ranges::for_each(stroke.points, include);
   }
-  for (const Exhibit::Moment& moment : std::span(exhibit.moments).subspan(exhibit.moments.size() / 2)) include(moment.pose.origin);
+  for (const Exhibit::Moment& moment :
+       std::span(exhibit.moments).subspan(exhibit.moments.size() / 2))
+    include(moment.pose.origin);
 
   const double size_m = std::max(xs.high - xs.low, ys.high - ys.low) * 1.08 + 16;
   const Vec2 corner{(xs.low + xs.high - size_m) / 2, (ys.low + ys.high - size_m) / 2};
   const double bar_m = RoundStep(size_m / 8);
   const Vec2 bar = corner + Vec2{0.04, 0.96} * size_m;
-  content += fmt::format(R"(<polygon class="car" transform="{}" points="{}"/>)", CarTransform(exhibit, exhibit.moments.back()),
-                         PointList(exhibit.body, [](Vec2 point) { return Vec2{point.x, -point.y}; }));
+  content +=
+      fmt::format(R"(<polygon class="car" transform="{}" points="{}"/>)",
+                  CarTransform(exhibit, exhibit.moments.back()),
+                  PointList(exhibit.body, [](Vec2 point) { return Vec2{point.x, -point.y}; }));
   content += fmt::format(R"(<path class="bar" d="M{:.1f} {:.1f}h{}"/>)", bar.x, bar.y, bar_m);
-  content += Label(bar - Vec2{0, size_m * 0.02}, "start", fmt::format("{:g} m", bar_m), fmt::format(R"(style="font-size:{:.2f}px")", size_m / 20));
-  return fmt::format(R"(<svg class="top" role="img" aria-label="The road and the car's path from above" viewBox="{:.1f} {:.1f} {:.1f} {:.1f}">{}</svg>)",
-                     corner.x, corner.y, size_m, size_m, content);
+  content += Label(bar - Vec2{0, size_m * 0.02}, "start", fmt::format("{:g} m", bar_m),
+                   fmt::format(R"(style="font-size:{:.2f}px")", size_m / 20));
+  return fmt::format(
+      R"(<svg class="top" role="img" aria-label="The road and the car's path from above" viewBox="{:.1f} {:.1f} {:.1f} {:.1f}">{}</svg>)",
+      corner.x, corner.y, size_m, size_m, content);
 }
 
 std::string PlotSvg(const Exhibit::Plot& plot) {
@@ -117,19 +135,28 @@ std::string PlotSvg(const Exhibit::Plot& plot) {
 
   std::string svg = Label({0, 13}, "start", plot.title, R"(class="title")");
   if (plot.allowed) {
-    svg += fmt::format(R"(<rect class="allowed" x="{}" width="{}" y="{:.1f}" height="{:.1f}"><title>The whole car is inside its lane</title></rect>)", x.pixels.low,
-                       x.pixels.high - x.pixels.low, y(plot.allowed->high), y(plot.allowed->low) - y(plot.allowed->high));
+    svg += fmt::format(
+        R"(<rect class="allowed" x="{}" width="{}" y="{:.1f}" height="{:.1f}"><title>The whole car is inside its lane</title></rect>)",
+        x.pixels.low, x.pixels.high - x.pixels.low, y(plot.allowed->high),
+        y(plot.allowed->low) - y(plot.allowed->high));
   }
-  for (const double tick : y.Ticks(5)) svg += fmt::format(R"(<path class="grid" d="M{} {:.1f}H{}"/>)", x.pixels.low, y(tick), x.pixels.high);
+  for (const double tick : y.Ticks(5))
+    svg += fmt::format(R"(<path class="grid" d="M{} {:.1f}H{}"/>)", x.pixels.low, y(tick),
+                       x.pixels.high);
   svg += TickLabels(x, y, 8, " s");
   for (std::size_t i = plot.lines.size(); i-- > 0;) {
     const std::string_view role = i == 0 ? "subject" : "reference";
-    svg += fmt::format(R"(<polyline class="{}" points="{}"/>)", role, PointList(plot.lines[i].points, [&](Vec2 point) { return Vec2{x(point.x), y(point.y)}; }));
+    svg += fmt::format(
+        R"(<polyline class="{}" points="{}"/>)", role,
+        PointList(plot.lines[i].points, [&](Vec2 point) { return Vec2{x(point.x), y(point.y)}; }));
     if (i > 0) svg += Label({x.pixels.high, 13}, "end", "dashed: " + plot.lines[i].label);
   }
-  svg += fmt::format(R"svg(<path class="cursor" data-x0="{:.3f}" data-per-second="{:.5f}" transform="translate({:.1f})" d="M0 {}V{}"/>)svg", x(0), x(1) - x(0),
-                     x(times.high), y.pixels.low, y.pixels.high);
-  return fmt::format(R"(<svg class="plot" role="img" aria-label="{}" viewBox="0 0 524 148">{}</svg>)", EscapeMarkup(plot.title), svg);
+  svg += fmt::format(
+      R"svg(<path class="cursor" data-x0="{:.3f}" data-per-second="{:.5f}" transform="translate({:.1f})" d="M0 {}V{}"/>)svg",
+      x(0), x(1) - x(0), x(times.high), y.pixels.low, y.pixels.high);
+  return fmt::format(
+      R"(<svg class="plot" role="img" aria-label="{}" viewBox="0 0 524 148">{}</svg>)",
+      EscapeMarkup(plot.title), svg);
 }
 
 std::string FeatureMapSvg(const FeatureMap& map, const Findings::Grid& grid) {
@@ -141,21 +168,31 @@ std::string FeatureMapSvg(const FeatureMap& map, const Findings::Grid& grid) {
     for (int row = 0; row < kMapCells; ++row) {
       const Tally& tally = grid[column][row];
       const Vec2 corner{x.pixels.low + column * cell.x, y.pixels.low - (row + 1) * cell.y};
-      const double share = tally.failures == 0 ? 1 : 0.3 + 0.7 * static_cast<double>(tally.failures) / static_cast<double>(tally.simulations);
-      svg += fmt::format(R"(<rect class="{}" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" fill-opacity="{:.2f}"><title>{} of {} failed</title></rect>)",
-                         tally.failures > 0 ? "failed" : tally.simulations > 0 ? "passed" : "untried", corner.x, corner.y, cell.x - 1, cell.y - 1,
-                         share, tally.failures, tally.simulations);
+      const double share = tally.failures == 0 ? 1
+                                               : 0.3 + 0.7 * static_cast<double>(tally.failures) /
+                                                           static_cast<double>(tally.simulations);
+      svg += fmt::format(
+          R"(<rect class="{}" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" fill-opacity="{:.2f}"><title>{} of {} failed</title></rect>)",
+          tally.failures > 0      ? "failed"
+          : tally.simulations > 0 ? "passed"
+                                  : "untried",
+          corner.x, corner.y, cell.x - 1, cell.y - 1, share, tally.failures, tally.simulations);
       if (tally.failures > 0) {
         svg += Label(corner + Vec2{cell.x / 2, cell.y / 2 + 3}, "middle",
-                     tally.failures < 1000 ? std::to_string(tally.failures) : fmt::format("{}k", tally.failures / 1000), R"(class="count")");
+                     tally.failures < 1000 ? std::to_string(tally.failures)
+                                           : fmt::format("{}k", tally.failures / 1000),
+                     R"(class="count")");
       }
     }
   }
   svg += TickLabels(x, y, 5, "");
-  svg += Label({(x.pixels.low + x.pixels.high) / 2, 238}, "middle", map.x.label, R"(class="title")");
-  svg += Label({-(y.pixels.low + y.pixels.high) / 2, 13}, "middle", map.y.label, R"svg(class="title" transform="rotate(-90)")svg");
-  return fmt::format(R"(<svg class="map" role="img" aria-label="Failures by {} and {}" viewBox="0 0 336 244">{}</svg>)", EscapeMarkup(map.x.label),
-                     EscapeMarkup(map.y.label), svg);
+  svg +=
+      Label({(x.pixels.low + x.pixels.high) / 2, 238}, "middle", map.x.label, R"(class="title")");
+  svg += Label({-(y.pixels.low + y.pixels.high) / 2, 13}, "middle", map.y.label,
+               R"svg(class="title" transform="rotate(-90)")svg");
+  return fmt::format(
+      R"(<svg class="map" role="img" aria-label="Failures by {} and {}" viewBox="0 0 336 244">{}</svg>)",
+      EscapeMarkup(map.x.label), EscapeMarkup(map.y.label), svg);
 }
 
 }  // namespace skidpad

@@ -25,12 +25,15 @@ struct Columns {
 // "X (m)", "x_m" and "x [m]" are all "x". Another unit is not, so it cannot be misread as metres.
 std::string ColumnName(std::string_view cell) {
   std::string name = NormalName(cell);
-  std::erase_if(name, [](char letter) { return std::string_view("#_()[]").find(letter) != std::string_view::npos; });
+  std::erase_if(name, [](char letter) {
+    return std::string_view("#_()[]").find(letter) != std::string_view::npos;
+  });
   return name == "xm" || name == "ym" ? name.substr(0, 1) : name;
 }
 
 std::optional<Columns> AsHeader(const Cells& cells) {
-  const auto find = [&](std::initializer_list<std::string_view> names) -> std::optional<std::size_t> {
+  const auto find =
+      [&](std::initializer_list<std::string_view> names) -> std::optional<std::size_t> {
     for (const std::string_view name : names) {
       const auto found = std::ranges::find(cells, name, ColumnName);
       if (found != cells.end()) return static_cast<std::size_t>(found - cells.begin());
@@ -69,7 +72,8 @@ class CsvReader {
 
   void Finish() {
     if (!started()) {
-      throw InputError("{}: found no roads. Expected JSON, JSON Lines, or a table of x and y", path_.string());
+      throw InputError("{}: found no roads. Expected JSON, JSON Lines, or a table of x and y",
+                       path_.string());
     }
     if (!has_header_ && !unknown_header_.empty()) {
       throw InputError("{} does not name the columns x and y (in metres)", unknown_header_);
@@ -80,7 +84,9 @@ class CsvReader {
 
  private:
   [[nodiscard]] bool started() const { return !road_.id.empty(); }
-  [[nodiscard]] std::string Where() const { return fmt::format("{}, line {}", path_.string(), line_); }
+  [[nodiscard]] std::string Where() const {
+    return fmt::format("{}, line {}", path_.string(), line_);
+  }
 
   void Emit() {
     ++roads_done_;
@@ -106,7 +112,8 @@ class CsvReader {
         throw InputError("{}: a road may have up to {} points", Where(), kMaxRoadPoints);
       }
       const auto where = [this] { return Where(); };
-      road_.points.push_back({numbers_.Parse(cells[columns_.x], where), numbers_.Parse(cells[columns_.y], where)});
+      road_.points.push_back(
+          {numbers_.Parse(cells[columns_.x], where), numbers_.Parse(cells[columns_.y], where)});
     } catch (const InputError& error) {
       road_.problem = error.what();
       road_.points.clear();
@@ -131,7 +138,8 @@ void ReadCsvRoads(std::istream& stream, const std::filesystem::path& path, std::
                   const RoadVisitor& visit) {
   std::vector<std::string> sample;
   std::string text;
-  while (sample.size() < kSampleLines && ReadLine(stream, text, kMaxLineBytes)) sample.push_back(text);
+  while (sample.size() < kSampleLines && ReadLine(stream, text, kMaxLineBytes))
+    sample.push_back(text);
   CsvReader reader(path, GuessSeparator(sample), visit);
   std::size_t line = first_line;
   for (const std::string& early : sample) reader.Take(early, line++);

@@ -13,7 +13,8 @@ constexpr double kSectorDeg = 360.0 / kSectors;
 constexpr double kReachM = 30;
 constexpr double kSnapM = 0.55;
 
-Features FeaturesOf(std::span<const Vec2> nodes, std::span<const FeatureSample> samples, Rules rules) {
+Features FeaturesOf(std::span<const Vec2> nodes, std::span<const FeatureSample> samples,
+                    Rules rules) {
   Features features{DirectionCoverage(nodes, rules), MaxCurvature(nodes, rules)};
   if (samples.size() < 3) return features;
   const auto count = static_cast<double>(samples.size());
@@ -61,7 +62,8 @@ Features SbftFeaturesAroundEnd(const Road& road, std::span<const FeatureSample> 
 
   const auto starts_stretch = [&](const FeatureSample& sample) {
     if (Distance(sample.position, stretch.front()) > kReachM) return false;
-    const auto node = std::ranges::find_if(nodes, snaps_to(NearestOnPolyline(nodes, sample.position)));
+    const auto node =
+        std::ranges::find_if(nodes, snaps_to(NearestOnPolyline(nodes, sample.position)));
     return node != nodes.end() && *node == stretch.front();
   };
   samples = samples.first(samples.size() - 1);
@@ -78,8 +80,9 @@ double DirectionCoverage(std::span<const Vec2> nodes, Rules rules) {
     const Vec2 chord = nodes[i + 1] - nodes[i];
     if (chord == Vec2{}) continue;
     // From north. The competition's angle cannot tell east from west.
-    double bearing_deg = rules == Rules::kSbft ? Degrees(std::acos(std::clamp(Unit(chord).y, -1.0, 1.0)))
-                                               : Degrees(std::atan2(chord.x, chord.y));
+    double bearing_deg = rules == Rules::kSbft
+                             ? Degrees(std::acos(std::clamp(Unit(chord).y, -1.0, 1.0)))
+                             : Degrees(std::atan2(chord.x, chord.y));
     if (bearing_deg < 0) bearing_deg += 360;
     seen.set(static_cast<std::size_t>(bearing_deg / kSectorDeg) % kSectors);
   }
@@ -94,7 +97,8 @@ double MaxCurvature(std::span<const Vec2> nodes, Rules rules) {
     const Vec2 b = nodes[i + 4] - nodes[i + 2];
     const double cross = Cross(a, b);
     if (std::abs(cross) < 1e-6) continue;
-    max_squared = std::max(max_squared, 4 * cross * cross / (Dot(a, a) * Dot(b, b) * Dot(a + b, a + b)));
+    max_squared =
+        std::max(max_squared, 4 * cross * cross / (Dot(a, a) * Dot(b, b) * Dot(a + b, a + b)));
   }
   return std::sqrt(max_squared);
 }
@@ -110,7 +114,8 @@ Features FeaturesAroundEnd(const Road& road, std::span<const FeatureSample> samp
   const std::size_t last = road.SegmentAt(end_m + kReachM) + 1;
   const auto start = std::ranges::find_if(
       samples, [&](const FeatureSample& sample) { return sample.along_m >= end_m - kReachM; });
-  return FeaturesOf(road.nodes().subspan(first, last - first + 1), {start, samples.end()}, road.rules());
+  return FeaturesOf(road.nodes().subspan(first, last - first + 1), {start, samples.end()},
+                    road.rules());
 }
 
 }  // namespace skidpad

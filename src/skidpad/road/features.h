@@ -8,9 +8,9 @@ namespace skidpad {
 
 // The SBFT competition's four features of a test.
 struct Features {
-  double direction_coverage = 0;    // DIR_COV: the share of compass sectors that the road points in.
-  double max_curvature = 0;         // MAX_CURV, in 1/m.
-  double steering_std_deg = 0;      // STD_SA, of the steering wheel.
+  double direction_coverage = 0;  // DIR_COV: the share of compass sectors that the road points in.
+  double max_curvature = 0;       // MAX_CURV, in 1/m.
+  double steering_std_deg = 0;    // STD_SA, of the steering wheel.
   double mean_lane_position_m = 0;  // MEAN_LP: distance inside the lane's edge.
 };
 

@@ -54,7 +54,8 @@ double Lane::ShareOutside(const Pose& pose, const Footprint& body, std::size_t n
     return area + AreaTerm(on_right, on_left, body);
   };
 
-  const double radius_m = Norm({std::max(body.front_m, body.rear_m), std::max(body.left_m, body.right_m)});
+  const double radius_m =
+      Norm({std::max(body.front_m, body.rear_m), std::max(body.left_m, body.right_m)});
   double area = 0;
   if (road_->rules() == Rules::kSbft) {
     const double reach_m = radius_m + std::abs(centre_left_m_) + half_width_m_;
@@ -74,7 +75,8 @@ double Lane::ShareOutside(const Pose& pose, const Footprint& body, std::size_t n
     std::size_t first = near;
     std::size_t end = near + 1;
     while (first > 0 && road_->along_m(near) - road_->along_m(first) < reach_m) --first;
-    while (end < road_->segment_count() && road_->along_m(end) - road_->along_m(near + 1) < reach_m) ++end;
+    while (end < road_->segment_count() && road_->along_m(end) - road_->along_m(near + 1) < reach_m)
+      ++end;
     area = area_inside(first, end);
   }
   const double share = 1 - area / ((body.front_m + body.rear_m) * (body.left_m + body.right_m));
@@ -100,10 +102,12 @@ double Lane::Margin(const Pose& pose, const Footprint& body, const RoadPlace& pl
   const auto margin_at = [&](const RoadPlace& on_axis) {
     const double aligned = std::abs(Dot(pose.forward, road_->direction(on_axis.segment)));
     const double offset_m = on_axis.left_m - centre_left_m_;
-    return half_width_m_ - std::max(offset_m + body.left_m * aligned, body.right_m * aligned - offset_m);
+    return half_width_m_ -
+           std::max(offset_m + body.left_m * aligned, body.right_m * aligned - offset_m);
   };
   const RoadPlace front = road_->Locate(pose.ToWorld({body.front_m, 0}), place.segment + 2);
-  const RoadPlace rear = road_->Locate(pose.ToWorld({-body.rear_m, 0}), std::max<std::size_t>(place.segment, 2) - 2);
+  const RoadPlace rear =
+      road_->Locate(pose.ToWorld({-body.rear_m, 0}), std::max<std::size_t>(place.segment, 2) - 2);
   return std::min({margin_at(place), margin_at(front), margin_at(rear)});
 }
 

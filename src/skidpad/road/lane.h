@@ -13,8 +13,8 @@ inline constexpr std::array<std::string_view, 2> kSideNames{"right", "left"};
 
 // All but kNone have white lines at the road's edges; the name is that of the centre line.
 enum class Markings { kSolidYellow, kSolidWhite, kDashedWhite, kEdgesOnly, kNone };
-inline constexpr std::array<std::string_view, 5> kMarkingsNames{"solid-yellow", "solid-white",
-                                                                "dashed-white", "edges-only", "none"};
+inline constexpr std::array<std::string_view, 5> kMarkingsNames{
+    "solid-yellow", "solid-white", "dashed-white", "edges-only", "none"};
 
 // A road's cross-section. The default is the SBFT competition's.
 struct RoadLayout {
@@ -48,13 +48,15 @@ class Lane {
 
   // The share of the rectangle's area that is outside the lane. `near` is a segment beside it.
   // Under the SBFT rules any part of the lane counts; otherwise only the stretch around `near`.
-  [[nodiscard]] double ShareOutside(const Pose& pose, const Footprint& body, std::size_t near) const;
+  [[nodiscard]] double ShareOutside(const Pose& pose, const Footprint& body,
+                                    std::size_t near) const;
 
   // Half the lane's width, less the distance to its centre line: the competition's `oob_distance`.
   [[nodiscard]] double DistanceInside(Vec2 point, std::size_t near) const;
 
   // How far the body's outermost point is inside the lane's edge; negative outside.
-  [[nodiscard]] double Margin(const Pose& pose, const Footprint& body, const RoadPlace& place) const;
+  [[nodiscard]] double Margin(const Pose& pose, const Footprint& body,
+                              const RoadPlace& place) const;
 
  private:
   const Road* road_;

@@ -32,7 +32,9 @@ bool EdgesTouch(const Quad& a, std::size_t i, const Quad& b, std::size_t j) {
   return SegmentsTouch(a[i], a[(i + 1) % 4], b[j], b[(j + 1) % 4]);
 }
 
-bool IsSimple(const Quad& quad) { return !EdgesTouch(quad, 0, quad, 2) && !EdgesTouch(quad, 1, quad, 3); }
+bool IsSimple(const Quad& quad) {
+  return !EdgesTouch(quad, 0, quad, 2) && !EdgesTouch(quad, 1, quad, 3);
+}
 
 bool QuadsTouch(const Quad& a, const Quad& b) {
   for (std::size_t i = 0; i < 4; ++i) {
@@ -114,6 +116,16 @@ class OverlapSearch {
 bool SegmentsTouch(Vec2 a, Vec2 b, Vec2 c, Vec2 d) {
   return Box::Spanning(a, b).Touches(Box::Spanning(c, d)) && Side(a, b, c) * Side(a, b, d) <= 0 &&
          Side(c, d, a) * Side(c, d, b) <= 0;
+}
+
+std::optional<double> OtherStretchNear(const Road& road, double from_m, double to_m, double reach_m) {
+  std::optional<double> other_m;
+  for (std::size_t i = road.SegmentAt(from_m); i <= road.SegmentAt(to_m) && !other_m; i += 4) {
+    road.segment_boxes().ForEachTouching(Box::Around(road.nodes()[i], reach_m), [&](std::size_t j) {
+      if (std::abs(road.along_m(j) - road.along_m(i)) > 3 * reach_m && Distance(road.nodes()[i], road.nodes()[j]) < reach_m) other_m = road.along_m(j);
+    });
+  }
+  return other_m;
 }
 
 bool OverlapsItself(const Road& road, double width_m) { return OverlapSearch(road, width_m).Run(); }

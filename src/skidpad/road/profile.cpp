@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "skidpad/road/features.h"
+#include "skidpad/road/run_out.h"
 
 namespace skidpad {
 
@@ -20,7 +21,8 @@ std::vector<Vec2> TracePoints(std::span<const double> profile, double heading_ra
 CurvatureProfile ProfileOf(const Road& road) {
   CurvatureProfile profile(static_cast<std::size_t>(std::lround(road.length_m() / kProfileStepM)));
   for (std::size_t i = 0; i < profile.size(); ++i) {
-    profile[i] = road.CurvatureAt((static_cast<double>(i) + 0.5) * kProfileStepM, kProfileStepM / 2);
+    profile[i] =
+        road.CurvatureAt((static_cast<double>(i) + 0.5) * kProfileStepM, kProfileStepM / 2);
   }
   return profile;
 }
@@ -42,7 +44,8 @@ void EaseProfile(CurvatureProfile& profile, double min_radius_m) {
   for (double& curvature : profile) curvature = std::clamp(curvature, -limit, limit);
   // The spline overshoots by about an eighth of a jump, on both sides of it.
   const auto ease = [&](double& curvature, double neighbour) {
-    curvature = std::clamp(curvature, (-limit + neighbour / 8) / 1.125, (limit + neighbour / 8) / 1.125);
+    curvature =
+        std::clamp(curvature, (-limit + neighbour / 8) / 1.125, (limit + neighbour / 8) / 1.125);
   };
   const CurvatureProfile before = profile;
   for (std::size_t i = 1; i < profile.size(); ++i) {
@@ -51,22 +54,24 @@ void EaseProfile(CurvatureProfile& profile, double min_radius_m) {
   }
 }
 
-std::optional<Road> PlaceOnMap(std::span<const double> profile, const RoadSpace& space, Rng& rng) {
+std::optional<Road> PlaceOnMap(std::span<const double> profile, const RoadSpace& space, Rng& rng, std::optional<double> heading_rad) {
   const double border_m = space.bounds.width_m / 2 + 1;
   for (int attempt = 0; attempt < 4 && !profile.empty(); ++attempt) {
-    std::vector<Vec2> points = TracePoints(profile, rng.Uniform(0, 2 * kPi));
+    std::vector<Vec2> points = TracePoints(profile, attempt == 0 && heading_rad ? *heading_rad : rng.Uniform(0, 2 * kPi));
     Box box;
     for (const Vec2 point : points) box.Include(point);
     const double room_m = space.bounds.map_size_m - 2 * border_m;
     const Vec2 slack = Vec2{room_m, room_m} - (box.high - box.low);
     if (slack.x < 0 || slack.y < 0) continue;
-    const Vec2 shift = Vec2{border_m + rng.Uniform(0, slack.x), border_m + rng.Uniform(0, slack.y)} - box.low;
+    const Vec2 shift =
+        Vec2{border_m + rng.Uniform(0, slack.x), border_m + rng.Uniform(0, slack.y)} - box.low;
     for (Vec2& point : points) {
-      point = Vec2{std::rint((point.x + shift.x) * 1000), std::rint((point.y + shift.y) * 1000)} / 1000;
+      point =
+          Vec2{std::rint((point.x + shift.x) * 1000), std::rint((point.y + shift.y) * 1000)} / 1000;
     }
     Road road(std::move(points), space.rules);
     if (MaxCurvature(road.nodes(), space.rules) * space.min_radius_m > 1 ||
-        !BrokenRule(road, space.bounds).empty()) {
+        !BrokenRule(road, space.bounds).empty() || !HasClearRunOut(road, space.bounds.width_m)) {
       break;
     }
     return road;
@@ -82,8 +87,9 @@ Road RandomRoad(const RoadSpace& space, Rng& rng) {
       return std::move(*road);
     }
   }
-  throw InputError("no valid road {} m wide with bends of at least {:.0f} m radius fits a map of {} m",
-                   space.bounds.width_m, space.min_radius_m, space.bounds.map_size_m);
+  throw InputError(
+      "no valid road {} m wide with bends of at least {:.0f} m radius fits a map of {} m",
+      space.bounds.width_m, space.min_radius_m, space.bounds.map_size_m);
 }
 
 }  // namespace skidpad

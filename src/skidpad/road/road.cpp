@@ -15,7 +15,8 @@ void CheckPoints(std::span<const Vec2> points) {
     throw UnbuildableRoad("A road needs at least 2 points, and this has {}.", points.size());
   }
   if (points.size() > kMaxRoadPoints) {
-    throw UnbuildableRoad("The road has {} points; the limit is {}.", points.size(), kMaxRoadPoints);
+    throw UnbuildableRoad("The road has {} points; the limit is {}.", points.size(),
+                          kMaxRoadPoints);
   }
   for (std::size_t i = 0; i < points.size(); ++i) {
     const Vec2 point = points[i];
@@ -32,7 +33,8 @@ void CheckPoints(std::span<const Vec2> points) {
 
 void CheckLength(double length_m) {
   if (!(length_m <= kMaxRoadLengthM)) {
-    throw UnbuildableRoad("The road is {:.0f} m long; the limit is {} m.", length_m, kMaxRoadLengthM);
+    throw UnbuildableRoad("The road is {:.0f} m long; the limit is {} m.", length_m,
+                          kMaxRoadLengthM);
   }
 }
 
@@ -42,7 +44,8 @@ Road::Road(std::vector<Vec2> points, Rules rules) : points_(std::move(points)), 
   CheckPoints(points_);
   const double chords_m = PolylineLength(points_);
   CheckLength(chords_m);
-  nodes_ = SampleSpline(points_, std::max(kMinSteps, static_cast<int>(chords_m)), kNodesPerMetre, rules);
+  nodes_ =
+      SampleSpline(points_, std::max(kMinSteps, static_cast<int>(chords_m)), kNodesPerMetre, rules);
 
   directions_.resize(nodes_.size());
   along_m_.resize(nodes_.size());
@@ -57,7 +60,8 @@ Road::Road(std::vector<Vec2> points, Rules rules) : points_(std::move(points)), 
     along_m_[i + 1] = along_m_[i] + chord_m;
   }
   CheckLength(length_m());  // A spline can swing far wider than its points.
-  segment_boxes_ = BoxTree(segment_count(), [&](std::size_t i) { return Box::Spanning(nodes_[i], nodes_[i + 1]); });
+  segment_boxes_ = BoxTree(segment_count(),
+                           [&](std::size_t i) { return Box::Spanning(nodes_[i], nodes_[i + 1]); });
 }
 
 std::size_t Road::SegmentAt(double along_m) const {

@@ -54,7 +54,8 @@ void ReadLabels(const Json& entry, const std::string& where, RoadRecord& record)
   record.duration_s = NumberIn(Find(labels, {"duration", "testduration"}));
 }
 
-// Turns JSON entries into records, and holds unreadable ones back until the file proves to hold roads.
+// Turns JSON entries into records, and holds unreadable ones back until the file proves to hold
+// roads.
 class EntryReader {
  public:
   EntryReader(const fs::path& path, const RoadVisitor& visit) : path_(path), visit_(visit) {}
@@ -140,14 +141,19 @@ class EntrySplitter {
       SkipBlanks();
       if (buffer_.sgetc() == ']') return;
       const std::size_t first_line = line_;
-      const std::string first = buffer_.sgetc() == '{' ? CutValue("", /*may_be_one_line=*/false) : "";
+      const std::string first =
+          buffer_.sgetc() == '{' ? CutValue("", /*may_be_one_line=*/false) : "";
       if (first.empty() || IsPoint(first)) {  // One road, as a bare list of points.
-        reader.Take(CutValue(first.empty() ? "[" : "[" + first + (buffer_.sgetc() == ']' ? "" : ","), /*may_be_one_line=*/false), first_line);
+        reader.Take(
+            CutValue(first.empty() ? "[" : "[" + first + (buffer_.sgetc() == ']' ? "" : ","),
+                     /*may_be_one_line=*/false),
+            first_line);
       } else {
         reader.Take(first, first_line);
         while (buffer_.sgetc() != ']') {
           if (buffer_.sgetc() == EOF) {
-            throw InputError("{}, line {}: the list is cut off before its ']'", path.string(), line_);
+            throw InputError("{}, line {}: the list is cut off before its ']'", path.string(),
+                             line_);
           }
           TakeValue(reader, /*may_be_one_line=*/false);
         }
@@ -167,7 +173,8 @@ class EntrySplitter {
 
   void SkipBlanks() {
     constexpr std::string_view kBetweenValues = " \t\r\n,\x1a";
-    while (kBetweenValues.find(static_cast<char>(buffer_.sgetc())) != std::string_view::npos) Advance();
+    while (kBetweenValues.find(static_cast<char>(buffer_.sgetc())) != std::string_view::npos)
+      Advance();
   }
 
   void TakeValue(EntryReader& reader, bool may_be_one_line) {
@@ -184,7 +191,9 @@ class EntrySplitter {
       if (text.size() <= kMaxEntryBytes) text.push_back(letter);
       scanner.Take(letter);
       const bool line_ends = letter == '\n' || letter == '\r';
-      if (scanner.depth() <= 0 && (line_ends || (!scanner.in_string() && (letter == '}' || letter == ']')))) break;
+      if (scanner.depth() <= 0 &&
+          (line_ends || (!scanner.in_string() && (letter == '}' || letter == ']'))))
+        break;
       // A damaged line of JSON Lines must not swallow the next road.
       if (line_ends && may_be_one_line && buffer_.sgetc() == '{' && IsOneLine(text)) break;
     }
@@ -277,7 +286,8 @@ std::vector<RoadRecord> ReadRoads(const fs::path& path) {
 
 std::vector<Vec2> PointsFromJson(const Json& list, const std::string& where) {
   if (!list.is_array()) {
-    throw InputError("{}: road_points = {}: must be a list of [x, y] pairs", where, Excerpt(ToText(list)));
+    throw InputError("{}: road_points = {}: must be a list of [x, y] pairs", where,
+                     Excerpt(ToText(list)));
   }
   std::vector<Vec2> points;
   points.reserve(list.size());

@@ -62,7 +62,8 @@ std::vector<Vec2> SampleSpline(std::span<const Vec2> points, int steps, double p
   const std::vector<Vec2> second = SecondDerivatives(points, knots);
 
   const double step = 1.0 / steps;
-  const int count = rules == Rules::kSbft ? static_cast<int>(std::ceil((1 + step) / step)) : steps + 1;
+  const int count =
+      rules == Rules::kSbft ? static_cast<int>(std::ceil((1 + step) / step)) : steps + 1;
   std::vector<Vec2> samples(static_cast<std::size_t>(count));
   std::size_t piece = 0;
   for (int i = 0; i < count; ++i) {
@@ -73,7 +74,8 @@ std::vector<Vec2> SampleSpline(std::span<const Vec2> points, int steps, double p
     const double a = 1 - b;
     const Vec2 bulge = second[piece] * (a * a * a - a) + second[piece + 1] * (b * b * b - b);
     const Vec2 point = points[piece] * a + points[piece + 1] * b + bulge * (gap * gap / 6);
-    samples[i] = {std::rint(point.x * per_metre) / per_metre, std::rint(point.y * per_metre) / per_metre};
+    samples[i] = {std::rint(point.x * per_metre) / per_metre,
+                  std::rint(point.y * per_metre) / per_metre};
   }
   return samples;
 }

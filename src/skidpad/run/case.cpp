@@ -29,11 +29,15 @@ Case CaseFromJson(const Json& stored, const std::string& where) {
 
 Outcome OutcomeFromJson(const Json& stored, const std::string& where) {
   const Fields fields(stored, where + ": outcome", {"verdict", "reason", "excused", "measures"});
-  return {fields.Choice<Verdict>("verdict", kVerdictNames), fields.Text("reason", ""), fields.Flag("excused", false), fields.Value("measures")};
+  return {fields.Choice<Verdict>("verdict", kVerdictNames), fields.Text("reason", ""),
+          fields.Flag("excused", false), fields.Value("measures")};
 }
 
 std::string ToText(const CaseFile& file) {
-  return ToPrettyText({{"format_version", kCaseFormatVersion}, {"case", ToJson(file.test)}, {"outcome", ToJson(file.outcome)}, {"subject", file.subject}});
+  return ToPrettyText({{"format_version", kCaseFormatVersion},
+                       {"case", ToJson(file.test)},
+                       {"outcome", ToJson(file.outcome)},
+                       {"subject", file.subject}});
 }
 
 CaseFile ReadCaseFile(const std::filesystem::path& path) {
@@ -41,7 +45,8 @@ CaseFile ReadCaseFile(const std::filesystem::path& path) {
   const Json stored = ParseJson(ReadText(path, 64 * kMegabyte), where);
   CheckFormatVersion(stored, where, kCaseFormatVersion);
   const Fields fields(stored, where, {"format_version", "case", "outcome", "subject"});
-  return {CaseFromJson(fields.Value("case"), where), OutcomeFromJson(fields.Value("outcome"), where), fields.Value("subject")};
+  return {CaseFromJson(fields.Value("case"), where),
+          OutcomeFromJson(fields.Value("outcome"), where), fields.Value("subject")};
 }
 
 }  // namespace skidpad

@@ -19,7 +19,8 @@ struct Exhibit {
     std::vector<Vec2> points;
   };
 
-  // Values against time in seconds. The first line is the subject's, and any other is for comparison.
+  // Values against time in seconds. The first line is the subject's, and any other is for
+  // comparison.
   struct Plot {
     struct Line {
       std::string label;
@@ -42,7 +43,7 @@ struct Exhibit {
   std::vector<Plot> plots;
   std::vector<Moment> moments;
   PixelWindow frame;
-  PixelWindow read;  // The part of the frame that the subject looks at.
+  PixelWindow read;     // The part of the frame that the subject looks at.
   bool matches = true;  // Whether running the case again gave its recorded outcome.
 };
 

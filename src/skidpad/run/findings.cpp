@@ -6,7 +6,8 @@ namespace skidpad {
 namespace {
 
 std::size_t CellOf(double value, Interval range) {
-  return static_cast<std::size_t>(std::clamp((value - range.low) / (range.high - range.low) * kMapCells, 0.0, kMapCells - 1.0));
+  return static_cast<std::size_t>(
+      std::clamp((value - range.low) / (range.high - range.low) * kMapCells, 0.0, kMapCells - 1.0));
 }
 
 }  // namespace
@@ -17,7 +18,8 @@ void Tally::Add(const Outcome& outcome) {
   if (outcome.verdict == Verdict::kError) ++errors;
 }
 
-std::vector<const DistinctFailure*> CommonestFirst(const std::map<std::string, DistinctFailure>& failures) {
+std::vector<const DistinctFailure*> CommonestFirst(
+    const std::map<std::string, DistinctFailure>& failures) {
   std::vector<const DistinctFailure*> sorted;
   sorted.reserve(failures.size());
   for (const auto& [title, failure] : failures) sorted.push_back(&failure);
@@ -26,7 +28,10 @@ std::vector<const DistinctFailure*> CommonestFirst(const std::map<std::string, D
 }
 
 Findings::Findings(std::filesystem::path run_folder, const CaseRunner& runner)
-    : maps(runner.FeatureMaps()), grids(maps.size()), folder(std::move(run_folder)), runner_(&runner) {}
+    : maps(runner.FeatureMaps()),
+      grids(maps.size()),
+      folder(std::move(run_folder)),
+      runner_(&runner) {}
 
 void Findings::Add(const JournalEntry& entry) {
   const Outcome& outcome = entry.outcome;

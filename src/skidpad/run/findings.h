@@ -25,7 +25,8 @@ struct DistinctFailure {
   Description description;
 };
 
-std::vector<const DistinctFailure*> CommonestFirst(const std::map<std::string, DistinctFailure>& failures);
+std::vector<const DistinctFailure*> CommonestFirst(
+    const std::map<std::string, DistinctFailure>& failures);
 
 inline constexpr int kMapCells = 10;  // Along each axis.
 

@@ -35,21 +35,26 @@ Run::Run(Manifest manifest, Budget budget, const CaseRunner& runner, RunOptions 
       journal_(OpenRunFolder(folder(), manifest_)),
       earlier_(folder()) {
   if (const std::optional<Json> clock = ReadRunFile(folder(), kClockName)) {
-    earlier_seconds_ = Fields(*clock, (folder() / kClockName).string(), {"seconds"}).Number("seconds", {0, 1e18});
+    earlier_seconds_ =
+        Fields(*clock, (folder() / kClockName).string(), {"seconds"}).Number("seconds", {0, 1e18});
   }
   AdvanceJournal();
 }
 
-double Run::ElapsedS() const { return earlier_seconds_ + std::chrono::duration<double>(Clock::now() - start_).count(); }
+double Run::ElapsedS() const {
+  return earlier_seconds_ + std::chrono::duration<double>(Clock::now() - start_).count();
+}
 
 double Run::Spent() const {
-  return budget_.unit == Budget::Unit::kSeconds ? ElapsedS() : static_cast<double>(findings_.total.simulations);
+  return budget_.unit == Budget::Unit::kSeconds ? ElapsedS()
+                                                : static_cast<double>(findings_.total.simulations);
 }
 
 std::size_t Run::Affordable(double until_share) const {
   const double left = budget_.amount * until_share - Spent();
   if (left <= 0) return 0;
-  return budget_.unit == Budget::Unit::kSeconds ? SIZE_MAX : static_cast<std::size_t>(std::ceil(left));
+  return budget_.unit == Budget::Unit::kSeconds ? SIZE_MAX
+                                                : static_cast<std::size_t>(std::ceil(left));
 }
 
 void Run::AdvanceJournal() {
@@ -62,19 +67,25 @@ void Run::AdvanceJournal() {
 void Run::ResumeOne(const Case& proposed, CaseSource& source) {
   const JournalEntry& entry = next_earlier_.value();
   if (entry.test != proposed) {
-    throw InputError("{}: case {} of the journal is not the one that this build proposes, so the run cannot be resumed. Choose another --out",
-                     folder().string(), entry.index);
+    throw InputError(
+        "{}: case {} of the journal is not the one that this build proposes, so the run cannot be "
+        "resumed. Choose another --out",
+        folder().string(), entry.index);
   }
   // Case files are not synced, so a power cut can leave one missing or empty.
   std::error_code missing;
-  if (entry.outcome.verdict == Verdict::kFail && (fs::file_size(CasePath(folder(), entry), missing) == 0 || missing)) KeepCase(entry);
+  if (entry.outcome.verdict == Verdict::kFail &&
+      (fs::file_size(CasePath(folder(), entry), missing) == 0 || missing))
+    KeepCase(entry);
   Count(entry, source);
   ++resumed_;
   AdvanceJournal();
 }
 
 void Run::KeepCase(const JournalEntry& entry) const {
-  WriteFileAtomically(CasePath(folder(), entry), ToText(CaseFile{entry.test, entry.outcome, manifest_.subject}), Durability::kKillOnly);
+  WriteFileAtomically(CasePath(folder(), entry),
+                      ToText(CaseFile{entry.test, entry.outcome, manifest_.subject}),
+                      Durability::kKillOnly);
 }
 
 void Run::Count(const JournalEntry& entry, CaseSource& source) {
@@ -83,17 +94,20 @@ void Run::Count(const JournalEntry& entry, CaseSource& source) {
   source.Observe(entry.test, entry.outcome);
   invalid_in_a_row_ = entry.outcome.verdict == Verdict::kInvalid ? invalid_in_a_row_ + 1 : 0;
   if (invalid_in_a_row_ >= kMaxInvalidInARow) {
-    throw InputError("'{}' proposed {} invalid cases in a row. The last: {}", entry.stage, invalid_in_a_row_, entry.outcome.reason);
+    throw InputError("'{}' proposed {} invalid cases in a row. The last: {}", entry.stage,
+                     invalid_in_a_row_, entry.outcome.reason);
   }
 }
 
 void Run::Checkpoint() {
   journal_->Sync();
-  if (budget_.unit == Budget::Unit::kSeconds) WriteRunFile(folder(), kClockName, {{"seconds", ElapsedS()}});
+  if (budget_.unit == Budget::Unit::kSeconds)
+    WriteRunFile(folder(), kClockName, {{"seconds", ElapsedS()}});
   last_checkpoint_ = Clock::now();
 }
 
-std::size_t Run::RunCases(const std::string& stage, std::span<Case> cases, CaseSource& source, double until_share) {
+std::size_t Run::RunCases(const std::string& stage, std::span<Case> cases, CaseSource& source,
+                          double until_share) {
   const std::size_t first = count_;
   ParallelStream(
       cases.size(), options_.threads,
@@ -109,7 +123,8 @@ std::size_t Run::RunCases(const std::string& stage, std::span<Case> cases, CaseS
         if (entry.outcome.verdict == Verdict::kFail) KeepCase(entry);
         Count(entry, source);
         if (Clock::now() - last_checkpoint_ > std::chrono::seconds(1)) Checkpoint();
-        if (options_.on_progress) options_.on_progress(std::min(1.0, Spent() / budget_.amount), findings_.total);
+        if (options_.on_progress)
+          options_.on_progress(std::min(1.0, Spent() / budget_.amount), findings_.total);
         return Affordable(until_share) > 0;
       });
   return count_ - first;
@@ -127,7 +142,9 @@ void Run::Stage(const std::string& name, CaseSource& source, double until_share)
       ResumeOne(waiting.front(), source);
       waiting = waiting.subspan(1);
     } else {
-      waiting = waiting.subspan(RunCases(name, waiting.first(std::min(waiting.size(), Affordable(until_share))), source, until_share));
+      waiting = waiting.subspan(
+          RunCases(name, waiting.first(std::min(waiting.size(), Affordable(until_share))), source,
+                   until_share));
     }
   }
   if (count_ > resumed_) Checkpoint();

@@ -40,7 +40,8 @@ class Run {
   void ResumeOne(const Case& proposed, CaseSource& source);
   void AdvanceJournal();
   // Returns how many of the cases were run before the budget ended.
-  std::size_t RunCases(const std::string& stage, std::span<Case> cases, CaseSource& source, double until_share);
+  std::size_t RunCases(const std::string& stage, std::span<Case> cases, CaseSource& source,
+                       double until_share);
   void KeepCase(const JournalEntry& entry) const;
   void Count(const JournalEntry& entry, CaseSource& source);
   void Checkpoint();

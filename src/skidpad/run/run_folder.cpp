@@ -17,7 +17,10 @@ constexpr std::string_view kManifestName = "manifest.json";
 constexpr std::string_view kJournalName = "journal.jsonl";
 
 Json Identity(const Manifest& manifest) {
-  return {{"command", manifest.command}, {"seed", manifest.seed}, {"settings", manifest.settings}, {"subject", manifest.subject}};
+  return {{"command", manifest.command},
+          {"seed", manifest.seed},
+          {"settings", manifest.settings},
+          {"subject", manifest.subject}};
 }
 
 void CheckSameRun(const fs::path& folder, const Manifest& wanted) {
@@ -25,14 +28,18 @@ void CheckSameRun(const fs::path& folder, const Manifest& wanted) {
   const Json given = Identity(wanted);
   if (stored == given) return;
   const Json::json_pointer place(Json::diff(stored, given).front().at("path").get<std::string>());
-  const auto shown = [&](const Json& manifest) { return manifest.contains(place) ? Excerpt(ToText(manifest.at(place))) : "unset"; };
-  throw InputError("{}: holds another run, where {} is {}, not {}. It is left as it is; choose another --out", folder.string(),
-                   place.to_string().substr(1), shown(stored), shown(given));
+  const auto shown = [&](const Json& manifest) {
+    return manifest.contains(place) ? Excerpt(ToText(manifest.at(place))) : "unset";
+  };
+  throw InputError(
+      "{}: holds another run, where {} is {}, not {}. It is left as it is; choose another --out",
+      folder.string(), place.to_string().substr(1), shown(stored), shown(given));
 }
 
 // A run killed before its manifest was written leaves only these.
 bool IsDebris(const fs::directory_entry& entry) {
-  return IsUnfinishedWrite(entry.path()) || (entry.path().filename() == kJournalName && entry.file_size() == 0);
+  return IsUnfinishedWrite(entry.path()) ||
+         (entry.path().filename() == kJournalName && entry.file_size() == 0);
 }
 
 }  // namespace
@@ -56,17 +63,23 @@ std::optional<Json> ReadRunFile(const fs::path& folder, std::string_view name) {
 
 Manifest ReadManifest(const fs::path& folder) {
   const std::optional<Json> stored = ReadRunFile(folder, kManifestName);
-  if (!stored) throw InputError("{}: not a run folder, because it has no {}", folder.string(), kManifestName);
-  const Fields fields(*stored, (folder / kManifestName).string(), {"command", "seed", "settings", "subject", "program_version"});
-  return {fields.Text("command"), fields.Unsigned("seed"), fields.Value("settings"), fields.Value("subject"), fields.Text("program_version")};
+  if (!stored)
+    throw InputError("{}: not a run folder, because it has no {}", folder.string(), kManifestName);
+  const Fields fields(*stored, (folder / kManifestName).string(),
+                      {"command", "seed", "settings", "subject", "program_version"});
+  return {fields.Text("command"), fields.Unsigned("seed"), fields.Value("settings"),
+          fields.Value("subject"), fields.Text("program_version")};
 }
 
 std::string ToText(const JournalEntry& entry) {
-  return fmt::format(R"({{"index":{},"stage":{},"case":{},"outcome":{}}})" "\n", entry.index, ToText(Json(entry.stage)),
-                     ToText(ToJson(entry.test)), ToText(ToJson(entry.outcome)));
+  return fmt::format(R"({{"index":{},"stage":{},"case":{},"outcome":{}}})"
+                     "\n",
+                     entry.index, ToText(Json(entry.stage)), ToText(ToJson(entry.test)),
+                     ToText(ToJson(entry.outcome)));
 }
 
-JournalReader::JournalReader(const fs::path& folder) : path_(folder / kJournalName), file_(OpenFile(path_)) {}
+JournalReader::JournalReader(const fs::path& folder)
+    : path_(folder / kJournalName), file_(OpenFile(path_)) {}
 
 std::optional<JournalEntry> JournalReader::Next() {
   std::string line;
@@ -74,25 +87,32 @@ std::optional<JournalEntry> JournalReader::Next() {
   const std::string where = fmt::format("{}, line {}", path_.string(), count_ + 1);
   const Json stored = ParseJson(line, where);
   const Fields fields(stored, where, {"index", "stage", "case", "outcome"});
-  if (fields.Unsigned("index") != count_) fields.Reject("index", fmt::format("must be {}; a line is missing or repeated", count_));
+  if (fields.Unsigned("index") != count_)
+    fields.Reject("index", fmt::format("must be {}; a line is missing or repeated", count_));
   bytes_read_ += line.size() + 1;
-  return JournalEntry{count_++, fields.Text("stage"), CaseFromJson(fields.Value("case"), where), OutcomeFromJson(fields.Value("outcome"), where)};
+  return JournalEntry{count_++, fields.Text("stage"), CaseFromJson(fields.Value("case"), where),
+                      OutcomeFromJson(fields.Value("outcome"), where)};
 }
 
 fs::path CasePath(const fs::path& folder, const JournalEntry& entry) {
-  return folder / (entry.outcome.excused ? "excused" : "cases") / fmt::format("{:06}.json", entry.index);
+  return folder / (entry.outcome.excused ? "excused" : "cases") /
+         fmt::format("{:06}.json", entry.index);
 }
 
 std::unique_ptr<WritableFile> OpenRunFolder(const fs::path& folder, const Manifest& manifest) {
   CheckFolderIsWritable(folder);
   if (fs::exists(folder / kManifestName)) {
     CheckSameRun(folder, manifest);
-  } else if (!std::ranges::all_of(fs::directory_iterator(folder), IsDebris) && !fs::exists(folder / kManifestName)) {
-    throw InputError("{}: holds files that are not a run. It is left as it is; choose another --out", folder.string());
+  } else if (!std::ranges::all_of(fs::directory_iterator(folder), IsDebris) &&
+             !fs::exists(folder / kManifestName)) {
+    throw InputError(
+        "{}: holds files that are not a run. It is left as it is; choose another --out",
+        folder.string());
   }
 
   auto journal = std::make_unique<WritableFile>(folder / kJournalName);
-  if (!journal->TryLock()) throw InputError("{}: another skidpad is writing this run", folder.string());
+  if (!journal->TryLock())
+    throw InputError("{}: another skidpad is writing this run", folder.string());
   if (fs::exists(folder / kManifestName)) {
     CheckSameRun(folder, manifest);  // Another writer may have come and gone since the first look.
     for (const auto& entry : fs::recursive_directory_iterator(folder)) {

@@ -56,7 +56,8 @@ std::filesystem::path CasePath(const std::filesystem::path& folder, const Journa
 
 // Creates the run, or checks that the one there has the same manifest. Returns its journal, locked
 // against other writers. Any other folder is left untouched, with an InputError.
-std::unique_ptr<WritableFile> OpenRunFolder(const std::filesystem::path& folder, const Manifest& manifest);
+std::unique_ptr<WritableFile> OpenRunFolder(const std::filesystem::path& folder,
+                                            const Manifest& manifest);
 
 // A small versioned file of the run's beside the journal, such as "doctor.json".
 void WriteRunFile(const std::filesystem::path& folder, std::string_view name, Json content);

@@ -15,7 +15,9 @@ class BuiltinSimulator final : public Simulator {
     scenery_.reset();
   }
 
-  void Step(const Controls& controls, double dt_s) override { state_ = Advance(car_, state_, controls, dt_s); }
+  void Step(const Controls& controls, double dt_s) override {
+    state_ = Advance(car_, state_, controls, dt_s);
+  }
 
   [[nodiscard]] CarState State() const override { return state_; }
 

@@ -12,7 +12,8 @@ constexpr double kMinSlipSpeedMps = 4;
 double DragMps2(double speed_mps) { return 0.1 + 0.00025 * speed_mps * speed_mps; }
 
 double FullThrottleMps2(const Car& car, double speed_mps) {
-  return std::min(car.traction_share * car.grip * kGravityMps2, car.power_w_per_kg / std::max(speed_mps, 1.0));
+  return std::min(car.traction_share * car.grip * kGravityMps2,
+                  car.power_w_per_kg / std::max(speed_mps, 1.0));
 }
 
 // A unit vector at a small angle. The error in the angle is below 0.0001 rad up to 0.7 rad.
@@ -31,22 +32,26 @@ double TyreForce(Vec2 wheel_velocity_mps, double stiffness, double grip) {
 
 void Integrate(const Car& car, Controls controls, double dt_s, CarState& state) {
   const double max_turn_rad = car.max_steer_rate_radps * dt_s;
-  state.steer_rad += std::clamp((controls.steer_rad - state.steer_rad) * dt_s / (car.steer_lag_s + dt_s / 2),
-                                -max_turn_rad, max_turn_rad);
+  state.steer_rad +=
+      std::clamp((controls.steer_rad - state.steer_rad) * dt_s / (car.steer_lag_s + dt_s / 2),
+                 -max_turn_rad, max_turn_rad);
   const Vec2 wheel = SmallTurn(state.steer_rad);
 
   const double peak_mps2 = car.grip * kGravityMps2;
-  const double push_mps2 = controls.pedal * (controls.pedal > 0 ? FullThrottleMps2(car, state.speed_mps)
-                                                                : car.brake_share * peak_mps2);
+  const double push_mps2 =
+      controls.pedal *
+      (controls.pedal > 0 ? FullThrottleMps2(car, state.speed_mps) : car.brake_share * peak_mps2);
   // The friction circle: grip that drives or brakes is not there for cornering.
   const double used = push_mps2 / peak_mps2;
   const double grip = car.grip * std::sqrt(1 - used * used);
 
-  const Vec2 at_front{state.speed_mps, state.sideways_mps + state.yaw_rate_radps * car.front_axle_m};
+  const Vec2 at_front{state.speed_mps,
+                      state.sideways_mps + state.yaw_rate_radps * car.front_axle_m};
   const Vec2 at_rear{state.speed_mps, state.sideways_mps - state.yaw_rate_radps * car.rear_axle_m};
   const double front = kGravityMps2 * TyreForce({Dot(wheel, at_front), Cross(wheel, at_front)},
                                                 car.cornering_stiffness_per_rad, grip);
-  const double rear = kGravityMps2 * car.rear_advantage * TyreForce(at_rear, car.cornering_stiffness_per_rad, grip);
+  const double rear =
+      kGravityMps2 * car.rear_advantage * TyreForce(at_rear, car.cornering_stiffness_per_rad, grip);
   const double front_load = car.rear_axle_m / car.wheelbase_m();
 
   const double forward_mps2 = push_mps2 - DragMps2(state.speed_mps) - front_load * front * wheel.y;
@@ -56,7 +61,8 @@ void Integrate(const Car& car, Controls controls, double dt_s, CarState& state) 
 
   const Vec2 velocity{state.speed_mps, state.sideways_mps};
   const Vec2 turn = SmallTurn(state.yaw_rate_radps * dt_s);
-  state.speed_mps = std::max(0.0, velocity.x + (forward_mps2 + state.yaw_rate_radps * velocity.y) * dt_s);
+  state.speed_mps =
+      std::max(0.0, velocity.x + (forward_mps2 + state.yaw_rate_radps * velocity.y) * dt_s);
   state.sideways_mps += (left_mps2 - state.yaw_rate_radps * velocity.x) * dt_s;
   state.yaw_rate_radps += yaw_radps2 * dt_s;
 
@@ -95,8 +101,9 @@ CarState Advance(const Car& car, CarState state, Controls controls, double dt_s)
 double PedalToHold(const Car& car, const CarState& state, double target_mps) {
   constexpr double kResponseS = 0.5;
   constexpr double kComfortMps2 = 4;
-  const double wanted_mps2 = std::clamp((target_mps - state.speed_mps) / kResponseS, -kComfortMps2, kComfortMps2) +
-                             DragMps2(state.speed_mps);
+  const double wanted_mps2 =
+      std::clamp((target_mps - state.speed_mps) / kResponseS, -kComfortMps2, kComfortMps2) +
+      DragMps2(state.speed_mps);
   return wanted_mps2 / (wanted_mps2 > 0 ? FullThrottleMps2(car, state.speed_mps)
                                         : car.brake_share * car.grip * kGravityMps2);
 }

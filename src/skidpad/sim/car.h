@@ -16,8 +16,8 @@ struct Car {
   double max_steer_rad = 0;  // At the road wheels, like every steering angle.
   double max_steer_rate_radps = 1.5;
   double steer_lag_s = 0.06;
-  double steering_ratio = 15.1;  // Steering-wheel angle over road-wheel angle.
-  double grip = 0.98;            // The front tyres' peak force over their load.
+  double steering_ratio = 15.1;             // Steering-wheel angle over road-wheel angle.
+  double grip = 0.98;                       // The front tyres' peak force over their load.
   double cornering_stiffness_per_rad = 16;  // Their force over their load, at small slip.
   double rear_advantage = 1.4;  // In grip and stiffness, so the car runs wide and does not spin.
   double power_w_per_kg = 40;
@@ -38,7 +38,7 @@ inline constexpr std::array<std::string_view, 2> kCarNames{"saloon", "compact"};
 Car MakeCar(CarKind kind);
 
 struct CarState {
-  Pose pose;  // Of the centre of mass, which is on the body's axis.
+  Pose pose;             // Of the centre of mass, which is on the body's axis.
   double speed_mps = 0;  // Along the body. The car has no reverse gear.
   double sideways_mps = 0;
   double yaw_rate_radps = 0;

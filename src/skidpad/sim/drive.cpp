@@ -22,7 +22,8 @@ Pose StartPose(const Scene& scene, const Car& car) {
   const Road& road = *scene.road;
   const double left_m = scene.layout.lane_centre_left_m();
   if (road.rules() != Rules::kSbft) return road.PoseAt(car.body.rear_m + 0.5, left_m);
-  return {road.Beside(0, left_m + car.sbft_position_right_m) + road.direction(0) * kSbftStartM, road.direction(0)};
+  return {road.Beside(0, left_m + car.sbft_position_right_m) + road.direction(0) * kSbftStartM,
+          road.direction(0)};
 }
 
 // Decides when and how a drive ends.
@@ -31,8 +32,9 @@ class Referee {
   Referee(const Scene& scene, const Car& car, const DriveSettings& settings, double dt_s)
       : road_(*scene.road), car_(car), tolerance_(settings.oob_tolerance), dt_s_(dt_s) {
     // The competition has no time limit. Its stand-in never cuts a car that creeps down the road.
-    const double slowest_mps = road_.rules() == Rules::kSbft ? kStallM / kStallS / 2
-                                                             : std::min(settings.speed_limit_mps, FromKmh(30)) / 4;
+    const double slowest_mps = road_.rules() == Rules::kSbft
+                                   ? kStallM / kStallS / 2
+                                   : std::min(settings.speed_limit_mps, FromKmh(30)) / 4;
     time_limit_s_ = 2 * kStallS + road_.length_m() / slowest_mps;
   }
 
@@ -78,13 +80,18 @@ void Measure(const Road& road, const Lane& lane, const Footprint& body, DriveSam
 
 }  // namespace
 
-double Drive::MaxOobShare() const { return std::ranges::max(samples, {}, &DriveSample::oob_share).oob_share; }
+double Drive::MaxOobShare() const {
+  return std::ranges::max(samples, {}, &DriveSample::oob_share).oob_share;
+}
 
-double Drive::MinMarginM() const { return std::ranges::min(samples, {}, &DriveSample::margin_m).margin_m; }
+double Drive::MinMarginM() const {
+  return std::ranges::min(samples, {}, &DriveSample::margin_m).margin_m;
+}
 
 std::size_t Drive::CriticalIndex() const {
   if (end != DriveEnd::kFinished) return samples.size() - 1;
-  return static_cast<std::size_t>(std::ranges::min_element(samples, {}, &DriveSample::margin_m) - samples.begin());
+  return static_cast<std::size_t>(std::ranges::min_element(samples, {}, &DriveSample::margin_m) -
+                                  samples.begin());
 }
 
 std::uint64_t Drive::TraceHash() const {
@@ -97,10 +104,13 @@ std::uint64_t Drive::TraceHash() const {
   return fingerprint.value();
 }
 
-Drive RunDrive(const Scene& scene, const DriveSettings& settings, Driver& driver, Simulator& simulator) {
+Drive RunDrive(const Scene& scene, const DriveSettings& settings, Driver& driver,
+               Simulator& simulator) {
   const Car car = MakeCar(settings.car);
   Rng rng(scene.conditions.seed, "jitter");
-  const auto jitter = [&](double low, double high) { return settings.jitter * rng.Uniform(low, high); };
+  const auto jitter = [&](double low, double high) {
+    return settings.jitter * rng.Uniform(low, high);
+  };
   Pose start = StartPose(scene, car);
   start.origin = start.ToWorld({0, jitter(-0.15, 0.15)});
   start.forward = Unit(Rotate(start.forward, {1, jitter(-Radians(1), Radians(1))}));
@@ -124,7 +134,8 @@ Drive RunDrive(const Scene& scene, const DriveSettings& settings, Driver& driver
       drive.samples.push_back(sample);
       return drive;
     }
-    sample.controls = driver.Act({sample.time_s, sample.state, sample.place, view ? &simulator.Frame(*view) : nullptr});
+    sample.controls = driver.Act(
+        {sample.time_s, sample.state, sample.place, view ? &simulator.Frame(*view) : nullptr});
     if (!std::isfinite(sample.controls.steer_rad) || !std::isfinite(sample.controls.pedal)) {
       throw InputError("the driver gave NaN or infinity (steering {}, pedal {}) after {:.2f} s",
                        sample.controls.steer_rad, sample.controls.pedal, sample.time_s);
@@ -134,13 +145,15 @@ Drive RunDrive(const Scene& scene, const DriveSettings& settings, Driver& driver
   }
 }
 
-std::vector<FeatureSample> FeatureSamples(const Scene& scene, const Car& car, const Drive& drive, std::size_t count) {
+std::vector<FeatureSample> FeatureSamples(const Scene& scene, const Car& car, const Drive& drive,
+                                          std::size_t count) {
   const Lane lane(*scene.road, scene.layout);
   std::vector<FeatureSample> samples;
   samples.reserve(count);
   for (const DriveSample& sample : std::span(drive.samples).first(count)) {
     const Vec2 position = RulePosition(*scene.road, car, sample.state.pose);
-    samples.push_back({position, sample.place.along_m, Degrees(sample.state.steer_rad) * car.steering_ratio,
+    samples.push_back({position, sample.place.along_m,
+                       Degrees(sample.state.steer_rad) * car.steering_ratio,
                        lane.DistanceInside(position, sample.place.segment)});
   }
   return samples;

@@ -21,7 +21,8 @@ struct DriveSettings {
 };
 
 enum class DriveEnd { kFinished, kLeftLane, kStalled, kTimedOut };
-inline constexpr std::array<std::string_view, 4> kDriveEndNames{"finished", "left-lane", "stalled", "timed-out"};
+inline constexpr std::array<std::string_view, 4> kDriveEndNames{"finished", "left-lane", "stalled",
+                                                                "timed-out"};
 
 struct DriveSample {
   double time_s = 0;
@@ -45,9 +46,11 @@ struct Drive {
 };
 
 // Drives the scene's road, under that road's rules, from a standstill to the verdict.
-Drive RunDrive(const Scene& scene, const DriveSettings& settings, Driver& driver, Simulator& simulator);
+Drive RunDrive(const Scene& scene, const DriveSettings& settings, Driver& driver,
+               Simulator& simulator);
 
 // The first `count` samples, as the competition's features read them.
-std::vector<FeatureSample> FeatureSamples(const Scene& scene, const Car& car, const Drive& drive, std::size_t count);
+std::vector<FeatureSample> FeatureSamples(const Scene& scene, const Car& car, const Drive& drive,
+                                          std::size_t count);
 
 }  // namespace skidpad

@@ -17,8 +17,8 @@ std::vector<float> RidgeHeights(double peak, Rng& rng) {
     const std::size_t width = kSteps / bump_count;
     for (std::size_t i = 0; i < kSteps; ++i) {
       const double share = static_cast<double>(i % width) / static_cast<double>(width);
-      heights[i] += static_cast<float>(std::lerp(bumps[i / width], bumps[(i / width + 1) % bump_count],
-                                                 share * share * (3 - 2 * share)));
+      heights[i] += static_cast<float>(std::lerp(
+          bumps[i / width], bumps[(i / width + 1) % bump_count], share * share * (3 - 2 * share)));
     }
     amplitude /= 3.5;
   }
@@ -35,17 +35,23 @@ Lighting::Lighting(const Conditions& conditions) {
   const double sunset = dusk * dusk;
   const double overcast = rng.Uniform() * rng.Uniform();
 
-  light = between({1.02F, 1, 0.95F}, {0.96F, 0.99F, 1.02F}) * Mix({1, 1, 1}, {0.52F, 0.43F, 0.44F}, dusk);
+  light = between({1.02F, 1, 0.95F}, {0.96F, 0.99F, 1.02F}) *
+          Mix({1, 1, 1}, {0.52F, 0.43F, 0.44F}, dusk);
   light = light * (rng.Uniform(0.92, 1.05) - 0.1 * overcast);
   to_sun = Direction(rng.Uniform(0, 2 * kPi));
   shadow_strength = static_cast<float>(0.42 * (1 - overcast) * (1 - 0.7 * dusk) * (1 - fog));
   shadow_length = static_cast<float>(rng.Uniform(0.3, 0.8) + dusk);
-  extinction_per_m = static_cast<float>(3 / (kClearVisibilityM * std::pow(kFoggiestVisibilityM / kClearVisibilityM, fog)));
+  extinction_per_m = static_cast<float>(
+      3 / (kClearVisibilityM * std::pow(kFoggiestVisibilityM / kClearVisibilityM, fog)));
 
   const Rgb mist = Mix({0.80F, 0.82F, 0.84F}, {0.42F, 0.39F, 0.42F}, dusk);
-  const auto far_away = [&](Rgb colour) { return Mix(haze, colour, Clearness(150) / 0.83 * (1 - fog * fog)); };
-  haze = Mix(Mix({0.76F, 0.85F, 0.94F}, {0.52F, 0.42F, 0.48F}, dusk), mist, std::max(overcast, fog));
-  const Rgb blue = Mix(between({0.24F, 0.47F, 0.86F}, {0.38F, 0.60F, 0.90F}), {0.10F, 0.13F, 0.30F}, dusk);
+  const auto far_away = [&](Rgb colour) {
+    return Mix(haze, colour, Clearness(150) / 0.83 * (1 - fog * fog));
+  };
+  haze =
+      Mix(Mix({0.76F, 0.85F, 0.94F}, {0.52F, 0.42F, 0.48F}, dusk), mist, std::max(overcast, fog));
+  const Rgb blue =
+      Mix(between({0.24F, 0.47F, 0.86F}, {0.38F, 0.60F, 0.90F}), {0.10F, 0.13F, 0.30F}, dusk);
   zenith = far_away(Mix(blue, mist * 0.8, overcast));
   glow = far_away(Mix(haze * 1.05, {1, 0.56F, 0.26F}, sunset * (1 - overcast / 2)));
   cloud = far_away(Mix({0.97F, 0.97F, 0.98F}, {0.62F, 0.42F, 0.42F}, dusk) * (1 - 0.15 * overcast));

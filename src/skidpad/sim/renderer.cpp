@@ -28,7 +28,9 @@ int PixelWithin(double position, int low, int high) {
   return static_cast<int>(std::clamp<double>(position, low, high));
 }
 
-std::array<float, 2> ToFloats(Vec2 value) { return {static_cast<float>(value.x), static_cast<float>(value.y)}; }
+std::array<float, 2> ToFloats(Vec2 value) {
+  return {static_cast<float>(value.x), static_cast<float>(value.y)};
+}
 
 // The sharpest level whose texels are not much smaller than a pixel.
 const Texture& LevelOfDetail(const std::vector<Texture>& levels, const PixelWindow& outline) {
@@ -41,14 +43,18 @@ const Texture& LevelOfDetail(const std::vector<Texture>& levels, const PixelWind
 }  // namespace
 
 Renderer::Renderer(const Camera& camera)
-    : camera_(camera), focal_px_(camera.focal_px()), pitch_(Direction(camera.pitch_rad)), image_(camera.width, camera.height) {
+    : camera_(camera),
+      focal_px_(camera.focal_px()),
+      pitch_(Direction(camera.pitch_rad)),
+      image_(camera.width, camera.height) {
   canvas_.stride = (camera.width / Canvas::kPadding + 2) * Canvas::kPadding;
   canvas_.pixel_slope = static_cast<float>(1 / focal_px_);
   canvas_.camera_height_m = static_cast<float>(camera.height_m);
   const auto stride = static_cast<std::size_t>(canvas_.stride);
   for (auto& plane : canvas_.planes) plane.resize(stride * static_cast<std::size_t>(camera.height));
-  for (auto* line : {&canvas_.sunward, &canvas_.ridge_heights[0], &canvas_.ridge_heights[1], &canvas_.road_left_m,
-                     &canvas_.road_along_m, &canvas_.road_forward_x, &canvas_.road_forward_y}) {
+  for (auto* line : {&canvas_.sunward, &canvas_.ridge_heights[0], &canvas_.ridge_heights[1],
+                     &canvas_.road_left_m, &canvas_.road_along_m, &canvas_.road_forward_x,
+                     &canvas_.road_forward_y}) {
     line->resize(stride);
   }
   for (int x = 0; x < canvas_.stride; ++x) {
@@ -60,7 +66,9 @@ Renderer::Renderer(const Camera& camera)
 }
 
 void Renderer::PlanGroundLines() {
-  const auto ray_at = [&](double y) { return Rotate({1, (camera_.height / 2.0 - y) / focal_px_}, pitch_); };
+  const auto ray_at = [&](double y) {
+    return Rotate({1, (camera_.height / 2.0 - y) / focal_px_}, pitch_);
+  };
   const auto depth_at = [&](double y) { return camera_.height_m / std::max(-ray_at(y).y, 1e-5); };
   const auto x_at = [&](double y) { return depth_at(y) * ray_at(y).x; };
   const double horizon = camera_.height / 2.0 + focal_px_ * pitch_.y / pitch_.x;
@@ -71,16 +79,18 @@ void Renderer::PlanGroundLines() {
     if (row < horizon) sky_rows_ = row + 1;
     const double top = std::max<double>(row, horizon);
     if (top >= row + 1) continue;
-    const int count = PixelWithin(1 + (x_at(top) - x_at(row + 1)) / kGroundLineSpacingM, 1, kMaxLinesARow);
+    const int count =
+        PixelWithin(1 + (x_at(top) - x_at(row + 1)) / kGroundLineSpacingM, 1, kMaxLinesARow);
     const double step = (row + 1 - top) / count;
     for (int i = 0; i < count; ++i) {
       const double y = top + (i + 0.5) * step;
-      lines_.push_back({.row = row,
-                        .weight = static_cast<float>(step / (top - row + (i + 1) * step)),
-                        .depth = static_cast<float>(depth_at(y)),
-                        .x_m = static_cast<float>(x_at(y)),
-                        .x_spread_m = static_cast<float>(2 * (x_at(y - step / 4) - x_at(y + step / 4))),
-                        .depth_spread = static_cast<float>(step / (y - horizon))});
+      lines_.push_back(
+          {.row = row,
+           .weight = static_cast<float>(step / (top - row + (i + 1) * step)),
+           .depth = static_cast<float>(depth_at(y)),
+           .x_m = static_cast<float>(x_at(y)),
+           .x_spread_m = static_cast<float>(2 * (x_at(y - step / 4) - x_at(y + step / 4))),
+           .depth_spread = static_cast<float>(step / (y - horizon))});
     }
   }
   spans_.resize(lines_.size());
@@ -92,7 +102,8 @@ void Renderer::AimAtSky(const Lighting& lighting, const Pose& eye) {
     const Vec2 ray = Unit(Rotate({1, canvas_.column_slopes[x] * pitch_.x}, eye.forward));
     const double sunward = (1 + Dot(ray, lighting.to_sun)) / 2;
     canvas_.sunward[x] = static_cast<float>(sunward * sunward);
-    const double step = (heading_rad + column_bearings_rad_[x]) * (Lighting::kRidgeSteps / (2 * kPi));
+    const double step =
+        (heading_rad + column_bearings_rad_[x]) * (Lighting::kRidgeSteps / (2 * kPi));
     const auto before = static_cast<std::size_t>(step);
     const auto share = static_cast<float>(step - static_cast<double>(before));
     for (std::size_t i = 0; i < lighting.ridges.size(); ++i) {
@@ -120,8 +131,10 @@ void Renderer::FindRoadSpans(const Scenery& scenery, const Pose& eye) {
     const Vec2 end_mitre = turned.ToLocal(to.mitre);
     const Vec2 forward = turned.ToLocal(from.direction);
     // A mitre is about two units long.
-    const double spread_m = 0.6 * reach_m * std::max(std::abs(start_mitre.y), std::abs(end_mitre.y));
-    auto line = std::ranges::lower_bound(first_line, end_line, std::max(start.x, end.x) + spread_m, std::greater(), &GroundLine::x_m);
+    const double spread_m =
+        0.6 * reach_m * std::max(std::abs(start_mitre.y), std::abs(end_mitre.y));
+    auto line = std::ranges::lower_bound(first_line, end_line, std::max(start.x, end.x) + spread_m,
+                                         std::greater(), &GroundLine::x_m);
     for (; line != end_line && line->x_m >= std::min(start.x, end.x) - spread_m; ++line) {
       const Vec2 on_axis{line->x_m, 0};
       const double left_m = Cross(forward, on_axis - start);
@@ -131,7 +144,8 @@ void Renderer::FindRoadSpans(const Scenery& scenery, const Pose& eye) {
       KeepWhereNotNegative(reach_m + left_m, forward.x, y_m);
       KeepWhereNotNegative(reach_m - left_m, -forward.x, y_m);
       const auto column = [&](double y) {
-        return PixelWithin(camera_.width / 2.0 + 0.5 - y * focal_px_ / line->depth, window.left, window.right);
+        return PixelWithin(camera_.width / 2.0 + 0.5 - y * focal_px_ / line->depth, window.left,
+                           window.right);
       };
       const int first_column = column(y_m.high);
       const int end_column = column(y_m.low);
@@ -152,17 +166,20 @@ PixelWindow Renderer::Outline(Vec2 left, Vec2 right, const Panel& panel) const {
   const auto corner = [&](Vec2 foot, double up_m) {
     return Corner{Pose{{0, camera_.height_m}, pitch_}.ToLocal({foot.x, up_m}), foot.y};
   };
-  const std::array corners{corner(left, panel.bottom_m), corner(right, panel.bottom_m), corner(right, panel.top_m), corner(left, panel.top_m)};
+  const std::array corners{corner(left, panel.bottom_m), corner(right, panel.bottom_m),
+                           corner(right, panel.top_m), corner(left, panel.top_m)};
   Box box;
   const auto include = [&](Vec2 depth_and_up, double left_m) {
-    box.Include(Vec2{camera_.width / 2.0, camera_.height / 2.0} - Vec2{left_m, depth_and_up.y} * (focal_px_ / depth_and_up.x));
+    box.Include(Vec2{camera_.width / 2.0, camera_.height / 2.0} -
+                Vec2{left_m, depth_and_up.y} * (focal_px_ / depth_and_up.x));
   };
   for (std::size_t i = 0; i < 4; ++i) {
     const Corner& a = corners[i];
     const Corner& b = corners[(i + 1) % 4];
     if (a.depth_and_up.x >= kNearestDepth) include(a.depth_and_up, a.left_m);
     if ((a.depth_and_up.x >= kNearestDepth) != (b.depth_and_up.x >= kNearestDepth)) {
-      const double share = (kNearestDepth - a.depth_and_up.x) / (b.depth_and_up.x - a.depth_and_up.x);
+      const double share =
+          (kNearestDepth - a.depth_and_up.x) / (b.depth_and_up.x - a.depth_and_up.x);
       include(Lerp(a.depth_and_up, b.depth_and_up, share), std::lerp(a.left_m, b.left_m, share));
     }
   }
@@ -188,7 +205,8 @@ void Renderer::PlacePanels(const Scenery& scenery, const Pose& eye) {
       const Vec2 half = LeftOf(middle) * (width_m / 2 / distance_m);
       left = middle + half;
       right = middle - half;
-      const Vec2 cast = Lerp(panel.left, panel.right, 0.5) - lighting.to_sun * (lighting.shadow_length * panel.top_m * 0.4);
+      const Vec2 cast = Lerp(panel.left, panel.right, 0.5) -
+                        lighting.to_sun * (lighting.shadow_length * panel.top_m * 0.4);
       const auto [x_m, y_m] = ToFloats(eye.ToLocal(cast));
       shadows_.push_back({x_m, y_m, static_cast<float>(width_m / 2)});
     } else if (panel.kind != PanelKind::kBarrier && Cross(right, left) <= 0) {
@@ -197,16 +215,20 @@ void Renderer::PlacePanels(const Scenery& scenery, const Pose& eye) {
     const PixelWindow outline = Outline(left, right, panel);
     const PixelWindow& window = canvas_.window;
     const PixelWindow pixels{std::max(outline.left, window.left), std::max(outline.top, window.top),
-                             std::min(outline.right, window.right), std::min(outline.bottom, window.bottom)};
+                             std::min(outline.right, window.right),
+                             std::min(outline.bottom, window.bottom)};
     if (pixels.width() <= 0 || pixels.height() <= 0) return;
-    placed_.push_back({.panel = &panel,
-                       .texture = panel.kind == PanelKind::kPicture ? &LevelOfDetail(scenery.pictures[panel.picture], outline) : nullptr,
-                       .pixels = pixels,
-                       .left = ToFloats(left),
-                       .across = ToFloats((right - left) / width_m),
-                       .width_m = static_cast<float>(width_m),
-                       .distance_m = static_cast<float>(distance_m),
-                       .opacity = static_cast<float>(std::min(1.0, (kPanelRangeM - distance_m) / kPanelFadeM))});
+    placed_.push_back(
+        {.panel = &panel,
+         .texture = panel.kind == PanelKind::kPicture
+                        ? &LevelOfDetail(scenery.pictures[panel.picture], outline)
+                        : nullptr,
+         .pixels = pixels,
+         .left = ToFloats(left),
+         .across = ToFloats((right - left) / width_m),
+         .width_m = static_cast<float>(width_m),
+         .distance_m = static_cast<float>(distance_m),
+         .opacity = static_cast<float>(std::min(1.0, (kPanelRangeM - distance_m) / kPanelFadeM))});
   });
   std::ranges::sort(placed_, [](const PlacedPanel& a, const PlacedPanel& b) {
     return std::pair(a.distance_m, a.panel) > std::pair(b.distance_m, b.panel);
@@ -228,10 +250,11 @@ void Renderer::DrawGround(const Scenery& scenery) {
 const Image& Renderer::Render(const Scenery& scenery, const Pose& car, const PixelWindow& window) {
   const Pose eye = camera_.OnCar(car);
   const Vec2 on_texture_m = eye.origin + scenery.lighting.texture_shift_m;
-  canvas_.window = {std::max(window.left, 0), std::max(window.top, 0), std::min(window.right, camera_.width),
-                    std::min(window.bottom, camera_.height)};
+  canvas_.window = {std::max(window.left, 0), std::max(window.top, 0),
+                    std::min(window.right, camera_.width), std::min(window.bottom, camera_.height)};
   canvas_.heading = ToFloats(eye.forward);
-  canvas_.texture_origin_m = ToFloats({std::fmod(on_texture_m.x, kTexturePeriodM), std::fmod(on_texture_m.y, kTexturePeriodM)});
+  canvas_.texture_origin_m = ToFloats(
+      {std::fmod(on_texture_m.x, kTexturePeriodM), std::fmod(on_texture_m.y, kTexturePeriodM)});
 
   AimAtSky(scenery.lighting, eye);
   FindRoadSpans(scenery, eye);

@@ -18,7 +18,9 @@ class Renderer {
   // Draws `window` of the frame for a car at `car`. Those pixels are the same whatever the window;
   // the others are left as they were. The image is valid until the next call.
   const Image& Render(const Scenery& scenery, const Pose& car, const PixelWindow& window);
-  const Image& Render(const Scenery& scenery, const Pose& car) { return Render(scenery, car, camera_.Whole()); }
+  const Image& Render(const Scenery& scenery, const Pose& car) {
+    return Render(scenery, car, camera_.Whole());
+  }
 
  private:
   void PlanGroundLines();

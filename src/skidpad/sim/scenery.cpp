@@ -2,40 +2,15 @@
 
 #include <algorithm>
 
+#include "skidpad/road/run_out.h"
+
 namespace skidpad {
 namespace {
 
-constexpr double kRunOutM = 120;
-constexpr double kRunOutStepM = 2;
 constexpr double kBoardClearingM = 30;  // Nothing stands this near a board, so nothing hides it.
 
-// A run-out that bends by up to a right angle and stops before it would meet the road again.
-std::vector<Vec2> RunOut(const Road& road, double width_m, double curvature) {
-  std::vector<Vec2> points;
-  Pose pose = road.PoseAt(road.length_m());
-  const double clearance_m = width_m + 2;
-  for (int step = 0; step * kRunOutStepM < kRunOutM; ++step) {
-    const double gone_m = step * kRunOutStepM;
-    if (gone_m * std::abs(curvature) < kPi / 2) pose.forward = Rotate(pose.forward, Direction(curvature * kRunOutStepM));
-    pose.origin = pose.ToWorld({kRunOutStepM, 0});
-    bool blocked = false;
-    road.segment_boxes().ForEachTouching(Box::Around(pose.origin, clearance_m), [&](std::size_t i) {
-      blocked = blocked || (road.length_m() - road.along_m(i) + gone_m > 2 * clearance_m &&
-                            Distance(road.nodes()[i], pose.origin) < clearance_m);
-    });
-    if (blocked) break;
-    points.push_back(pose.origin);
-  }
-  return points;
-}
-
 std::vector<Scenery::Node> NodesWithRunOut(const Road& road, double width_m) {
-  std::vector<Vec2> run_out;
-  for (const double curvature : {0.0, 1 / 80.0, -1 / 80.0, 1 / 40.0, -1 / 40.0, 1 / 22.0, -1 / 22.0}) {
-    std::vector<Vec2> candidate = RunOut(road, width_m, curvature);
-    if (candidate.size() > run_out.size()) run_out = std::move(candidate);
-    if (static_cast<double>(run_out.size()) * kRunOutStepM >= kRunOutM / 2) break;
-  }
+  const std::vector<Vec2> run_out = RunOut(road, width_m);
   std::vector<Scenery::Node> nodes;
   for (const auto points : {road.nodes(), std::span<const Vec2>(run_out)}) {
     for (const Vec2 point : points) nodes.push_back({.position = point});
@@ -53,12 +28,16 @@ std::vector<Scenery::Node> NodesWithRunOut(const Road& road, double width_m) {
 class Landscaper {
  public:
   Landscaper(const Scene& scene, double side, Scenery& scenery)
-      : scene_(scene), side_(side), scenery_(scenery), rng_(scene.conditions.seed, side > 0 ? "left" : "right") {}
+      : scene_(scene),
+        side_(side),
+        scenery_(scenery),
+        rng_(scene.conditions.seed, side > 0 ? "left" : "right") {}
 
   void Run() {
     Rng world(scene_.conditions.seed, "landscape");
     conifer_share_ = world.Uniform();
-    const std::array weights{world.Uniform(0.3, 1), world.Uniform(0.1, 1), world.Uniform(0.1, 0.6), world.Uniform(0, 0.7)};
+    const std::array weights{world.Uniform(0.3, 1), world.Uniform(0.1, 1), world.Uniform(0.1, 0.6),
+                             world.Uniform(0, 0.7)};
     double end_m = 0;
     while (end_m < scenery_.nodes.back().along_m) {
       const double start_m = end_m;
@@ -77,7 +56,8 @@ class Landscaper {
     const auto& nodes = scenery_.nodes;
     const auto& node = *(std::ranges::upper_bound(nodes, along_m, {}, &Scenery::Node::along_m) - 1);
     const Pose on_road{node.position, node.direction};
-    return {on_road.ToWorld({along_m - node.along_m, side_ * (scene_.layout.width_m / 2 + away_m)}), node.direction};
+    return {on_road.ToWorld({along_m - node.along_m, side_ * (scene_.layout.width_m / 2 + away_m)}),
+            node.direction};
   }
 
   [[nodiscard]] bool IsClear(Vec2 point, double radius_m) const {
@@ -97,13 +77,16 @@ class Landscaper {
       const Vec2 foot = Roadside(along_m, rng_.Uniform(away_m)).origin;
       const bool conifer = rng_.Chance(conifer_share_);
       const double height_m = conifer ? rng_.Uniform(6, 13) : rng_.Uniform(4.5, 10);
-      const Vec2 radius{height_m * (conifer ? rng_.Uniform(0.2, 0.27) : rng_.Uniform(0.36, 0.46)), 0};
-      const Rgb leaves = conifer ? Mix({0.10F, 0.25F, 0.14F}, {0.17F, 0.33F, 0.16F}, rng_.Uniform())
-                                 : Mix({0.16F, 0.36F, 0.12F}, {0.40F, 0.48F, 0.16F}, rng_.Uniform());
+      const Vec2 radius{height_m * (conifer ? rng_.Uniform(0.2, 0.27) : rng_.Uniform(0.36, 0.46)),
+                        0};
+      const Rgb leaves = conifer
+                             ? Mix({0.10F, 0.25F, 0.14F}, {0.17F, 0.33F, 0.16F}, rng_.Uniform())
+                             : Mix({0.16F, 0.36F, 0.12F}, {0.40F, 0.48F, 0.16F}, rng_.Uniform());
       const auto variety = static_cast<float>(rng_.Uniform(0, 64));
       if (!IsClear(foot, radius.x + 0.5)) continue;
-      scenery_.panels.push_back({conifer ? PanelKind::kConifer : PanelKind::kLeafyTree, foot - radius, foot + radius, 0,
-                                 static_cast<float>(height_m), scenery_.lighting.light * leaves, variety});
+      scenery_.panels.push_back({conifer ? PanelKind::kConifer : PanelKind::kLeafyTree,
+                                 foot - radius, foot + radius, 0, static_cast<float>(height_m),
+                                 scenery_.lighting.light * leaves, variety});
     }
   }
 
@@ -121,8 +104,11 @@ class Landscaper {
   }
 
   void BuildHouses(double start_m, double end_m) {
-    constexpr std::array<Rgb, 5> kPlaster{{{0.86F, 0.82F, 0.72F}, {0.66F, 0.36F, 0.28F}, {0.72F, 0.73F, 0.75F},
-                                           {0.84F, 0.72F, 0.50F}, {0.58F, 0.66F, 0.72F}}};
+    constexpr std::array<Rgb, 5> kPlaster{{{0.86F, 0.82F, 0.72F},
+                                           {0.66F, 0.36F, 0.28F},
+                                           {0.72F, 0.73F, 0.75F},
+                                           {0.84F, 0.72F, 0.50F},
+                                           {0.58F, 0.66F, 0.72F}}};
     constexpr double kBayM = 3;  // One window wide, and one storey high.
     double along_m = start_m;
     while (along_m + 4 * kBayM < end_m) {
@@ -132,12 +118,14 @@ class Landscaper {
       const Rgb plaster = scenery_.lighting.light * kPlaster[rng_.Index(kPlaster.size())];
       along_m += 2 * half.x + rng_.Uniform(4, 10);
       if (!IsClear(centre.origin, Norm(half) + 1)) continue;
-      const std::array<Vec2, 4> corners{{{-half.x, -half.y}, {half.x, -half.y}, half, {-half.x, half.y}}};
+      const std::array<Vec2, 4> corners{
+          {{-half.x, -half.y}, {half.x, -half.y}, half, {-half.x, half.y}}};
       for (std::size_t i = 0; i < 4; ++i) {
         const Vec2 left = centre.ToWorld(corners[i]);
         const Vec2 right = centre.ToWorld(corners[(i + 1) % 4]);
         const double sunny = Cross(scenery_.lighting.to_sun, Unit(right - left));
-        scenery_.panels.push_back({PanelKind::kWall, left, right, 0, height_m, plaster * (0.82 + 0.18 * sunny)});
+        scenery_.panels.push_back(
+            {PanelKind::kWall, left, right, 0, height_m, plaster * (0.82 + 0.18 * sunny)});
       }
     }
   }
@@ -156,9 +144,12 @@ Texture Shrink(const Image& picture, int scale) {
     for (int column = 0; column < texture.width; ++column) {
       std::array<std::uint64_t, 3> sums{};
       std::uint64_t count = 0;
-      for (int y = row * picture.height / texture.height; y < (row + 1) * picture.height / texture.height; ++y) {
-        for (int x = column * picture.width / texture.width; x < (column + 1) * picture.width / texture.width; ++x) {
-          for (int channel = 0; channel < 3; ++channel) sums[channel] += picture.Pixel(x, y)[channel];
+      for (int y = row * picture.height / texture.height;
+           y < (row + 1) * picture.height / texture.height; ++y) {
+        for (int x = column * picture.width / texture.width;
+             x < (column + 1) * picture.width / texture.width; ++x) {
+          for (int channel = 0; channel < 3; ++channel)
+            sums[channel] += picture.Pixel(x, y)[channel];
           ++count;
         }
       }
@@ -173,7 +164,8 @@ Texture Shrink(const Image& picture, int scale) {
 }
 
 void AddBoard(const Board& board, Scenery& scenery) {
-  if (board.picture.bytes.empty()) throw InputError("a board needs a picture of at least one pixel");
+  if (board.picture.bytes.empty())
+    throw InputError("a board needs a picture of at least one pixel");
   std::vector<Texture>& levels = scenery.pictures.emplace_back();
   for (int scale = 1; levels.empty() || levels.back().texels.size() > 1; scale *= 2) {
     levels.push_back(Shrink(board.picture, scale));
@@ -184,7 +176,8 @@ void AddBoard(const Board& board, Scenery& scenery) {
   const double half_m = board.width_m / 2;
   const Vec2 left = board.pose.ToWorld({0, -half_m});
   const Vec2 right = board.pose.ToWorld({0, half_m});
-  scenery.panels.push_back({PanelKind::kPicture, left, right, base_m, top_m, light, 0, scenery.pictures.size() - 1});
+  scenery.panels.push_back(
+      {PanelKind::kPicture, left, right, base_m, top_m, light, 0, scenery.pictures.size() - 1});
   scenery.panels.push_back({PanelKind::kPlain, right, left, base_m, top_m, light * 0.4});
   for (const double post_m : {-0.6 * half_m, 0.6 * half_m}) {
     const Vec2 from = board.pose.ToWorld({0, post_m - 0.12});
@@ -200,10 +193,13 @@ Scenery::Scenery(const Scene& scene)
     : layout(scene.layout),
       lighting(scene.conditions),
       nodes(NodesWithRunOut(*scene.road, layout.width_m)),
-      segment_boxes(nodes.size() - 1, [&](std::size_t i) { return Box::Spanning(nodes[i].position, nodes[i + 1].position); }) {
+      segment_boxes(nodes.size() - 1, [&](std::size_t i) {
+        return Box::Spanning(nodes[i].position, nodes[i + 1].position);
+      }) {
   for (const double side : {1.0, -1.0}) Landscaper(scene, side, *this).Run();
   for (const Board& board : scene.boards) AddBoard(board, *this);
-  panel_boxes = BoxTree(panels.size(), [&](std::size_t i) { return Box::Spanning(panels[i].left, panels[i].right); });
+  panel_boxes = BoxTree(
+      panels.size(), [&](std::size_t i) { return Box::Spanning(panels[i].left, panels[i].right); });
 }
 
 }  // namespace skidpad

@@ -18,12 +18,15 @@ namespace {
 constexpr float kFarAway = 1e6F;
 
 // Texture fades out before its features get smaller than a pixel.
-float Detail(float pixel_m, float feature_m) { return std::clamp(1.6F - 1.5F * pixel_m / feature_m, 0.0F, 1.0F); }
+float Detail(float pixel_m, float feature_m) {
+  return std::clamp(1.6F - 1.5F * pixel_m / feature_m, 0.0F, 1.0F);
+}
 
 // Noise of one size on a level plane, along the line x = `x_m`.
 class LineNoise {
  public:
-  LineNoise(const Canvas& canvas, std::array<float, 2> origin_m, float x_m, float pixel_m, float feature_m)
+  LineNoise(const Canvas& canvas, std::array<float, 2> origin_m, float x_m, float pixel_m,
+            float feature_m)
       : detail_(Detail(pixel_m, feature_m)),
         east_((origin_m[0] + canvas.heading[0] * x_m) / feature_m),
         north_((origin_m[1] + canvas.heading[1] * x_m) / feature_m),
@@ -32,7 +35,8 @@ class LineNoise {
 
   [[nodiscard]] HWY_INLINE Floats At(Floats y_m) const {
     if (detail_ == 0) return All(0);
-    return All(detail_) * Noise(All(east_) + All(east_per_m_) * y_m, All(north_) + All(north_per_m_) * y_m);
+    return All(detail_) *
+           Noise(All(east_) + All(east_per_m_) * y_m, All(north_) + All(north_per_m_) * y_m);
   }
 
  private:
@@ -45,7 +49,8 @@ void PaintSkyRow(const Lighting& lighting, int row, Canvas& canvas) {
   // Clouds lie on a plane, bent down towards the horizon so that they stay wider than a pixel.
   const float reach = 1 / (up + 0.12F);
   const float pixel = canvas.pixel_slope * reach * std::max(reach, 1.0F);
-  const std::array origin{static_cast<float>(lighting.texture_shift_m.x), static_cast<float>(lighting.texture_shift_m.y)};
+  const std::array origin{static_cast<float>(lighting.texture_shift_m.x),
+                          static_cast<float>(lighting.texture_shift_m.y)};
   const LineNoise banks(canvas, origin, reach * ray.forward, pixel, 1.1F);
   const LineNoise wisps(canvas, origin, reach * ray.forward, pixel, 0.3F);
   const float highest_ridge = 0.18F;
@@ -55,14 +60,18 @@ void PaintSkyRow(const Lighting& lighting, int row, Canvas& canvas) {
     const Floats elevation = All(ray.up) / (Length(All(ray.forward), slope) + All(1e-6F));
     const Floats height = hn::Max(elevation, All(0));
     const Colours horizon = Blend(All(lighting.haze), All(lighting.glow), Load(canvas.sunward, x));
-    Colours colour = Blend(horizon, All(lighting.zenith), Saturate(All(1.25F) * height / (height + All(0.25F))));
+    Colours colour =
+        Blend(horizon, All(lighting.zenith), Saturate(All(1.25F) * height / (height + All(0.25F))));
 
-    const Floats density = banks.At(slope * All(reach)) + All(0.35F) * wisps.At(slope * All(reach)) + All(lighting.cloud_cover);
-    colour = Blend(colour, All(lighting.cloud), Saturate(density * All(2.5F)) * hn::Min(height * All(7), All(0.9F)));
+    const Floats density = banks.At(slope * All(reach)) +
+                           All(0.35F) * wisps.At(slope * All(reach)) + All(lighting.cloud_cover);
+    colour = Blend(colour, All(lighting.cloud),
+                   Saturate(density * All(2.5F)) * hn::Min(height * All(7), All(0.9F)));
 
     if (!hn::AllTrue(kFloats, elevation > All(highest_ridge + canvas.pixel_slope))) {
       for (std::size_t i = 0; i < lighting.ridges.size(); ++i) {
-        const Floats below = (Load(canvas.ridge_heights[i], x) - elevation) * All(1 / canvas.pixel_slope);
+        const Floats below =
+            (Load(canvas.ridge_heights[i], x) - elevation) * All(1 / canvas.pixel_slope);
         colour = Blend(colour, All(lighting.ridges[i].colour), Saturate(below + All(0.5F)));
       }
     }
@@ -72,13 +81,15 @@ void PaintSkyRow(const Lighting& lighting, int row, Canvas& canvas) {
 
 // Gives each column the road coordinates of the nearest segment that covers it.
 void LayRoad(const GroundLine& line, std::span<const RoadSpan> spans, Canvas& canvas) {
-  for (int x = canvas.window.left; x < canvas.window.right; x += kLanes) Store(All(kFarAway), canvas.road_left_m, x);
+  for (int x = canvas.window.left; x < canvas.window.right; x += kLanes)
+    Store(All(kFarAway), canvas.road_left_m, x);
   for (const RoadSpan& span : spans) {
     for (int x = span.first_column; x < span.end_column; x += kLanes) {
       const Floats y_m = Load(canvas.column_slopes, x) * All(line.depth);
       const Floats left_m = All(span.left_m) + All(span.forward_x) * y_m;
-      const auto nearer = hn::And(hn::FirstN(kFloats, static_cast<std::size_t>(span.end_column - x)),
-                                  hn::Abs(left_m) < hn::Abs(Load(canvas.road_left_m, x)));
+      const auto nearer =
+          hn::And(hn::FirstN(kFloats, static_cast<std::size_t>(span.end_column - x)),
+                  hn::Abs(left_m) < hn::Abs(Load(canvas.road_left_m, x)));
       const auto keep = [&](Floats values, std::vector<float>& target) HWY_ATTR {
         Store(hn::IfThenElse(nearer, values, Load(target, x)), target, x);
       };
@@ -91,8 +102,8 @@ void LayRoad(const GroundLine& line, std::span<const RoadSpan> spans, Canvas& ca
 }
 
 // The verge, the asphalt and its paint, over `ground`.
-HWY_INLINE Colours AddRoad(const Scenery& scenery, const GroundLine& line, const Canvas& canvas, int x,
-                           Colours ground, Floats grain, Floats patches) {
+HWY_INLINE Colours AddRoad(const Scenery& scenery, const GroundLine& line, const Canvas& canvas,
+                           int x, Colours ground, Floats grain, Floats patches) {
   const Lighting& lighting = scenery.lighting;
   const Floats left_m = Load(canvas.road_left_m, x);
   const auto on_road = left_m < All(kFarAway);
@@ -101,25 +112,34 @@ HWY_INLINE Colours AddRoad(const Scenery& scenery, const GroundLine& line, const
   const Floats forward_y = Load(canvas.road_forward_y, x);
   const Floats pixel_m = All(line.depth * canvas.pixel_slope);
   const Floats y_spread_m = Load(canvas.column_slopes, x) * All(line.depth * line.depth_spread);
-  const Floats across_m = Length(forward_x * pixel_m, forward_x * y_spread_m - forward_y * All(line.x_spread_m));
+  const Floats across_m =
+      Length(forward_x * pixel_m, forward_x * y_spread_m - forward_y * All(line.x_spread_m));
   const Extent across(left_m, across_m + All(0.01F));
 
   const auto half_m = static_cast<float>(scenery.layout.width_m / 2);
   const Extent ragged(hn::Abs(left_m) + grain * All(0.5F), across_m + All(0.35F));
-  ground = Blend(ground, Scale(All(lighting.verge), All(1) + grain * All(0.4F)), ragged.In(-kFarAway, half_m + 0.75F));
-  const Colours asphalt = Scale(All(lighting.asphalt), All(1) + grain * All(0.13F) + patches * All(0.12F));
+  ground = Blend(ground, Scale(All(lighting.verge), All(1) + grain * All(0.4F)),
+                 ragged.In(-kFarAway, half_m + 0.75F));
+  const Colours asphalt =
+      Scale(All(lighting.asphalt), All(1) + grain * All(0.13F) + patches * All(0.12F));
   ground = Blend(ground, asphalt, across.In(-half_m - 0.2F, half_m + 0.2F));
 
   const Markings markings = scenery.layout.markings;
   if (markings == Markings::kNone) return ground;
-  ground = Blend(ground, All(lighting.white_paint), across.In(half_m - 0.2F, half_m) + across.In(-half_m, 0.2F - half_m));
+  ground = Blend(ground, All(lighting.white_paint),
+                 across.In(half_m - 0.2F, half_m) + across.In(-half_m, 0.2F - half_m));
   if (markings == Markings::kEdgesOnly) return ground;
   Floats centre_line = across.In(-0.1F, 0.1F);
   if (markings == Markings::kDashedWhite) {
-    const Floats along_m = Length(forward_y * pixel_m, forward_y * y_spread_m + forward_x * All(line.x_spread_m));
-    centre_line *= Extent(Load(canvas.road_along_m, x), along_m + All(0.01F)).InStripes(0, 3, kDashPeriodM);
+    const Floats along_m =
+        Length(forward_y * pixel_m, forward_y * y_spread_m + forward_x * All(line.x_spread_m));
+    centre_line *=
+        Extent(Load(canvas.road_along_m, x), along_m + All(0.01F)).InStripes(0, 3, kDashPeriodM);
   }
-  return Blend(ground, All(markings == Markings::kSolidYellow ? lighting.yellow_paint : lighting.white_paint), centre_line);
+  return Blend(
+      ground,
+      All(markings == Markings::kSolidYellow ? lighting.yellow_paint : lighting.white_paint),
+      centre_line);
 }
 
 }  // namespace
@@ -133,12 +153,15 @@ void PaintSkyKernel(const Lighting& lighting, int end_row, Canvas& canvas) {
   }
 }
 
-void PaintGroundKernel(const Scenery& scenery, const GroundLine& line, std::span<const RoadSpan> spans,
-                       std::span<const Shadow> shadows, Canvas& canvas) {
+void PaintGroundKernel(const Scenery& scenery, const GroundLine& line,
+                       std::span<const RoadSpan> spans, std::span<const Shadow> shadows,
+                       Canvas& canvas) {
   const Lighting& lighting = scenery.lighting;
   LayRoad(line, spans, canvas);
   const float pixel_m = std::max(line.depth * canvas.pixel_slope, line.x_spread_m);
-  const auto noise = [&](float feature_m) { return LineNoise(canvas, canvas.texture_origin_m, line.x_m, pixel_m, feature_m); };
+  const auto noise = [&](float feature_m) {
+    return LineNoise(canvas, canvas.texture_origin_m, line.x_m, pixel_m, feature_m);
+  };
   const std::array sizes{noise(0.125F), noise(0.5F), noise(2), noise(16)};
   // The ground ends at the foot of the hills, and must not be hazier than they are.
   const Floats hazy = All(1 - lighting.Clearness(std::min(line.depth, 350.0F)));
@@ -147,20 +170,26 @@ void PaintGroundKernel(const Scenery& scenery, const GroundLine& line, std::span
     const Floats y_m = Load(canvas.column_slopes, x) * All(line.depth);
     const Floats grain = sizes[0].At(y_m) + sizes[1].At(y_m) * All(0.6F);
     const Floats patches = sizes[2].At(y_m) * All(0.6F) + sizes[3].At(y_m);
-    Colours colour = Blend(All(lighting.grass), All(lighting.dry_grass), Saturate(patches + All(0.35F)));
-    colour = AddRoad(scenery, line, canvas, x, Scale(colour, All(1) + grain * All(0.38F)), grain, patches);
+    Colours colour =
+        Blend(All(lighting.grass), All(lighting.dry_grass), Saturate(patches + All(0.35F)));
+    colour = AddRoad(scenery, line, canvas, x, Scale(colour, All(1) + grain * All(0.38F)), grain,
+                     patches);
 
     Floats shade = All(0);
     for (const Shadow& shadow : shadows) {
       const float ahead = (line.x_m - shadow.x_m) / shadow.radius_m;
       const Floats aside = (y_m - All(shadow.y_m)) * All(1 / shadow.radius_m);
-      const Floats inside = Saturate((All(1 - ahead * ahead) - aside * aside) * (All(2.5F) + grain * All(2)));
+      const Floats inside =
+          Saturate((All(1 - ahead * ahead) - aside * aside) * (All(2.5F) + grain * All(2)));
       shade = hn::Max(shade, inside * All(Detail(pixel_m, shadow.radius_m)));
     }
-    colour = Blend(Scale(colour, All(1) - shade * All(lighting.shadow_strength)), All(lighting.haze), hazy);
+    colour = Blend(Scale(colour, All(1) - shade * All(lighting.shadow_strength)),
+                   All(lighting.haze), hazy);
 
     const int at = line.row * canvas.stride + x;
-    StoreColours(line.weight == 1 ? colour : Blend(LoadColours(canvas, at), colour, All(line.weight)), canvas, at);
+    StoreColours(
+        line.weight == 1 ? colour : Blend(LoadColours(canvas, at), colour, All(line.weight)),
+        canvas, at);
   }
 }
 
@@ -195,7 +224,8 @@ constexpr std::array<std::int32_t, std::size_t{kNoiseSize} * kNoiseSize> kNoiseC
     for (unsigned corner = 0; corner < 4; ++corner) {
       const unsigned column = (cell + corner % 2) % kSize;
       const unsigned row = (cell / kSize + corner / 2) % kSize;
-      packed |= static_cast<std::uint32_t>(MixBits(kGoldenGamma * (1 + row * kSize + column)) % 256) << (8 * corner);
+      packed |= static_cast<std::uint32_t>(MixBits(kGoldenGamma * (1 + row * kSize + column)) % 256)
+                << (8 * corner);
     }
     corners[cell] = static_cast<std::int32_t>(packed);
   }
@@ -220,7 +250,9 @@ void PaintPanel(const Lighting& lighting, const PlacedPanel& placed, Canvas& can
   HWY_DYNAMIC_DISPATCH(PaintPanelKernel)(lighting, placed, canvas);
 }
 
-void Develop(const Canvas& canvas, Image& image) { HWY_DYNAMIC_DISPATCH(DevelopKernel)(canvas, image); }
+void Develop(const Canvas& canvas, Image& image) {
+  HWY_DYNAMIC_DISPATCH(DevelopKernel)(canvas, image);
+}
 
 }  // namespace skidpad
 #endif

@@ -30,50 +30,65 @@ struct Paint {
 };
 
 template <bool kConifer>
-HWY_INLINE Paint ShadeTree(const Lighting& lighting, const PlacedPanel& placed, const PanelPoints& at) {
+HWY_INLINE Paint ShadeTree(const Lighting& lighting, const PlacedPanel& placed,
+                           const PanelPoints& at) {
   const Panel& tree = *placed.panel;
   const float radius_m = placed.width_m / 2;
   const float crown_base_m = tree.top_m * (kConifer ? 0.14F : 0.22F);
   const Floats aside = at.across_m * All(1 / radius_m) - All(1);
   const Floats rise = (at.up_m - All(crown_base_m)) * All(1 / (tree.top_m - crown_base_m));
   const Floats detail = Saturate(All(1.6F) - at.pixel_up_m * All(2.4F));
-  const Floats clumps = detail * Noise(at.across_m * All(1.5F) + All(tree.variety), at.up_m * All(kConifer ? 2.2F : 1.5F));
+  const Floats clumps = detail * Noise(at.across_m * All(1.5F) + All(tree.variety),
+                                       at.up_m * All(kConifer ? 2.2F : 1.5F));
 
   Floats inside_m;
   if constexpr (kConifer) {
     const Floats flank = (All(1) - rise) * (All(0.8F) + clumps * All(0.4F)) - hn::Abs(aside);
-    inside_m = hn::Min(flank * All(radius_m), at.up_m - All(crown_base_m + 0.2F) + clumps * All(0.4F));
+    inside_m =
+        hn::Min(flank * All(radius_m), at.up_m - All(crown_base_m + 0.2F) + clumps * All(0.4F));
   } else {
-    inside_m = (All(0.86F) + clumps * All(0.28F) - Length(aside, rise * All(2) - All(1))) * All(radius_m);
+    inside_m =
+        (All(0.86F) + clumps * All(0.28F) - Length(aside, rise * All(2) - All(1))) * All(radius_m);
   }
   const Floats crown = Saturate(inside_m / (at.pixel_up_m + All(0.04F)) + All(0.5F));
   const float trunk_m = 0.022F * tree.top_m;
-  const Floats trunk = at.Across().In(radius_m - trunk_m, radius_m + trunk_m) * at.Up().In(0, tree.top_m / 2);
+  const Floats trunk =
+      at.Across().In(radius_m - trunk_m, radius_m + trunk_m) * at.Up().In(0, tree.top_m / 2);
   const Floats cover = Blend(trunk, All(1), crown);
-  const Colours leaves = Scale(All(tree.colour), All(0.72F) + rise * All(0.5F) + clumps * All(0.55F));
-  return {Blend(All(lighting.light * Rgb{0.28F, 0.21F, 0.15F}), leaves, crown / (cover + All(1e-6F))), cover};
+  const Colours leaves =
+      Scale(All(tree.colour), All(0.72F) + rise * All(0.5F) + clumps * All(0.55F));
+  return {
+      Blend(All(lighting.light * Rgb{0.28F, 0.21F, 0.15F}), leaves, crown / (cover + All(1e-6F))),
+      cover};
 }
 
-HWY_INLINE Paint ShadeBarrier(const Lighting& /*lighting*/, const PlacedPanel& placed, const PanelPoints& at) {
+HWY_INLINE Paint ShadeBarrier(const Lighting& /*lighting*/, const PlacedPanel& placed,
+                              const PanelPoints& at) {
   const Extent up = at.Up();
   const Floats rail = up.In(0.45F, placed.panel->top_m);
   const Floats posts = up.In(0, 0.45F) * at.Across().InStripes(0.9F, 1.05F, placed.width_m / 2);
   const Floats dark = (posts + up.In(0.58F, 0.66F)) / (rail + posts + All(1e-6F));
-  return {Scale(All(placed.panel->colour), All(1) - dark * All(0.45F)), (rail + posts) * at.JoinedCover(placed.width_m)};
+  return {Scale(All(placed.panel->colour), All(1) - dark * All(0.45F)),
+          (rail + posts) * at.JoinedCover(placed.width_m)};
 }
 
-HWY_INLINE Paint ShadeWall(const Lighting& lighting, const PlacedPanel& placed, const PanelPoints& at) {
+HWY_INLINE Paint ShadeWall(const Lighting& lighting, const PlacedPanel& placed,
+                           const PanelPoints& at) {
   const Panel& wall = *placed.panel;
   const Extent up = at.Up();
   const Floats windows = at.Across().InStripes(0.85F, 2.15F, 3) * up.InStripes(1.1F, 2.5F, 3);
-  Colours colour = Blend(All(wall.colour), All(lighting.zenith * 0.25 + lighting.light * 0.08), windows);
-  colour = Blend(colour, All(wall.colour * Rgb{0.5F, 0.4F, 0.38F}), up.In(wall.top_m - 0.7F, 1e3F) + up.In(-1e3F, 0.3F));
+  Colours colour =
+      Blend(All(wall.colour), All(lighting.zenith * 0.25 + lighting.light * 0.08), windows);
+  colour = Blend(colour, All(wall.colour * Rgb{0.5F, 0.4F, 0.38F}),
+                 up.In(wall.top_m - 0.7F, 1e3F) + up.In(-1e3F, 0.3F));
   return {colour, up.In(0, wall.top_m) * at.JoinedCover(placed.width_m)};
 }
 
-HWY_INLINE Paint ShadePlain(const Lighting& /*lighting*/, const PlacedPanel& placed, const PanelPoints& at) {
+HWY_INLINE Paint ShadePlain(const Lighting& /*lighting*/, const PlacedPanel& placed,
+                            const PanelPoints& at) {
   const Panel& panel = *placed.panel;
-  return {All(panel.colour), at.Across().In(0, placed.width_m) * at.Up().In(panel.bottom_m, panel.top_m)};
+  return {All(panel.colour),
+          at.Across().In(0, placed.width_m) * at.Up().In(panel.bottom_m, panel.top_m)};
 }
 
 // The two texels along one axis that a pixel overlaps, and its share in the second.
@@ -90,22 +105,29 @@ struct TexelPair {
   }
 };
 
-HWY_INLINE Paint ShadePicture(const Lighting& lighting, const PlacedPanel& placed, const PanelPoints& at) {
+HWY_INLINE Paint ShadePicture(const Lighting& lighting, const PlacedPanel& placed,
+                              const PanelPoints& at) {
   const Panel& panel = *placed.panel;
   const Texture& texture = *placed.texture;
   const Floats columns_per_m = All(static_cast<float>(texture.width) / placed.width_m);
-  const Floats rows_per_m = All(static_cast<float>(texture.height) / (panel.top_m - panel.bottom_m));
-  const TexelPair columns(at.across_m * columns_per_m, at.pixel_across_m * columns_per_m, texture.width);
-  const TexelPair rows((All(panel.top_m) - at.up_m) * rows_per_m, at.pixel_up_m * rows_per_m, texture.height);
+  const Floats rows_per_m =
+      All(static_cast<float>(texture.height) / (panel.top_m - panel.bottom_m));
+  const TexelPair columns(at.across_m * columns_per_m, at.pixel_across_m * columns_per_m,
+                          texture.width);
+  const TexelPair rows((All(panel.top_m) - at.up_m) * rows_per_m, at.pixel_up_m * rows_per_m,
+                       texture.height);
   const auto texel = [&](Ints column, Ints row) HWY_ATTR {
-    const Ints packed = hn::GatherIndex(kInts, texture.texels.data(), row * hn::Set(kInts, texture.width) + column);
+    const Ints packed =
+        hn::GatherIndex(kInts, texture.texels.data(), row * hn::Set(kInts, texture.width) + column);
     return Colours{ByteOf<0>(packed), ByteOf<1>(packed), ByteOf<2>(packed)};
   };
-  const Colours bytes = Blend(Blend(texel(columns.first, rows.first), texel(columns.second, rows.first), columns.share),
-                              Blend(texel(columns.first, rows.second), texel(columns.second, rows.second), columns.share),
-                              rows.share);
+  const Colours bytes = Blend(
+      Blend(texel(columns.first, rows.first), texel(columns.second, rows.first), columns.share),
+      Blend(texel(columns.first, rows.second), texel(columns.second, rows.second), columns.share),
+      rows.share);
   const Colours light = All(panel.colour * (1.0 / 255));
-  return {{bytes.r * light.r, bytes.g * light.g, bytes.b * light.b}, ShadePlain(lighting, placed, at).cover};
+  return {{bytes.r * light.r, bytes.g * light.g, bytes.b * light.b},
+          ShadePlain(lighting, placed, at).cover};
 }
 
 template <Paint (*kShade)(const Lighting&, const PlacedPanel&, const PanelPoints&)>
@@ -123,28 +145,35 @@ void PaintWith(const Lighting& lighting, const PlacedPanel& placed, Canvas& canv
       const Floats per_approach = All(1) / (All(across_x) * slope - All(across_y * ray.forward));
       const Floats depth = All(plane) * per_approach;
       const Floats nearest = Load(canvas.planes[3], at);
-      const auto seen = hn::And(hn::FirstN(kFloats, static_cast<std::size_t>(placed.pixels.right - x)),
-                                hn::And(depth > All(0), depth < nearest));
+      const auto seen =
+          hn::And(hn::FirstN(kFloats, static_cast<std::size_t>(placed.pixels.right - x)),
+                  hn::And(depth > All(0), depth < nearest));
       if (hn::AllFalse(kFloats, seen)) continue;
 
-      // Unseen lanes get harmless values, so that none divides by zero or indexes a texture wrongly.
+      // Unseen lanes get harmless values, so that none divides by zero or indexes a texture
+      // wrongly.
       const Floats safe_depth = hn::IfThenElse(seen, depth, All(1));
       const Floats stretch = hn::IfThenElse(seen, hn::Abs(per_approach), All(1));
       const Floats pixel_m = safe_depth * pixel_slope;
       const PanelPoints points{
-          .across_m = safe_depth * (All(across_x * ray.forward) + All(across_y) * slope) - All(start_m),
+          .across_m =
+              safe_depth * (All(across_x * ray.forward) + All(across_y) * slope) - All(start_m),
           .up_m = All(canvas.camera_height_m) + safe_depth * All(ray.up),
           .pixel_across_m = pixel_m * stretch * All(std::abs(ray.forward)) + All(1e-4F),
           .pixel_up_m = pixel_m * (All(1) + stretch * All(std::abs(across_x * ray.up)))};
       const Paint paint = kShade(lighting, placed, points);
 
       const Floats fog = safe_depth * All(lighting.extinction_per_m);
-      const Floats clearness = All(1) / (All(1) + fog * (All(1) + fog * (All(0.5F) + fog * All(1.0F / 6))));
+      const Floats clearness =
+          All(1) / (All(1) + fog * (All(1) + fog * (All(0.5F) + fog * All(1.0F / 6))));
       const Floats cover = hn::IfThenElseZero(seen, paint.cover * All(placed.opacity));
-      StoreColours(Blend(LoadColours(canvas, at), Blend(All(lighting.haze), paint.colour, clearness), cover), canvas, at);
+      StoreColours(
+          Blend(LoadColours(canvas, at), Blend(All(lighting.haze), paint.colour, clearness), cover),
+          canvas, at);
       // Panels come far to near, and the depth settles only those that this order gets wrong. Its
       // slack lets panels that share an edge blend there.
-      Store(hn::IfThenElse(cover > All(0.9F), depth + points.pixel_across_m * All(2), nearest), canvas.planes[3], at);
+      Store(hn::IfThenElse(cover > All(0.9F), depth + points.pixel_across_m * All(2), nearest),
+            canvas.planes[3], at);
     }
   }
 }

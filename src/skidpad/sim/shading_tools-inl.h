@@ -23,8 +23,12 @@ using Floats = hn::Vec<decltype(kFloats)>;
 using Ints = hn::Vec<decltype(kInts)>;
 
 HWY_INLINE Floats All(float value) { return hn::Set(kFloats, value); }
-HWY_INLINE Floats Load(const std::vector<float>& line, int at) { return hn::LoadU(kFloats, line.data() + at); }
-HWY_INLINE void Store(Floats values, std::vector<float>& line, int at) { hn::StoreU(values, kFloats, line.data() + at); }
+HWY_INLINE Floats Load(const std::vector<float>& line, int at) {
+  return hn::LoadU(kFloats, line.data() + at);
+}
+HWY_INLINE void Store(Floats values, std::vector<float>& line, int at) {
+  hn::StoreU(values, kFloats, line.data() + at);
+}
 HWY_INLINE Floats Saturate(Floats x) { return hn::Min(hn::Max(x, All(0)), All(1)); }
 HWY_INLINE Floats Blend(Floats a, Floats b, Floats share) { return a + (b - a) * share; }
 HWY_INLINE Floats Length(Floats x, Floats y) { return hn::Sqrt(x * x + y * y); }
@@ -34,7 +38,9 @@ struct Colours {
 };
 
 HWY_INLINE Colours All(Rgb colour) { return {All(colour.r), All(colour.g), All(colour.b)}; }
-HWY_INLINE Colours Scale(const Colours& a, Floats scale) { return {a.r * scale, a.g * scale, a.b * scale}; }
+HWY_INLINE Colours Scale(const Colours& a, Floats scale) {
+  return {a.r * scale, a.g * scale, a.b * scale};
+}
 HWY_INLINE Colours Blend(const Colours& a, const Colours& b, Floats share) {
   return {Blend(a.r, b.r, share), Blend(a.g, b.g, share), Blend(a.b, b.b, share)};
 }
@@ -53,7 +59,9 @@ struct Extent {
   Floats low, high, per_length;
 
   HWY_INLINE Extent(Floats centre, Floats length)
-      : low(centre - length * All(0.5F)), high(centre + length * All(0.5F)), per_length(All(1) / length) {}
+      : low(centre - length * All(0.5F)),
+        high(centre + length * All(0.5F)),
+        per_length(All(1) / length) {}
 
   // The share of the extent that lies from `from` to `to`.
   [[nodiscard]] HWY_INLINE Floats In(float from, float to) const {
@@ -61,7 +69,9 @@ struct Extent {
   }
   // The same for a stripe that repeats every `period`.
   [[nodiscard]] HWY_INLINE Floats InStripes(float from, float to, float period) const {
-    return Saturate((Covered(high - All(from), to - from, period) - Covered(low - All(from), to - from, period)) * per_length);
+    return Saturate((Covered(high - All(from), to - from, period) -
+                     Covered(low - All(from), to - from, period)) *
+                    per_length);
   }
 
  private:
@@ -81,7 +91,8 @@ HWY_INLINE Floats Noise(Floats x, Floats y) {
   const Floats column = hn::Floor(x);
   const Floats row = hn::Floor(y);
   const Ints mask = hn::Set(kInts, kNoiseSize - 1);
-  const Ints index = hn::And(hn::ConvertTo(kInts, column), mask) + hn::ShiftLeft<kNoiseBits>(hn::And(hn::ConvertTo(kInts, row), mask));
+  const Ints index = hn::And(hn::ConvertTo(kInts, column), mask) +
+                     hn::ShiftLeft<kNoiseBits>(hn::And(hn::ConvertTo(kInts, row), mask));
   const Ints corners = hn::GatherIndex(kInts, kNoiseCorners.data(), index);
   const Floats right = x - column;
   const Floats value = Blend(Blend(ByteOf<0>(corners), ByteOf<1>(corners), right),

@@ -8,7 +8,8 @@ Interval WilsonInterval(std::size_t hits, std::size_t trials) {
   const auto count = static_cast<double>(trials);
   const auto seen = static_cast<double>(hits);
   const double centre = (seen + kZ * kZ / 2) / (count + kZ * kZ);
-  const double half = kZ / (count + kZ * kZ) * std::sqrt(seen * (count - seen) / count + kZ * kZ / 4);
+  const double half =
+      kZ / (count + kZ * kZ) * std::sqrt(seen * (count - seen) / count + kZ * kZ / 4);
   return {hits == 0 ? 0 : centre - half, hits == trials ? 1 : centre + half};
 }
 

@@ -15,7 +15,8 @@ LineFit FitLine(std::span<const Vec2> points) {
     variance = variance + Vec2{away.x * away.x, away.y * away.y} / count;
     covariance += away.x * away.y / count;
   }
-  LineFit fit{.mean = points[0] + mean_offset, .deviation = {std::sqrt(variance.x), std::sqrt(variance.y)}};
+  LineFit fit{.mean = points[0] + mean_offset,
+              .deviation = {std::sqrt(variance.x), std::sqrt(variance.y)}};
   if (variance.x > 0 && variance.y > 0) {
     fit.slope = covariance / variance.x;
     fit.correlation = covariance / (fit.deviation.x * fit.deviation.y);

@@ -23,7 +23,8 @@ constexpr Interval kPlausibleScale{0.4, 2.5};
 // Lets the reference drive, and notes what the model would have done.
 class ShadowDriver final : public Driver {
  public:
-  ShadowDriver(std::unique_ptr<Driver> model, std::vector<Vec2>& pairs) : model_(std::move(model)), pairs_(pairs) {}
+  ShadowDriver(std::unique_ptr<Driver> model, std::vector<Vec2>& pairs)
+      : model_(std::move(model)), pairs_(pairs) {}
 
   [[nodiscard]] std::optional<View> view() const override { return model_->view(); }
   [[nodiscard]] double rate_hz() const override { return model_->rate_hz(); }
@@ -46,7 +47,8 @@ class ShadowDriver final : public Driver {
 // A wide bend each way, in the best weather and at no more than the speed of the subject's card.
 class EasyRoads {
  public:
-  EasyRoads(const Subject& subject, const Domain& domain, int threads) : subject_(subject), domain_(domain), threads_(threads) {
+  EasyRoads(const Subject& subject, const Domain& domain, int threads)
+      : subject_(subject), domain_(domain), threads_(threads) {
     const Domain own = subject.DomainWith({});
     domain_.speed_limit_kmh = std::min(domain.speed_limit_kmh, own.speed_limit_kmh);
     domain_.oob_tolerance = 0.5;
@@ -59,20 +61,28 @@ class EasyRoads {
   [[nodiscard]] Scene Make(std::size_t index) const {
     Rng rng(0, "easy road", index);
     const double speed_mps = FromKmh(domain_.speed_limit_kmh);
-    const double radius_m = std::max({60.0, speed_mps * speed_mps / 2, std::min(domain_.min_radius_m, 1000.0)}) * rng.Uniform(1, 1.5);
+    const double radius_m =
+        std::max({60.0, speed_mps * speed_mps / 2, std::min(domain_.min_radius_m, 1000.0)}) *
+        rng.Uniform(1, 1.5);
     // Long enough that a car which holds its wheel straight is well out of any lane.
-    const auto steps = static_cast<std::size_t>(std::sqrt(2 * radius_m * (domain_.layout.lane_width_m + 4)) / kProfileStepM);
+    const auto steps = static_cast<std::size_t>(
+        std::sqrt(2 * radius_m * (domain_.layout.lane_width_m + 4)) / kProfileStepM);
     const double curvature = (index % 2 == 0 ? 1 : -1) / radius_m;
     CurvatureProfile profile(3);
     profile.insert(profile.end(), steps, curvature);
     profile.insert(profile.end(), 2, 0);
     profile.insert(profile.end(), steps, -curvature);
     profile.push_back(0);
-    return {std::make_shared<Road>(TracePoints(profile, rng.Uniform(0, 2 * kPi))), domain_.layout, {rng.Seed(), domain_.dusk.low, domain_.fog.low}};
+    return {std::make_shared<Road>(TracePoints(profile, rng.Uniform(0, 2 * kPi))),
+            domain_.layout,
+            {rng.Seed(), domain_.dusk.low, domain_.fog.low}};
   }
 
-  [[nodiscard]] std::vector<DriveEnd> Ends(const std::function<std::unique_ptr<Driver>()>& new_driver) const {
-    return ParallelMap(kEasyRoads, threads_, [&](std::size_t i) { return RunDrive(Make(i), domain_.Driving(), *new_driver(), *subject_.new_simulator()).end; });
+  [[nodiscard]] std::vector<DriveEnd> Ends(
+      const std::function<std::unique_ptr<Driver>()>& new_driver) const {
+    return ParallelMap(kEasyRoads, threads_, [&](std::size_t i) {
+      return RunDrive(Make(i), domain_.Driving(), *new_driver(), *subject_.new_simulator()).end;
+    });
   }
 
   [[nodiscard]] auto Passes(const CameraModel& model) const {
@@ -99,7 +109,8 @@ class EasyRoads {
   int threads_;
 };
 
-std::optional<Checkup> TrySteeringRemedy(const CameraModel& model, const EasyRoads& roads, const LineFit& fit) {
+std::optional<Checkup> TrySteeringRemedy(const CameraModel& model, const EasyRoads& roads,
+                                         const LineFit& fit) {
   if (std::abs(fit.correlation) < 0.6) return std::nullopt;
   const bool inverted = fit.slope < 0;
   const bool scaled = !kPlausibleScale.Contains(std::abs(fit.slope));
@@ -110,12 +121,18 @@ std::optional<Checkup> TrySteeringRemedy(const CameraModel& model, const EasyRoa
     const auto passes = roads.Passes(CameraModel(model.network(), mended));
     if (passes < kNeededPasses) continue;
     Checkup checkup{inverted ? Diagnosis::kInverted : Diagnosis::kWronglyScaled};
-    if (inverted) checkup.findings.emplace_back("Steering is inverted: the model turns left where the road turns right. Change 'positive' under [steering] in its card.");
+    if (inverted)
+      checkup.findings.emplace_back(
+          "Steering is inverted: the model turns left where the road turns right. Change "
+          "'positive' under [steering] in its card.");
     if (rescale) {
-      checkup.findings.push_back(fmt::format("Steering is wrongly scaled: it is {:.2g} times what the bends need. Check 'unit', 'full_lock_deg' and 'scale' under [steering] in its card.",
-                                             std::abs(fit.slope)));
+      checkup.findings.push_back(
+          fmt::format("Steering is wrongly scaled: it is {:.2g} times what the bends need. Check "
+                      "'unit', 'full_lock_deg' and 'scale' under [steering] in its card.",
+                      std::abs(fit.slope)));
     }
-    checkup.findings.push_back(fmt::format("With that mended, it passes {} of {} easy roads.", passes, kEasyRoads));
+    checkup.findings.push_back(
+        fmt::format("With that mended, it passes {} of {} easy roads.", passes, kEasyRoads));
     return checkup;
   }
   return std::nullopt;
@@ -126,10 +143,12 @@ std::optional<Checkup> TryImageRemedy(const CameraModel& model, const EasyRoads&
   // One thing at a time: each trial costs several drives.
   std::vector<ImageFormat> formats;
   for (const Interval range : {Interval{0, 1}, Interval{0, 255}, Interval{-1, 1}}) {
-    if (range.low != given.range.low || range.high != given.range.high) formats.emplace_back(given).range = range;
+    if (range.low != given.range.low || range.high != given.range.high)
+      formats.emplace_back(given).range = range;
   }
   for (const ColourSpace colour : {ColourSpace::kRgb, ColourSpace::kBgr, ColourSpace::kYuv}) {
-    if (colour != given.colour && given.channels() == 3) formats.emplace_back(given).colour = colour;
+    if (colour != given.colour && given.channels() == 3)
+      formats.emplace_back(given).colour = colour;
   }
   for (const ImageFormat& format : formats) {
     ModelCard card = model.card();
@@ -138,9 +157,12 @@ std::optional<Checkup> TryImageRemedy(const CameraModel& model, const EasyRoads&
     try {
       if (roads.Compare(mended).correlation < 0.6) continue;
       if (const auto passes = roads.Passes(mended); passes >= kNeededPasses) {
-        return Checkup{Diagnosis::kWrongImage,
-                       {fmt::format("The card describes the image wrongly. With colour = \"{}\" and range = [{}, {}] under [image], the model passes {} of {} easy roads.",
-                                    NameOf(format.colour, kColourNames), format.range.low, format.range.high, passes, kEasyRoads)}};
+        return Checkup{
+            Diagnosis::kWrongImage,
+            {fmt::format("The card describes the image wrongly. With colour = \"{}\" and range = "
+                         "[{}, {}] under [image], the model passes {} of {} easy roads.",
+                         NameOf(format.colour, kColourNames), format.range.low, format.range.high,
+                         passes, kEasyRoads)}};
       }
     } catch (const InputError&) {
       continue;  // A wrong guess can overflow the network.
@@ -157,20 +179,26 @@ Checkup Diagnose(const CameraModel& model, const EasyRoads& roads, bool drives) 
   if (auto checkup = TryImageRemedy(model, roads)) return *checkup;
   if (fit.deviation.y < 0.03 * fit.deviation.x) {
     return {Diagnosis::kConstant,
-            {fmt::format("Steering is constant: it stays at {:.2f}° and varies by {:.1g}°, where the roads need {:.1f}°. Check that the weights are "
+            {fmt::format("Steering is constant: it stays at {:.2f}° and varies by {:.1g}°, where "
+                         "the roads need {:.1f}°. Check that the weights are "
                          "trained, and the card's range, mean, std and steering output.",
                          Degrees(fit.mean.y), Degrees(fit.deviation.y), Degrees(fit.deviation.x))}};
   }
   return {Diagnosis::kCannotDrive,
-          {fmt::format("The model cannot drive in this world. It reacts to the image, and its steering has a correlation of {:.2f} with a careful driver's, "
-                       "but no simple change to its card mends it.", fit.correlation),
-           "Compare the saved input with an image that it was trained on. If camera, crop and colours agree, it needs training on frames from this world."}};
+          {fmt::format("The model cannot drive in this world. It reacts to the image, and its "
+                       "steering has a correlation of {:.2f} with a careful driver's, "
+                       "but no simple change to its card mends it.",
+                       fit.correlation),
+           "Compare the saved input with an image that it was trained on. If camera, crop and "
+           "colours agree, it needs training on frames from this world."}};
 }
 
 }  // namespace
 
 Json ToJson(const Checkup& checkup) {
-  return {{"ok", checkup.ok()}, {"diagnosis", NameOf(checkup.diagnosis, kDiagnosisNames)}, {"findings", checkup.findings}};
+  return {{"ok", checkup.ok()},
+          {"diagnosis", NameOf(checkup.diagnosis, kDiagnosisNames)},
+          {"findings", checkup.findings}};
 }
 
 Checkup CheckupFromJson(const Json& stored, const std::string& where) {
@@ -192,10 +220,12 @@ std::optional<std::string> EnsureCard(SubjectName& name, const fs::path& fallbac
     WriteFileAtomically(card, text);
   } catch (const std::system_error&) {
     name.card = card = fallback_folder / card.filename();
-    if (fs::exists(card)) return fmt::format("The model's folder is read-only, so its card is {}.", card.string());
+    if (fs::exists(card))
+      return fmt::format("The model's folder is read-only, so its card is {}.", card.string());
     WriteFileAtomically(card, text);
   }
-  return fmt::format("Wrote a starting card, {}. Check each line marked as a guess.", card.string());
+  return fmt::format("Wrote a starting card, {}. Check each line marked as a guess.",
+                     card.string());
 }
 
 Checkup Examine(const Subject& subject, const Domain& domain, int threads) {
@@ -205,11 +235,14 @@ Checkup Examine(const Subject& subject, const Domain& domain, int threads) {
   const bool drives = passes >= kNeededPasses;
   Checkup checkup{drives ? Diagnosis::kHealthy : Diagnosis::kCannotDrive};
   if (!drives && std::ranges::count(ends, DriveEnd::kLeftLane) <= kEasyRoads - kNeededPasses) {
-    checkup.findings.emplace_back("The model cannot drive: the car stands still or only creeps. Check [throttle] in its card.");
+    checkup.findings.emplace_back(
+        "The model cannot drive: the car stands still or only creeps. Check [throttle] in its "
+        "card.");
   } else if (subject.model) {
     checkup = Diagnose(*subject.model, roads, drives);
   }
-  checkup.findings.insert(checkup.findings.begin(), fmt::format("It passes {} of {} easy roads.", passes, kEasyRoads));
+  checkup.findings.insert(checkup.findings.begin(),
+                          fmt::format("It passes {} of {} easy roads.", passes, kEasyRoads));
   return checkup;
 }
 
@@ -217,11 +250,13 @@ std::optional<ModelView> SampleView(const Subject& subject, const Domain& domain
   if (!subject.model) return std::nullopt;
   const Scene scene = EasyRoads(subject, domain, 1).Make(0);
   Renderer renderer(subject.model->card().camera);
-  const Image frame = renderer.Render(Scenery(scene), scene.road->PoseAt(10, scene.layout.lane_centre_left_m()));
+  const Image frame =
+      renderer.Render(Scenery(scene), scene.road->PoseAt(10, scene.layout.lane_centre_left_m()));
   return ModelView{frame, subject.model->InputPicture(frame)};
 }
 
-DoctorResult Doctor(SubjectName name, std::span<const Fields> overrides, const fs::path& folder, int threads) {
+DoctorResult Doctor(SubjectName name, std::span<const Fields> overrides, const fs::path& folder,
+                    int threads) {
   const std::optional<std::string> new_card = EnsureCard(name, folder);
   const Subject subject = LoadSubject(name);
   const Domain domain = subject.DomainWith(overrides);

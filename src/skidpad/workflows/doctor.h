@@ -17,7 +17,8 @@ enum class Diagnosis {
   kWrongImage,  // It drives with another range or colour space than its card gives.
   kCannotDrive,
 };
-inline constexpr std::array<std::string_view, 6> kDiagnosisNames{"healthy", "constant", "inverted", "wrongly-scaled", "wrong-image", "cannot-drive"};
+inline constexpr std::array<std::string_view, 6> kDiagnosisNames{
+    "healthy", "constant", "inverted", "wrongly-scaled", "wrong-image", "cannot-drive"};
 
 struct Checkup {
   Diagnosis diagnosis = Diagnosis::kHealthy;
@@ -31,7 +32,8 @@ Checkup CheckupFromJson(const Json& stored, const std::string& where);
 
 // If the model has no card, writes a starting one, and returns a finding that says so. Where the
 // model's folder cannot be written, the card goes to `fallback_folder` and `name` is changed.
-std::optional<std::string> EnsureCard(SubjectName& name, const std::filesystem::path& fallback_folder);
+std::optional<std::string> EnsureCard(SubjectName& name,
+                                      const std::filesystem::path& fallback_folder);
 
 // Drives easy roads in the domain's car and road layout. A fault of the card is named only if
 // mending it makes the model drive.
@@ -53,6 +55,7 @@ struct DoctorResult {
 };
 
 // All of `skidpad doctor`. The pictures go to `folder`.
-DoctorResult Doctor(SubjectName name, std::span<const Fields> overrides, const std::filesystem::path& folder, int threads);
+DoctorResult Doctor(SubjectName name, std::span<const Fields> overrides,
+                    const std::filesystem::path& folder, int threads);
 
 }  // namespace skidpad

@@ -4,14 +4,18 @@
 
 namespace skidpad {
 
-Replay ReplayCase(const std::filesystem::path& path, const SubjectName& other, std::span<const Fields> overrides) {
+Replay ReplayCase(const std::filesystem::path& path, const SubjectName& other,
+                  std::span<const Fields> overrides) {
   const CaseFile file = ReadCaseFile(path);
   const Case test = ToCase(RoadCaseFrom(file.test, path.string(), overrides));
   const StoredSubject stored = StoredSubjectFromJson(file.subject, path.string() + ": subject");
   const Subject subject = LoadSubject(stored.NameOr(other));
   const RoadRunner runner(subject);
-  Replay replay{.recorded = file.outcome, .outcome = runner.Run(test), .subject_changed = subject.sha256 != stored.sha256};
-  if (replay.outcome.verdict == Verdict::kFail) replay.title = runner.Describe(test, replay.outcome).title;
+  Replay replay{.recorded = file.outcome,
+                .outcome = runner.Run(test),
+                .subject_changed = subject.sha256 != stored.sha256};
+  if (replay.outcome.verdict == Verdict::kFail)
+    replay.title = runner.Describe(test, replay.outcome).title;
   return replay;
 }
 

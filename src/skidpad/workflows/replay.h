@@ -16,6 +16,7 @@ struct Replay {
 };
 
 // Runs a case file again, with its stored subject and settings unless they are overridden.
-Replay ReplayCase(const std::filesystem::path& path, const SubjectName& other, std::span<const Fields> overrides);
+Replay ReplayCase(const std::filesystem::path& path, const SubjectName& other,
+                  std::span<const Fields> overrides);
 
 }  // namespace skidpad

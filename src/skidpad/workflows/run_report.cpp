@@ -11,44 +11,66 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string Counted(std::size_t count, std::string_view noun) { return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s"); }
+std::string Counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
 
-std::string VerdictText(const RunSummary& summary, const std::string& label, std::size_t max_failures) {
-  if (summary.checkup && !summary.checkup->ok()) return label + " fails the doctor's check, so it was not tested";
+std::string VerdictText(const RunSummary& summary, const std::string& label,
+                        std::size_t max_failures) {
+  if (summary.checkup && !summary.checkup->ok())
+    return label + " fails the doctor's check, so it was not tested";
   const std::string drives = Counted(summary.total.simulations, "drive");
   if (summary.distinct.empty()) return fmt::format("{} has no failure in {}", label, drives);
-  return fmt::format("{} has {} in {}{}", label, Counted(summary.distinct.size(), "distinct failure"), drives,
+  return fmt::format("{} has {} in {}{}", label,
+                     Counted(summary.distinct.size(), "distinct failure"), drives,
                      max_failures > 0 ? fmt::format(" ({} allowed)", max_failures) : "");
 }
 
 std::vector<Page::Figure> Figures(const RunSummary& summary) {
   if (summary.total.simulations == 0) return {};
-  std::vector<Page::Figure> figures{{std::to_string(summary.distinct.size()), "distinct failures"},
-                                    {std::to_string(summary.total.failures), fmt::format("failing drives of {}; a search, so not a rate", summary.total.simulations)}};
+  std::vector<Page::Figure> figures{
+      {std::to_string(summary.distinct.size()),
+       summary.distinct.size() == 1 ? "distinct failure" : "distinct failures"},
+      {std::to_string(summary.total.failures),
+       fmt::format("failing drives of {}; a search, so not a rate", summary.total.simulations)}};
   if (summary.random.simulations > 0) {
     const std::string rate = RateText(summary.random);
     const std::size_t space = rate.find(' ');
-    figures.push_back({rate.substr(0, space), fmt::format("of {} random roads fail{}", summary.random.simulations, rate.substr(space))});
+    figures.push_back(
+        {rate.substr(0, space),
+         fmt::format("of {} random roads fail{}", summary.random.simulations, rate.substr(space))});
   }
   figures.push_back({std::to_string(summary.total.excused), "more were the road's fault"});
-  if (summary.total.errors > 0) figures.push_back({std::to_string(summary.total.errors), "simulator errors"});
+  if (summary.total.errors > 0)
+    figures.push_back({std::to_string(summary.total.errors), "simulator errors"});
   return figures;
 }
 
-std::vector<std::pair<std::string, std::string>> Settings(const Manifest& manifest, const Subject& subject, const Domain& domain) {
-  const auto range = [](Interval values) { return values.low == values.high ? fmt::format("{}", values.low) : fmt::format("{} to {}", values.low, values.high); };
+std::vector<std::pair<std::string, std::string>> Settings(const Manifest& manifest,
+                                                          const Subject& subject,
+                                                          const Domain& domain) {
+  const auto range = [](Interval values) {
+    return values.low == values.high ? fmt::format("{}", values.low)
+                                     : fmt::format("{} to {}", values.low, values.high);
+  };
   const RoadLayout& layout = domain.layout;
-  return {
-      {"Driver", subject.name.driver + (subject.model ? "" : fmt::format(", risk {}", domain.risk))},
-      {"Fingerprint", subject.sha256.substr(0, 16)},
-      {"Command", fmt::format("skidpad {} (version {})", manifest.command, manifest.program_version)},
-      {"Seed and budget", fmt::format("{}, {}", manifest.seed, manifest.settings.value("budget", "?"))},
-      {"Car", fmt::format("{}, up to {} km/h", NameOf(domain.car, kCarNames), domain.speed_limit_kmh)},
-      {"Road", fmt::format("{} m wide, {} m lane, keep {}, {} markings", layout.width_m, layout.lane_width_m, NameOf(layout.driving_side, kSideNames),
-                           NameOf(layout.markings, kMarkingsNames))},
-      {"Bends", fmt::format("radius of {:.1f} m or more, on a {} m map", domain.min_radius_m, domain.map_size_m)},
-      {"Weather", fmt::format("dusk {}, fog {}", range(domain.dusk), range(domain.fog))},
-      {"Failure", fmt::format("over {:g}% of the car outside its lane, under the {} rules", 100 * domain.oob_tolerance, NameOf(domain.rules, kRulesNames))}};
+  return {{"Driver",
+           subject.name.driver + (subject.model ? "" : fmt::format(", risk {}", domain.risk))},
+          {"Fingerprint", subject.sha256.substr(0, 16)},
+          {"Command",
+           fmt::format("skidpad {} (version {})", manifest.command, manifest.program_version)},
+          {"Seed and budget",
+           fmt::format("{}, {}", manifest.seed, manifest.settings.value("budget", "?"))},
+          {"Car",
+           fmt::format("{}, up to {} km/h", NameOf(domain.car, kCarNames), domain.speed_limit_kmh)},
+          {"Road", fmt::format("{} m wide, {} m lane, keep {}, {} markings", layout.width_m,
+                               layout.lane_width_m, NameOf(layout.driving_side, kSideNames),
+                               NameOf(layout.markings, kMarkingsNames))},
+          {"Bends", fmt::format("radius of {:.1f} m or more, on a {} m map", domain.min_radius_m,
+                                domain.map_size_m)},
+          {"Weather", fmt::format("dusk {}, fog {}", range(domain.dusk), range(domain.fog))},
+          {"Failure", fmt::format("over {:g}% of the car outside its lane, under the {} rules",
+                                  100 * domain.oob_tolerance, NameOf(domain.rules, kRulesNames))}};
 }
 
 }  // namespace
@@ -56,38 +78,54 @@ std::vector<std::pair<std::string, std::string>> Settings(const Manifest& manife
 std::string RateText(const Tally& tally) {
   const std::size_t judged = tally.simulations - tally.errors;
   const Interval interval = WilsonInterval(tally.failures, judged);
-  return fmt::format("{:.1f}% (95% interval {:.1f} to {:.1f}%)", 100 * static_cast<double>(tally.failures) / static_cast<double>(std::max<std::size_t>(judged, 1)),
+  return fmt::format("{:.1f}% (95% interval {:.1f} to {:.1f}%)",
+                     100 * static_cast<double>(tally.failures) /
+                         static_cast<double>(std::max<std::size_t>(judged, 1)),
                      100 * interval.low, 100 * interval.high);
 }
 
-RunSummary WriteReport(const Findings& findings, const Subject& subject, const CaseRunner& runner, int threads, std::size_t max_failures) {
+RunSummary WriteReport(const Findings& findings, const Subject& subject, const CaseRunner& runner,
+                       int threads, std::size_t max_failures) {
   const fs::path& folder = findings.folder;
   const Manifest manifest = ReadManifest(folder);
-  const Fields settings(manifest.settings, (folder / "manifest.json").string(), {"budget", "domain", "generator"});
+  const Fields settings(manifest.settings, (folder / "manifest.json").string(),
+                        {"budget", "domain", "generator"});
   const Domain domain = WithLayers({}, std::array{settings.Table("domain", kDomainKeys)});
 
-  RunSummary summary{.total = findings.total, .cases = findings.case_paths, .report = folder / "report.html"};
-  if (const auto random = findings.by_stage.find(kRandomStage); random != findings.by_stage.end()) summary.random = random->second;
-  for (const DistinctFailure* failure : CommonestFirst(findings.distinct)) summary.distinct.emplace_back(failure->description.title, failure->count);
-  if (const std::optional<Json> stored = ReadRunFile(folder, kCheckupFile)) summary.checkup = CheckupFromJson(*stored, (folder / kCheckupFile).string());
+  RunSummary summary{
+      .total = findings.total, .cases = findings.case_paths, .report = folder / "report.html"};
+  if (const auto random = findings.by_stage.find(kRandomStage); random != findings.by_stage.end())
+    summary.random = random->second;
+  for (const DistinctFailure* failure : CommonestFirst(findings.distinct))
+    summary.distinct.emplace_back(failure->description.title, failure->count);
+  if (const std::optional<Json> stored = ReadRunFile(folder, kCheckupFile))
+    summary.checkup = CheckupFromJson(*stored, (folder / kCheckupFile).string());
   const bool healthy = !summary.checkup || summary.checkup->ok();
   summary.passed = healthy && summary.distinct.size() <= max_failures;
   summary.verdict = VerdictText(summary, subject.Label(), max_failures);
 
-  Page page{.subject = subject.Label(), .passed = summary.passed, .verdict = summary.verdict, .figures = Figures(summary),
+  Page page{.subject = subject.Label(),
+            .passed = summary.passed,
+            .verdict = summary.verdict,
+            .figures = Figures(summary),
             .settings = Settings(manifest, subject, domain)};
   if (!healthy) page.notes = summary.checkup->findings;
-  if (const std::optional<ModelView> view = SampleView(subject, domain)) page.input_png = EncodePng(view->input);
+  if (const std::optional<ModelView> view = SampleView(subject, domain))
+    page.input_png = EncodePng(view->input);
   WriteFileAtomically(summary.report, RenderPage(page, findings, runner, threads));
   return summary;
 }
 
-RunSummary RewriteReport(const fs::path& folder, const SubjectName& moved, int threads, std::size_t max_failures) {
-  const StoredSubject stored = StoredSubjectFromJson(ReadManifest(folder).subject, (folder / "manifest.json").string() + ": subject");
+RunSummary RewriteReport(const fs::path& folder, const SubjectName& moved, int threads,
+                         std::size_t max_failures) {
+  const StoredSubject stored = StoredSubjectFromJson(
+      ReadManifest(folder).subject, (folder / "manifest.json").string() + ": subject");
   const Subject subject = LoadSubject(stored.NameOr(moved));
   if (subject.sha256 != stored.sha256) {
-    throw InputError("{}: the model or its card is not the one that this run tested, so the report is left as it is. Name the original with --driver",
-                     subject.name.driver);
+    throw InputError(
+        "{}: the model or its card is not the one that this run tested, so the report is left as "
+        "it is. Name the original with --driver",
+        subject.name.driver);
   }
   const RoadRunner runner(subject);
   Findings findings(folder, runner);

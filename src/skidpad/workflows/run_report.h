@@ -23,10 +23,12 @@ struct RunSummary {
 };
 
 // Writes report.html into the findings' run folder.
-RunSummary WriteReport(const Findings& findings, const Subject& subject, const CaseRunner& runner, int threads, std::size_t max_failures);
+RunSummary WriteReport(const Findings& findings, const Subject& subject, const CaseRunner& runner,
+                       int threads, std::size_t max_failures);
 
 // The same from the folder alone. `moved` says where the run's subject is now, if it has moved.
-RunSummary RewriteReport(const std::filesystem::path& folder, const SubjectName& moved, int threads, std::size_t max_failures);
+RunSummary RewriteReport(const std::filesystem::path& folder, const SubjectName& moved, int threads,
+                         std::size_t max_failures);
 
 // Such as "2.0% (95% interval 0.8 to 5.0%)".
 std::string RateText(const Tally& tally);

@@ -9,18 +9,22 @@ namespace {
 constexpr double kRandomShare = 0.3;
 
 Budget BudgetFor(const Subject& subject, const SearchOptions& options) {
-  return options.budget.value_or(subject.model ? Budget{Budget::Unit::kSeconds, 60} : Budget{Budget::Unit::kSimulations, 10'000});
+  return options.budget.value_or(subject.model ? Budget{Budget::Unit::kSeconds, 60}
+                                               : Budget{Budget::Unit::kSimulations, 10'000});
 }
 
-Manifest ManifestFor(std::string command, const Subject& subject, const Domain& domain, const SearchOptions& options) {
+Manifest ManifestFor(std::string command, const Subject& subject, const Domain& domain,
+                     const SearchOptions& options) {
   // A domain without any road must be refused before a folder is made for it.
   Rng rng(options.seed);
   RandomRoad(domain.Roads(), rng);
   return {std::move(command), options.seed, {{"domain", ToJson(domain)}}, ToJson(subject)};
 }
 
-RunSummary Finish(const Run& run, const Subject& subject, const CaseRunner& runner, const SearchOptions& options) {
-  RunSummary summary = WriteReport(run.findings(), subject, runner, options.run.threads, options.max_failures);
+RunSummary Finish(const Run& run, const Subject& subject, const CaseRunner& runner,
+                  const SearchOptions& options) {
+  RunSummary summary =
+      WriteReport(run.findings(), subject, runner, options.run.threads, options.max_failures);
   summary.resumed = run.resumed();
   return summary;
 }
@@ -45,7 +49,8 @@ RunSummary TestSubject(const Subject& subject, const Domain& domain, const Searc
   return Finish(run, subject, runner, options);
 }
 
-RunSummary SearchRoads(const Subject& subject, const Domain& domain, std::string_view generator, const SearchOptions& options) {
+RunSummary SearchRoads(const Subject& subject, const Domain& domain, std::string_view generator,
+                       const SearchOptions& options) {
   const GeneratorEntry& entry = FindRoadGenerator(generator);
   const RoadRunner runner(subject);
   Manifest manifest = ManifestFor("roads search", subject, domain, options);

@@ -18,6 +18,7 @@ struct SearchOptions {
 RunSummary TestSubject(const Subject& subject, const Domain& domain, const SearchOptions& options);
 
 // One generator alone, on any subject.
-RunSummary SearchRoads(const Subject& subject, const Domain& domain, std::string_view generator, const SearchOptions& options);
+RunSummary SearchRoads(const Subject& subject, const Domain& domain, std::string_view generator,
+                       const SearchOptions& options);
 
 }  // namespace skidpad

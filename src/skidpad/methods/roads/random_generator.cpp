@@ -10,7 +10,8 @@ class RandomGenerator final : public RoadGenerator {
 
   std::vector<RoadTest> Propose(Rng& rng) override {
     std::vector<RoadTest> batch(128);
-    for (RoadTest& test : batch) test = {RandomRoad(domain_.Roads(), rng).points(), domain_.DrawConditions(rng)};
+    for (RoadTest& test : batch)
+      test = {RandomRoad(domain_.Roads(), rng).points(), domain_.DrawConditions(rng)};
     return batch;
   }
 
@@ -22,6 +23,8 @@ class RandomGenerator final : public RoadGenerator {
 
 }  // namespace
 
-std::unique_ptr<RoadGenerator> MakeRandomGenerator(const Domain& domain) { return std::make_unique<RandomGenerator>(domain); }
+std::unique_ptr<RoadGenerator> MakeRandomGenerator(const Domain& domain) {
+  return std::make_unique<RandomGenerator>(domain);
+}
 
 }  // namespace skidpad

@@ -1,6 +1,7 @@
 #include "skidpad/methods/roads/road_case.h"
 
 #include "skidpad/drivers/reference.h"
+#include "skidpad/road/overlap.h"
 #include "skidpad/road/road_files.h"
 
 namespace skidpad {
@@ -8,13 +9,15 @@ namespace {
 
 // The curvature of largest size from `from_m` to `to_m`, and its place. With a sign, only bends
 // that way count.
-std::pair<double, double> SharpestBend(const Road& road, double from_m, double to_m, double sign = 0) {
+std::pair<double, double> SharpestBend(const Road& road, double from_m, double to_m,
+                                       double sign = 0) {
   constexpr double kStepM = 2.5;
   std::pair sharpest{0.0, to_m};
   for (int step = 0; from_m + step * kStepM <= to_m; ++step) {
     const double along_m = from_m + step * kStepM;
     const double curvature = road.CurvatureAt(along_m, kStepM);
-    if (curvature * sign >= 0 && std::abs(curvature) > std::abs(sharpest.first)) sharpest = {curvature, along_m};
+    if (curvature * sign >= 0 && std::abs(curvature) > std::abs(sharpest.first))
+      sharpest = {curvature, along_m};
   }
   return sharpest;
 }
@@ -24,20 +27,25 @@ CriticalMoment FindCriticalMoment(const Scene& scene, const Car& car, const Driv
   const DriveSample& sample = drive.samples[index];
   const double along_m = sample.place.along_m;
   // A car leaves its lane a second or two after the cause, or just before a bend that it cuts.
-  const auto [bend, bend_at_m] = SharpestBend(*scene.road, along_m - 1.5 * sample.state.speed_mps, along_m + 5);
+  const auto [bend, bend_at_m] =
+      SharpestBend(*scene.road, along_m - 1.5 * sample.state.speed_mps, along_m + 5);
   return {.along_m = along_m,
           .speed_mps = sample.state.speed_mps,
           .towards_left = sample.place.left_m > scene.layout.lane_centre_left_m(),
           .bend = bend,
           .bend_before = SharpestBend(*scene.road, bend_at_m - 25, bend_at_m, -bend).first,
-          .features = FeaturesAroundEnd(*scene.road, FeatureSamples(scene, car, drive, index + 1))};
+          .other_stretch_m = OtherStretchNear(*scene.road, along_m - 5, along_m + 15, scene.layout.width_m + 4),
+.features = FeaturesAroundEnd(*scene.road, FeatureSamples(scene, car, drive, index + 1))};
 }
 
 // Only a departure at much the same place counts: one further on would not have been reached.
-bool ReferenceFailsToo(const RoadDrive& driven, const DriveSettings& settings, const Subject& subject) {
+bool ReferenceFailsToo(const RoadDrive& driven, const DriveSettings& settings,
+                       const Subject& subject) {
   constexpr double kSamePlaceM = 15;
-  const Drive reference = RunDrive(driven.scene, settings, *MakeReferenceDriver(subject.chooses_speed), *MakeBuiltinSimulator());
-  return reference.end == driven.drive.end && reference.samples.back().place.along_m < driven.result.critical.along_m + kSamePlaceM;
+  const Drive reference = RunDrive(
+      driven.scene, settings, *MakeReferenceDriver(subject.chooses_speed), *MakeBuiltinSimulator());
+  return reference.end == driven.drive.end &&
+         reference.samples.back().place.along_m < driven.result.critical.along_m + kSamePlaceM;
 }
 
 }  // namespace
@@ -53,12 +61,17 @@ Case ToCase(const RoadCase& test) {
   return stored;
 }
 
-RoadCase RoadCaseFrom(const Case& test, const std::string& where, std::span<const Fields> overrides) {
-  if (test.kind != kRoadKind) throw InputError("{}: a case of kind '{}' is unknown to this skidpad", where, test.kind);
+RoadCase RoadCaseFrom(const Case& test, const std::string& where,
+                      std::span<const Fields> overrides) {
+  if (test.kind != kRoadKind)
+    throw InputError("{}: a case of kind '{}' is unknown to this skidpad", where, test.kind);
   const Fields spec(test.spec, where, {"road_points", "settings"});
-  const Domain settings = WithLayers(WithLayers({}, std::array{spec.Table("settings", kDomainKeys)}), overrides);
+  const Domain settings =
+      WithLayers(WithLayers({}, std::array{spec.Table("settings", kDomainKeys)}), overrides);
   Rng rng(test.seed, "weather");
-  return {{PointsFromJson(spec.Value("road_points"), where), {test.seed, rng.Uniform(settings.dusk), rng.Uniform(settings.fog)}}, settings};
+  return {{PointsFromJson(spec.Value("road_points"), where),
+           {test.seed, rng.Uniform(settings.dusk), rng.Uniform(settings.fog)}},
+          settings};
 }
 
 Outcome ToOutcome(const RoadResult& result) {
@@ -75,6 +88,7 @@ Outcome ToOutcome(const RoadResult& result) {
   measures["towards_left"] = critical.towards_left;
   measures["bend"] = critical.bend;
   measures["bend_before"] = critical.bend_before;
+  if (critical.other_stretch_m) measures["other_stretch_m"] = *critical.other_stretch_m;
   measures["direction_coverage"] = critical.features.direction_coverage;
   measures["max_curvature"] = critical.features.max_curvature;
   measures["steering_std_deg"] = critical.features.steering_std_deg;
@@ -91,8 +105,13 @@ RoadResult RoadResultFrom(const Outcome& outcome) {
     result.min_margin_m = number("min_margin_m");
     result.sim_seconds = number("sim_seconds");
     result.trace = outcome.measures.at("trace").get<std::string>();
-    result.critical = {number("along_m"), number("speed_mps"), outcome.measures.at("towards_left").get<bool>(), number("bend"), number("bend_before"),
-                       {number("direction_coverage"), number("max_curvature"), number("steering_std_deg"), number("mean_lane_position_m")}};
+    result.critical = {number("along_m"),
+                       number("speed_mps"),
+                       outcome.measures.at("towards_left").get<bool>(),
+                       number("bend"),
+                       number("bend_before"), outcome.measures.contains("other_stretch_m") ? std::optional(number("other_stretch_m")) : std::nullopt,
+                       {number("direction_coverage"), number("max_curvature"),
+                        number("steering_std_deg"), number("mean_lane_position_m")}};
   } catch (const Json::exception& error) {
     throw InputError("a stored outcome's measures are damaged: {}", error.what());
   }
@@ -113,12 +132,14 @@ RoadDrive DriveRoad(const RoadCase& test, const Subject& subject, bool validate)
     return driven;
   }
   try {
-    driven.drive = RunDrive(driven.scene, test.settings.Driving(), *subject.new_driver(), *subject.new_simulator());
+    driven.drive = RunDrive(driven.scene, test.settings.Driving(), *subject.new_driver(),
+                            *subject.new_simulator());
   } catch (const SimulatorError& error) {
     result = {Verdict::kError, error.what()};
     return driven;
   }
-  if (driven.drive.end != DriveEnd::kFinished) result = {Verdict::kFail, std::string(NameOf(driven.drive.end, kDriveEndNames))};
+  if (driven.drive.end != DriveEnd::kFinished)
+    result = {Verdict::kFail, std::string(NameOf(driven.drive.end, kDriveEndNames))};
   result.max_oob_share = driven.drive.MaxOobShare();
   result.min_margin_m = driven.drive.MinMarginM();
   result.sim_seconds = driven.drive.samples.back().time_s;
@@ -131,7 +152,8 @@ RoadDrive ExamineRoad(const RoadCase& test, const Subject& subject) {
   if (!result.WasDriven()) return driven;
   result.critical = FindCriticalMoment(driven.scene, MakeCar(test.settings.car), driven.drive);
   result.trace = fmt::format("{:016x}", driven.drive.TraceHash());
-  result.excused = result.verdict == Verdict::kFail && ReferenceFailsToo(driven, test.settings.Driving(), subject);
+  result.excused = result.verdict == Verdict::kFail &&
+                   ReferenceFailsToo(driven, test.settings.Driving(), subject);
   return driven;
 }
 

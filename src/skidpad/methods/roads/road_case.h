@@ -22,7 +22,8 @@ struct RoadCase {
 
 Case ToCase(const RoadCase& test);
 // `overrides` replace stored settings. Errors start with `where`.
-RoadCase RoadCaseFrom(const Case& test, const std::string& where, std::span<const Fields> overrides = {});
+RoadCase RoadCaseFrom(const Case& test, const std::string& where,
+                      std::span<const Fields> overrides = {});
 
 // The moment of a failure or, in a pass, the nearest that the car came to one.
 struct CriticalMoment {
@@ -32,6 +33,8 @@ struct CriticalMoment {
   // In 1/m, left positive: the sharpest bend just there, and the sharpest the other way before it.
   double bend = 0;
   double bend_before = 0;
+  // Where another stretch of the road is, if one passes close by just there or just ahead.
+  std::optional<double> other_stretch_m;
   Features features;  // Of the 60 m around it.
 };
 
@@ -46,7 +49,9 @@ struct RoadResult {
   CriticalMoment critical;
   std::string trace;  // A hash of the whole drive.
 
-  [[nodiscard]] bool WasDriven() const { return verdict == Verdict::kPass || verdict == Verdict::kFail; }
+  [[nodiscard]] bool WasDriven() const {
+    return verdict == Verdict::kPass || verdict == Verdict::kFail;
+  }
   [[nodiscard]] bool IsFailure() const { return verdict == Verdict::kFail && !excused; }
 };
 

@@ -20,7 +20,8 @@ std::vector<std::size_t> Thinned(std::size_t first, std::size_t end, std::size_t
 }
 
 std::size_t FirstWithin(const Drive& drive, double seconds_before_end) {
-  const auto first = std::ranges::lower_bound(drive.samples, drive.samples.back().time_s - seconds_before_end, {}, &DriveSample::time_s);
+  const auto first = std::ranges::lower_bound(
+      drive.samples, drive.samples.back().time_s - seconds_before_end, {}, &DriveSample::time_s);
   return static_cast<std::size_t>(first - drive.samples.begin());
 }
 
@@ -28,27 +29,36 @@ std::vector<Exhibit::Stroke> Strokes(const Scene& scene, const Drive& drive) {
   using Role = Exhibit::Stroke::Role;
   const auto beside = [&](double left_m) {
     std::vector<Vec2> points;
-    for (const std::size_t i : Thinned(0, scene.road->nodes().size(), kMaxStrokePoints)) points.push_back(scene.road->Beside(i, left_m));
+    for (const std::size_t i : Thinned(0, scene.road->nodes().size(), kMaxStrokePoints))
+      points.push_back(scene.road->Beside(i, left_m));
     return points;
   };
-  std::vector<Exhibit::Stroke> strokes{{Role::kRoad, scene.layout.width_m, beside(0)},
-                                       {Role::kLane, scene.layout.lane_width_m, beside(scene.layout.lane_centre_left_m())}};
-  if (scene.layout.markings < Markings::kEdgesOnly) strokes.push_back({Role::kMarking, 0.2, beside(0)});
+  std::vector<Exhibit::Stroke> strokes{
+      {Role::kRoad, scene.layout.width_m, beside(0)},
+      {Role::kLane, scene.layout.lane_width_m, beside(scene.layout.lane_centre_left_m())}};
+  if (scene.layout.markings < Markings::kEdgesOnly)
+    strokes.push_back({Role::kMarking, 0.2, beside(0)});
   strokes.push_back({Role::kTrajectory, 0.3});
-  for (const std::size_t i : Thinned(0, drive.samples.size(), kMaxStrokePoints)) strokes.back().points.push_back(drive.samples[i].state.pose.origin);
+  for (const std::size_t i : Thinned(0, drive.samples.size(), kMaxStrokePoints))
+    strokes.back().points.push_back(drive.samples[i].state.pose.origin);
   return strokes;
 }
 
-std::vector<Exhibit::Plot> Plots(const Scene& scene, const Car& car, const Drive& drive, const std::string& label) {
+std::vector<Exhibit::Plot> Plots(const Scene& scene, const Car& car, const Drive& drive,
+                                 const std::string& label) {
   const double room_m = scene.layout.lane_width_m / 2 - car.body.left_m;
-  Exhibit::Plot steering{"Steering (° at the wheels, left positive)", {{label}, {"a careful driver in its place"}}};
-  Exhibit::Plot position{"Lane position (m left of the middle)", {{label}}, Interval{-room_m, room_m}};
+  Exhibit::Plot steering{"Steering (° at the wheels, left positive)",
+                         {{label}, {"a careful driver in its place"}}};
+  Exhibit::Plot position{
+      "Lane position (m left of the middle)", {{label}}, Interval{-room_m, room_m}};
   for (const std::size_t i : Thinned(FirstWithin(drive, kPlottedS), drive.samples.size(), 300)) {
     const DriveSample& sample = drive.samples[i];
-    const double careful_rad = PursuitSteering(scene, car, sample.state.pose, sample.place.along_m, 4 + 0.35 * sample.state.speed_mps);
+    const double careful_rad = PursuitSteering(scene, car, sample.state.pose, sample.place.along_m,
+                                               4 + 0.35 * sample.state.speed_mps);
     steering.lines[0].points.push_back({sample.time_s, Degrees(sample.controls.steer_rad)});
     steering.lines[1].points.push_back({sample.time_s, Degrees(careful_rad)});
-    position.lines[0].points.push_back({sample.time_s, sample.place.left_m - scene.layout.lane_centre_left_m()});
+    position.lines[0].points.push_back(
+        {sample.time_s, sample.place.left_m - scene.layout.lane_centre_left_m()});
   }
   return {steering, position};
 }
@@ -58,7 +68,8 @@ View ViewToShow(const Driver& driver) {
   const Camera usual;
   View view = driver.view().value_or(View{usual, usual.Whole()});
   const int from = std::max(view.camera.width, kMaxFrameWidth);
-  for (int* pixels : {&view.camera.width, &view.camera.height, &view.window.left, &view.window.top, &view.window.right, &view.window.bottom}) {
+  for (int* pixels : {&view.camera.width, &view.camera.height, &view.window.left, &view.window.top,
+                      &view.window.right, &view.window.bottom}) {
     *pixels = (*pixels * kMaxFrameWidth + from - 1) / from;
   }
   return view;
@@ -75,8 +86,11 @@ Exhibit RoadRunner::Show(const Case& test, const Outcome& recorded) const {
   const Car car = MakeCar(road_case.settings.car);
   const Footprint& body = car.body;
   exhibit.strokes = Strokes(scene, drive);
-  exhibit.body = {{-body.rear_m, -body.right_m}, {body.front_m - 0.5, -body.right_m}, {body.front_m, 0},
-                  {body.front_m - 0.5, body.left_m}, {-body.rear_m, body.left_m}};
+  exhibit.body = {{-body.rear_m, -body.right_m},
+                  {body.front_m - 0.5, -body.right_m},
+                  {body.front_m, 0},
+                  {body.front_m - 0.5, body.left_m},
+                  {-body.rear_m, body.left_m}};
   exhibit.plots = Plots(scene, car, drive, subject_.Label());
 
   const View view = ViewToShow(*subject_.new_driver());
@@ -84,12 +98,14 @@ Exhibit RoadRunner::Show(const Case& test, const Outcome& recorded) const {
   exhibit.read = view.window;
   const Scenery scenery(scene);
   Renderer renderer(view.camera);
-  for (const std::size_t i : Thinned(FirstWithin(drive, kReplayS), drive.samples.size(), kReplayFrames)) {
+  for (const std::size_t i :
+       Thinned(FirstWithin(drive, kReplayS), drive.samples.size(), kReplayFrames)) {
     const DriveSample& sample = drive.samples[i];
-    exhibit.moments.push_back({sample.time_s, sample.state.pose,
-                               fmt::format("{:.1f} s, {:.0f} km/h, {:.0f}% of the car outside its lane", sample.time_s,
-                                           ToKmh(sample.state.speed_mps), 100 * sample.oob_share),
-                               EncodeJpeg(renderer.Render(scenery, sample.state.pose), 82)});
+    exhibit.moments.push_back(
+        {sample.time_s, sample.state.pose,
+         fmt::format("{:.1f} s, {:.0f} km/h, {:.0f}% of the car outside its lane", sample.time_s,
+                     ToKmh(sample.state.speed_mps), 100 * sample.oob_share),
+         EncodeJpeg(renderer.Render(scenery, sample.state.pose), 82)});
   }
   return exhibit;
 }

@@ -5,25 +5,33 @@ namespace {
 
 std::string_view SideName(bool left) { return left ? "left" : "right"; }
 
-std::string Title(const RoadResult& result, const Situation& situation, bool sees) {
+std::string Place(const Situation& situation) {
   constexpr std::array<std::string_view, 4> kBendNames{"", "gentle", "medium", "tight"};
-  const bool straight = situation.bend == Situation::Bend::kNone;
-  std::string title = result.reason == NameOf(DriveEnd::kStalled, kDriveEndNames)    ? "Stops"
-                      : result.reason == NameOf(DriveEnd::kTimedOut, kDriveEndNames) ? "Runs out of time"
-                      : straight ? fmt::format("Drifts {}", SideName(situation.towards_left))
-                      : situation.towards_left == situation.bends_left ? "Cuts inside"
-                                                                       : "Runs wide";
-  title += straight ? " on a straight" : fmt::format(" in a {} {} bend", NameOf(situation.bend, kBendNames), SideName(situation.bends_left));
-  if (situation.after_opposite_bend) title += fmt::format(" after a {} one", SideName(!situation.bends_left));
-  if (sees && situation.at_dusk) title += ", at dusk";
-  if (sees && situation.in_fog) title += ", in fog";
-  return title;
+  if (situation.bend == Situation::Bend::kNone) return "on a straight";
+  return fmt::format("in a {} {} bend{}", NameOf(situation.bend, kBendNames), SideName(situation.bends_left),
+                     situation.after_opposite_bend ? fmt::format(" after a {} one", SideName(!situation.bends_left)) : "");
+}
+
+std::string Event(const RoadResult& result, const Situation& situation, bool sees) {
+  if (result.reason == NameOf(DriveEnd::kStalled, kDriveEndNames)) return "Stops " + Place(situation);
+  if (result.reason == NameOf(DriveEnd::kTimedOut, kDriveEndNames)) return "Runs out of time " + Place(situation);
+  const std::string_view side = SideName(situation.towards_left);
+  if (sees && situation.beside_road) return fmt::format("Swerves {} beside another stretch of road", side);
+  if (situation.bend == Situation::Bend::kNone) return fmt::format("Drifts {} on a straight", side);
+  return (situation.towards_left == situation.bends_left ? "Cuts inside " : "Runs wide ") + Place(situation);
+}
+
+std::string Title(const RoadResult& result, const Situation& situation, bool sees) {
+  return Event(result, situation, sees) + (sees && situation.at_dusk ? ", at dusk" : "") + (sees && situation.in_fog ? ", in fog" : "");
 }
 
 std::string Detail(const CriticalMoment& critical, const Situation& situation) {
-  std::string detail = fmt::format("{:.0f} m along the road, at {:.0f} km/h", critical.along_m, ToKmh(critical.speed_mps));
-  if (situation.bend != Situation::Bend::kNone) detail += fmt::format(", in a bend of {:.0f} m radius", 1 / std::abs(critical.bend));
-  if (situation.after_opposite_bend) detail += fmt::format(" that follows one of {:.0f} m", 1 / std::abs(critical.bend_before));
+  std::string detail = fmt::format("{:.0f} m along the road, at {:.0f} km/h", critical.along_m,
+                                   ToKmh(critical.speed_mps));
+  if (situation.bend != Situation::Bend::kNone)
+    detail += fmt::format(", in a bend of {:.0f} m radius", 1 / std::abs(critical.bend));
+  if (situation.after_opposite_bend)
+    detail += fmt::format(" that follows one of {:.0f} m", 1 / std::abs(critical.bend_before));
   return detail + ".";
 }
 
@@ -37,15 +45,19 @@ Situation::Situation(const CriticalMoment& critical, const Conditions& condition
       bends_left(bend != Bend::kNone && critical.bend > 0),
       after_opposite_bend(bend != Bend::kNone && std::abs(critical.bend_before) > 1 / 40.0),
       towards_left(critical.towards_left),
+      beside_road(critical.other_stretch_m.has_value()),
       at_dusk(conditions.dusk >= 0.6),
       in_fog(conditions.fog >= 0.4) {}
 
-Outcome RoadRunner::Run(const Case& test) const { return ToOutcome(ExamineRoad(RoadCaseFrom(test, "case"), subject_).result); }
+Outcome RoadRunner::Run(const Case& test) const {
+  return ToOutcome(ExamineRoad(RoadCaseFrom(test, "case"), subject_).result);
+}
 
 std::vector<FeatureMap> RoadRunner::FeatureMaps() const {
-  return {{{"Bend (1/m, left positive)", {-0.07, 0.07}}, {"Dusk", {0, 1}}},
-          {{"Maximum curvature (1/m)", {0, 0.07}}, {"Direction coverage", {0, 0.8}}},
-          {{"Steering-wheel deviation (°)", {0, 200}}, {"Mean distance inside the lane (m)", {0, 2}}}};
+  return {
+      {{"Bend (1/m, left positive)", {-0.07, 0.07}}, {"Dusk", {0, 1}}},
+      {{"Maximum curvature (1/m)", {0, 0.07}}, {"Direction coverage", {0, 0.8}}},
+      {{"Steering-wheel deviation (°)", {0, 200}}, {"Mean distance inside the lane (m)", {0, 2}}}};
 }
 
 Description RoadRunner::Describe(const Case& test, const Outcome& outcome) const {
@@ -53,9 +65,10 @@ Description RoadRunner::Describe(const Case& test, const Outcome& outcome) const
   const CriticalMoment& critical = result.critical;
   const Features& features = critical.features;
   const Conditions conditions = RoadCaseFrom(test, "case").road.conditions;
-  Description description{.map_places = {{critical.bend, conditions.dusk},
-                                         {features.max_curvature, features.direction_coverage},
-                                         {features.steering_std_deg, features.mean_lane_position_m}}};
+  Description description{
+      .map_places = {{critical.bend, conditions.dusk},
+                     {features.max_curvature, features.direction_coverage},
+                     {features.steering_std_deg, features.mean_lane_position_m}}};
   if (result.verdict != Verdict::kFail) return description;
   const Situation situation(critical, conditions);
   description.title = Title(result, situation, /*sees=*/subject_.new_driver()->view().has_value());

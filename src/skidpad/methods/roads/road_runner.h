@@ -19,7 +19,8 @@ class RoadRunner final : public CaseRunner {
   const Subject& subject_;
 };
 
-// The coarse kind of situation that a critical moment is. Failures in the same one are not distinct.
+// The coarse kind of situation that a critical moment is. Failures in the same one are not
+// distinct.
 struct Situation {
   enum class Bend { kNone, kGentle, kMedium, kTight };
 
@@ -29,6 +30,7 @@ struct Situation {
   bool bends_left;
   bool after_opposite_bend;
   bool towards_left;
+  bool beside_road;
   bool at_dusk;
   bool in_fog;
 };

@@ -7,7 +7,8 @@ namespace skidpad {
 namespace {
 
 template <class Work, class Report>
-void ForEachRoad(const std::filesystem::path& roads, int threads, const Work& work, const Report& report) {
+void ForEachRoad(const std::filesystem::path& roads, int threads, const Work& work,
+                 const Report& report) {
   constexpr std::size_t kChunkRoads = 2048;
   constexpr std::size_t kChunkPoints = 1'000'000;
   std::vector<RoadRecord> waiting;
@@ -47,7 +48,9 @@ RoadCheck CheckRoad(const RoadRecord& record, const Domain& domain) {
   try {
     const Road road(record.points, domain.rules);
     return {std::string(BrokenRule(road, DomainFor(record, domain).Roads().bounds)),
-            RoadCheck::Shape{road.nodes().size(), road.length_m(), DirectionCoverage(road.nodes(), domain.rules), MaxCurvature(road.nodes(), domain.rules)}};
+            RoadCheck::Shape{road.nodes().size(), road.length_m(),
+                             DirectionCoverage(road.nodes(), domain.rules),
+                             MaxCurvature(road.nodes(), domain.rules)}};
   } catch (const UnbuildableRoad& error) {
     return {error.what()};
   }
@@ -55,10 +58,12 @@ RoadCheck CheckRoad(const RoadRecord& record, const Domain& domain) {
 
 void CheckRoads(const std::filesystem::path& roads, const Domain& domain, int threads,
                 const std::function<void(const RoadRecord&, const RoadCheck&)>& report) {
-  ForEachRoad(roads, threads, [&](const RoadRecord& record) { return CheckRoad(record, domain); }, report);
+  ForEachRoad(
+      roads, threads, [&](const RoadRecord& record) { return CheckRoad(record, domain); }, report);
 }
 
-void DriveRoads(const std::filesystem::path& roads, const Subject& subject, const Domain& domain, const SuiteOptions& options,
+void DriveRoads(const std::filesystem::path& roads, const Subject& subject, const Domain& domain,
+                const SuiteOptions& options,
                 const std::function<void(const RoadRecord&, const RoadResult&)>& report) {
   const auto drive = [&](const RoadRecord& record) -> RoadResult {
     if (!record.problem.empty()) return {Verdict::kInvalid, record.problem};
@@ -68,7 +73,9 @@ void DriveRoads(const std::filesystem::path& roads, const Subject& subject, cons
       shape.Add(point.y);
     }
     Rng rng(options.seed, "world", shape.value());
-    return DriveRoad({{record.points, domain.DrawConditions(rng)}, DomainFor(record, domain)}, subject, options.validate).result;
+    return DriveRoad({{record.points, domain.DrawConditions(rng)}, DomainFor(record, domain)},
+                     subject, options.validate)
+        .result;
   };
   ForEachRoad(roads, options.threads, drive, report);
 }

@@ -34,7 +34,8 @@ struct SuiteOptions {
   bool validate = true;
 };
 
-void DriveRoads(const std::filesystem::path& roads, const Subject& subject, const Domain& domain, const SuiteOptions& options,
+void DriveRoads(const std::filesystem::path& roads, const Subject& subject, const Domain& domain,
+                const SuiteOptions& options,
                 const std::function<void(const RoadRecord&, const RoadResult&)>& report);
 
 }  // namespace skidpad
