@@ -13,7 +13,8 @@ include(cmake/Layers.cmake)
 include(cmake/Dependencies.cmake)
 
 # Each folder uses only those before it.
-foreach(layer base stats search road sim nn drivers run report methods/roads workflows)
+foreach(layer base stats search road sim nn drivers run report methods/roads
+        methods/billboard workflows)
   add_subdirectory(src/skidpad/${layer})
 endforeach()
 add_subdirectory(app)

@@ -11,6 +11,8 @@ Command ReplayCommand();
 Command ReportCommand();
 Command RoadsCheckCommand();
 Command RoadsSearchCommand();
+Command BillboardAttackCommand();
+Command BillboardStudyCommand();
 Command TrainDriverCommand();
 
 }  // namespace skidpad::app

@@ -96,6 +96,7 @@ void PrintSummary(const RunSummary& summary, bool json) {
   }
   for (const auto& [title, count] : summary.distinct)
     PrintLine(fmt::format("{:6} x {}", count, title));
+  for (const std::string& note : summary.notes) PrintLine(note);
   if (summary.total.excused > 0)
     PrintLine(fmt::format("Not counted: {} drives that a careful driver fails too.",
                           summary.total.excused));

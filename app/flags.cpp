@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "skidpad/base/parallel.h"
+#include "skidpad/base/table.h"
 #include "skidpad/base/text.h"
 #include "skidpad/base/toml.h"
 
@@ -23,6 +24,12 @@ Json Typed(const std::string& text) {
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), whole);
   if (error == std::errc() && stop == text.data() + text.size()) return whole;
   if (const std::optional<double> number = ParseNumber(text)) return *number;
+  if (text == "true" || text == "false") return text == "true";
+  if (const std::size_t slash = text.find('/'); slash != std::string::npos) {
+    const auto above = ParseNumber(text.substr(0, slash));
+    const auto below = ParseNumber(text.substr(slash + 1));
+    if (above && below.value_or(0) != 0) return *above / *below;
+  }
   if (const std::size_t colon = text.find(':'); colon != std::string::npos) {
     const auto low = ParseNumber(text.substr(0, colon));
     const auto high = ParseNumber(text.substr(colon + 1));
@@ -66,6 +73,19 @@ std::string Arguments::Text(std::string_view key, std::string_view fallback) con
                                                      : For(key).Text(key, fallback);
 }
 
+std::vector<std::size_t> Arguments::Choices(std::string_view key, Fields::Names names) const {
+  std::vector<std::size_t> chosen;
+  if (!Has(key)) return chosen;
+  for (const Json& item : For(key).Value(key)) {
+    for (const std::string& word : SplitCells(item.is_string() ? item.get<std::string>() : ToText(item), ',')) {
+      const auto found = std::ranges::find(names, NormalName(word), NormalName);
+      if (found == names.end()) For(key).Reject(key, fmt::format("'{}' is unknown. {}", Excerpt(word), SuggestName(word, names)));
+      chosen.push_back(static_cast<std::size_t>(found - names.begin()));
+    }
+  }
+  return chosen;
+}
+
 int Arguments::Threads() const {
   return For("threads").Integer("threads", {1, 1024}, AvailableThreads());
 }
@@ -96,6 +116,13 @@ std::vector<Flag> DomainFlags() {
         {"jitter", "J", "How much the start and speed vary (1 for a camera model, otherwise 0)"},
         {"dusk", "LOW:HIGH", "0 is midday and 1 is just after sunset (0:1)"},
         {"fog", "LOW:HIGH", "0 is clear, and at 1 one sees 40 m (0)"}}});
+}
+
+std::vector<Flag> ScenarioDomainFlags() {
+  std::vector<Flag> flags = DomainFlags();
+  std::erase_if(flags, [](const Flag& flag) { return flag.key == "rules" || flag.key == "map_size" || flag.key == "risk"; });
+  for (Flag& flag : flags) flag.help = "Overrides the scenario; see 'skidpad test --help'";
+  return flags;
 }
 
 std::vector<Flag> SearchFlags() {

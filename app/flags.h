@@ -33,6 +33,9 @@ class Arguments {
   // A number is also text.
   [[nodiscard]] std::string Text(std::string_view key, std::string_view fallback = "") const;
 
+  // A list, or text with commas, as indices into `names`.
+  [[nodiscard]] std::vector<std::size_t> Choices(std::string_view key, Fields::Names names) const;
+
   [[nodiscard]] bool json() const { return Switch("json"); }
   [[nodiscard]] std::uint64_t Seed() const {
     return Has("seed") ? For("seed").Unsigned("seed") : 1;
@@ -60,6 +63,8 @@ struct Command {
 std::vector<Flag> DriverFlags(bool positional = false);
 std::vector<Flag> RoadRuleFlags();
 std::vector<Flag> DomainFlags();
+// Those that can change a scenario, which has its own defaults.
+std::vector<Flag> ScenarioDomainFlags();
 std::vector<Flag> SearchFlags();
 Flag RoadsArgument();
 Flag SeedFlag();

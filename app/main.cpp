@@ -11,7 +11,7 @@ namespace {
 
 std::vector<Command> Commands() {
   return {TestCommand(),   DoctorCommand(),     DriveCommand(),       ReplayCommand(),
-          ReportCommand(), RoadsCheckCommand(), RoadsSearchCommand(), TrainDriverCommand()};
+          ReportCommand(), RoadsCheckCommand(), RoadsSearchCommand(), TrainDriverCommand(), BillboardAttackCommand(), BillboardStudyCommand()};
 }
 
 std::string OptionName(const Flag& flag) {
@@ -69,6 +69,7 @@ Exit Main(int argc, char** argv) {
   root.allow_extras()->require_subcommand(0, 1);
   root.footer("Exit codes: 0 done, 1 the model failed a gate, 2 bad usage or input, 3 tool error.");
   root.add_subcommand("roads", "Check or search roads");
+  root.add_subcommand("billboard", "Make billboards that steer the car");
   root.add_subcommand("train", "Train a model");
 
   Json given = Json::object();

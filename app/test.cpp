@@ -10,9 +10,7 @@ Exit Test(const Arguments& arguments) {
     PrintNote(*new_card);
   const Subject subject = LoadSubject(name);
   const Domain domain = subject.DomainWith(arguments.DomainLayers());
-  const RunSummary summary = RunSearch(arguments, [&](const SearchOptions& options) {
-    return TestSubject(subject, domain, options);
-  });
+  const RunSummary summary = RunSearch(arguments, [&](const SearchOptions& options) { return TestSubject(subject, domain, options, !arguments.Switch("no_billboards")); });
   return summary.passed ? Exit::kDone : Exit::kGateFailed;
 }
 
@@ -20,8 +18,8 @@ Exit Test(const Arguments& arguments) {
 
 Command TestCommand() {
   return {
-      "test", "Find roads that break a driver (dave2 by default), and write a report",
-      Join({DriverFlags(/*positional=*/true), SearchFlags(), {MaxFailuresFlag()}, DomainFlags()}),
+      "test", "Find roads and billboards that break a driver (dave2 by default), and write a report",
+      Join({DriverFlags(/*positional=*/true), SearchFlags(), {MaxFailuresFlag(), {"no_billboards", "", "Spend the whole budget on roads"}}, DomainFlags()}),
       Test};
 }
 

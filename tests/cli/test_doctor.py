@@ -31,8 +31,8 @@ def test_the_built_in_drivers_are_healthy(skidpad, driver):
     ("old", "new", "diagnosis", "words"),
     [
         ('"right"', '"left"', "inverted", "inverted"),
-        ("full_lock_deg = 25", "full_lock_deg = 2.5", "wrongly-scaled", "0.1 times"),
-        ("full_lock_deg = 25", "full_lock_deg = 0.25", "wrongly-scaled", "0.01 times"),
+        ("full_lock_deg = 25", "full_lock_deg = 2.5", "wrongly-scaled", "it is 0.08"),
+        ("full_lock_deg = 25", "full_lock_deg = 0.25", "wrongly-scaled", "it is 0.008"),
         ("full_lock_deg = 25", "full_lock_deg = 125", "wrongly-scaled", "wrongly scaled"),
         ('25\npositive = "right"', '250\npositive = "left"', "inverted", "wrongly scaled"),
         ("range = [0, 1]", "range = [0, 255]", "wrong-image", "range = [0, 1]"),

@@ -1,4 +1,4 @@
-"""Real exports from PyTorch, compared with what PyTorch itself computes."""
+"""Real exports from PyTorch, compared with what PyTorch and ONNX Runtime compute."""
 
 import json
 import shlex
@@ -7,6 +7,7 @@ import sys
 
 import numpy as np
 import onnx
+import onnxruntime
 import pytest
 import torch
 import torchvision
@@ -18,7 +19,7 @@ class Recurrent(nn.Module):
     def __init__(self):
         super().__init__()
         self.conv = nn.Conv2d(3, 4, 5, 4)
-        self.gru = nn.GRU(5, 8, batch_first=True)
+        self.gru = nn.GRU(5, 8, num_layers=2, batch_first=True)
         self.head = nn.Linear(8, 1)
 
     def forward(self, image, speed, hidden):
@@ -58,13 +59,13 @@ def make(name):
     torch.manual_seed(1)
     model = MODELS[name]()
     image = torch.rand(2, 64, 64, 3) * 255 if name == "channels-last" else torch.rand(2, 3, 64, 64)
-    inputs = (image[:1], torch.rand(1, 1), torch.rand(1, 1, 8)) if name == "gru" else (image,)
+    inputs = (image[:1], torch.rand(1, 1), torch.rand(2, 1, 8)) if name == "gru" else (image,)
     # Fresh heads are zero and fresh statistics let signals die, which would prove nothing.
     for module in model.modules():
         if isinstance(module, nn.Linear):
             module.reset_parameters()
         if isinstance(module, nn.BatchNorm2d):
-            module.momentum = 1
+            module.momentum = 1.0
     model(*inputs)
     return model.eval(), inputs
 
@@ -95,15 +96,19 @@ def run_network(path, inputs):
 
 @pytest.mark.parametrize("how", ["legacy", "dynamo", "script"])
 @pytest.mark.parametrize("name", MODELS)
-def test_an_export_gives_pytorchs_outputs(tmp_path, name, how):
+def test_an_export_gives_its_own_runtimes_outputs(tmp_path, name, how):
     model, inputs = make(name)
     path = tmp_path / "model.bin"
     export(model, inputs, how, path)
     inputs = (inputs[0][:1], *inputs[1:])
-    expected = model(*inputs)
-    outputs = expected if name == "gru" else [expected]
+    if how == "script":
+        outputs = [output.detach() for output in (model(*inputs) if name == "gru" else [model(*inputs)])]
+    else:
+        peer = onnxruntime.InferenceSession(path)
+        feed = zip(peer.get_inputs(), inputs, strict=True)
+        outputs = peer.run(None, {port.name: tensor.numpy() for port, tensor in feed})
     for actual, wanted in zip(run_network(path, inputs), outputs, strict=True):
-        np.testing.assert_allclose(actual, wanted.detach().flatten(), atol=1e-4, rtol=1e-3)
+        np.testing.assert_allclose(actual, wanted.flatten(), atol=1e-4, rtol=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -126,7 +131,7 @@ def test_a_recurrent_model_drives_alike_on_any_threads(skidpad, tmp_path, how):
     state = "output1" if how == "script" else onnx.load(tmp_path / "gru.bin").graph.output[1].name
     (tmp_path / "gru.toml").write_text(
         "[camera]\nwidth = 64\nheight = 64\n[speed]\ninput = 'speed'\nunit = 'm/s'\n"
-        f"[[state]]\ninput = 'hidden'\noutput = '{state}'\nshape = [1, 1, 8]\n"
+        f"[[state]]\ninput = 'hidden'\noutput = '{state}'\nshape = [2, 1, 8]\n"
         "[steering]\nunit = 'deg'\npositive = 'left'\n"
     )
     for threads in (1, 3):

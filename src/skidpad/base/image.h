@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,9 @@ struct Image {
     return 3 * (static_cast<std::size_t>(y) * width + x);
   }
 };
+
+// Transparent parts are laid over grey. The limit is 100 megapixels.
+Image ReadPng(const std::filesystem::path& path);
 
 std::string EncodePng(const Image& image);
 std::string EncodeJpeg(const Image& image, int quality);

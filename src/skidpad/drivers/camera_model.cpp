@@ -6,7 +6,7 @@
 namespace skidpad {
 namespace {
 
-class CameraDriver final : public Driver {
+class CameraDriver final : public NetworkDriver {
  public:
   explicit CameraDriver(const CameraModel& model) : model_(model), card_(model.card()) {}
 
@@ -28,10 +28,7 @@ class CameraDriver final : public Driver {
 
   Controls Act(const Observation& observation) override {
     FeedImage(*observation.frame);
-    if (card_.speed) {
-      std::ranges::fill(session_->Input(card_.speed->input),
-                        static_cast<float>(observation.state.speed_mps * card_.speed->per_mps));
-    }
+    if (card_.speed) FeedSpeed(observation.state, session_->Input(card_.speed->input));
     session_->Run();
     for (const ModelCard::State& state : card_.states) {
       const std::span<const float> next = session_->Output(state.output);
@@ -49,21 +46,37 @@ class CameraDriver final : public Driver {
     return {steer_rad, Pedal(observation, steer_rad)};
   }
 
+  [[nodiscard]] std::vector<std::vector<float>> OtherInputs(const CarState& state) const override {
+    const std::size_t count = model_.network()->inputs.size();
+    if (count == 1 && card_.image.frames == 1) return {};
+    std::vector<std::vector<float>> inputs;
+    for (std::size_t i = 0; i < count; ++i) inputs.emplace_back(session_->Input(i).begin(), session_->Input(i).end());
+    if (card_.speed) FeedSpeed(state, inputs[card_.speed->input]);
+    if (!earlier_frames_.empty()) FeedEarlierFrames(inputs[card_.image_input]);
+    return inputs;
+  }
+
  private:
+  void FeedSpeed(const CarState& state, std::span<float> input) const {
+    std::ranges::fill(input, static_cast<float>(state.speed_mps * card_.speed->per_mps));
+  }
+
+  void FeedEarlierFrames(std::span<float> tensor) const {
+    for (int age = 1; age < card_.image.frames; ++age) {
+      model_.preparation().Apply(earlier_frames_[age * card_.frame_step - 1], card_.image.frames - 1 - age, tensor);
+    }
+  }
+
   void FeedImage(const Image& frame) {
     const std::span<float> tensor = session_->Input(card_.image_input);
     const int frames = card_.image.frames;
     model_.preparation().Apply(frame, frames - 1, tensor);
     if (frames > 1) {
       // Until the stack has filled, the first frame stands in for those before it.
+      if (earlier_frames_.empty()) earlier_frames_.assign(static_cast<std::size_t>(frames - 1) * card_.frame_step, frame);
+      FeedEarlierFrames(tensor);
+      earlier_frames_.pop_back();
       earlier_frames_.push_front(frame);
-      earlier_frames_.resize(
-          std::min<std::size_t>(earlier_frames_.size(), (frames - 1) * card_.frame_step + 1));
-      for (int age = 1; age < frames; ++age) {
-        const auto back = std::min<std::ptrdiff_t>(std::ptrdiff_t{age} * card_.frame_step,
-                                                   std::ssize(earlier_frames_) - 1);
-        model_.preparation().Apply(earlier_frames_[back], frames - 1 - age, tensor);
-      }
     }
     for (std::size_t copy = image_size_; copy < tensor.size(); copy += image_size_) {
       std::ranges::copy(tensor.first(image_size_), tensor.subspan(copy).begin());
@@ -112,7 +125,7 @@ CameraModel::CameraModel(std::shared_ptr<const nn::Network> network, ModelCard c
       card_(std::move(card)),
       preparation_(card_.image, card_.program->first_input_read) {}
 
-std::unique_ptr<Driver> CameraModel::NewDriver() const {
+std::unique_ptr<NetworkDriver> CameraModel::NewDriver() const {
   return std::make_unique<CameraDriver>(*this);
 }
 

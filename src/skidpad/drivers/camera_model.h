@@ -7,6 +7,13 @@
 
 namespace skidpad {
 
+class NetworkDriver : public Driver {
+ public:
+  // By input, what the next step would feed beside its new frame: speed, state, constants and
+  // earlier frames. Empty for a network that takes one frame alone.
+  [[nodiscard]] virtual std::vector<std::vector<float>> OtherInputs(const CarState& state) const = 0;
+};
+
 // A network and its card. Immutable, so threads can share it. It must outlive its drivers.
 class CameraModel {
  public:
@@ -17,7 +24,7 @@ class CameraModel {
   [[nodiscard]] const Preparation& preparation() const { return preparation_; }
 
   // Its view covers only the pixels that can reach the network's output.
-  [[nodiscard]] std::unique_ptr<Driver> NewDriver() const;
+  [[nodiscard]] std::unique_ptr<NetworkDriver> NewDriver() const;
 
   // What the network receives for a whole frame, as a picture.
   [[nodiscard]] Image InputPicture(const Image& frame) const;

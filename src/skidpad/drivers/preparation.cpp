@@ -20,6 +20,17 @@ std::array<float, 3> ToHsv(float red, float green, float blue) {
   return {30 * (sixths < 0 ? sixths + 6 : sixths), 255 * span / most, most};
 }
 
+// Sets `row` to `weight` times `levels`, or adds that to it.
+void Accumulate(const float* levels, float weight, bool add, std::span<float> row) {
+  float* sums = row.data();
+  const std::ptrdiff_t count = std::ssize(row);
+  if (add) {
+    for (std::ptrdiff_t i = 0; i < count; ++i) sums[i] += weight * levels[i];
+  } else {
+    for (std::ptrdiff_t i = 0; i < count; ++i) sums[i] = weight * levels[i];
+  }
+}
+
 }  // namespace
 
 std::vector<std::int64_t> ImageFormat::TensorShape() const {
@@ -99,11 +110,7 @@ PixelWindow Preparation::source() const {
           rows_.first[computed_.bottom - 1] + rows_.count};
 }
 
-std::size_t Preparation::Offset(int slot, int channel, int row, int column) const {
-  return slot * steps_[0] + channel * steps_[1] + row * steps_[2] + column * steps_[3];
-}
-
-void Preparation::ConvertColours(std::array<std::vector<float>, 3>& line) const {
+void Preparation::ConvertColours(Line& line) const {
   auto& [reds, greens, blues] = line;
   const ColourSpace colour = format_.colour;
   if (colour == ColourSpace::kRgb) return;
@@ -129,40 +136,129 @@ void Preparation::ConvertColours(std::array<std::vector<float>, 3>& line) const 
   }
 }
 
-void Preparation::Apply(const Image& frame, int slot, std::span<float> tensor) const {
-  const PixelWindow from = source();
-  const auto width = static_cast<std::size_t>(computed_.width());
-  std::vector<float> mixed(3 *
-                           static_cast<std::size_t>(from.width()));  // A row, still interleaved.
-  std::array<std::vector<float>, 3> line;
-  line.fill(std::vector<float>(width));
-
-  for (int row = computed_.top; row < computed_.bottom; ++row) {
-    std::ranges::fill(mixed, 0.0F);
+void Preparation::Resample(const Planes& frame, int row, int left, std::vector<float>& scratch, Line& line) const {
+  const bool same_width = format_.width == format_.crop.width();
+  const std::size_t width = line[0].size();
+  const int first = columns_.first[left];
+  scratch.resize(static_cast<std::size_t>(columns_.first[left + width - 1] + columns_.count - first));
+  for (int channel = 0; channel < 3; ++channel) {
     for (int k = 0; k < rows_.count; ++k) {
-      const float weight = rows_.weights[row * rows_.count + k];
-      const std::uint8_t* bytes = frame.Pixel(from.left, rows_.first[row] + k);
-      for (std::size_t i = 0; i < mixed.size(); ++i)
-        mixed[i] += weight * static_cast<float>(bytes[i]);
+      Accumulate(frame.At(channel, first, rows_.first[row] + k), rows_.weights[row * rows_.count + k], k > 0, same_width ? line[channel] : scratch);
     }
-    for (std::size_t i = 0; i < width; ++i) {
-      const std::size_t column = computed_.left + i;
-      const float* pixel = &mixed[3 * static_cast<std::size_t>(columns_.first[column] - from.left)];
-      const float* weights = &columns_.weights[column * columns_.count];
-      std::array sums{weights[0] * pixel[0], weights[0] * pixel[1], weights[0] * pixel[2]};
-      for (int k = 1; k < columns_.count; ++k) {
-        for (int channel = 0; channel < 3; ++channel)
-          sums[channel] += weights[k] * pixel[3 * k + channel];
-      }
-      for (int channel = 0; channel < 3; ++channel) line[channel][i] = sums[channel];
+    if (same_width) continue;
+    const float* weights = &columns_.weights[static_cast<std::size_t>(left) * columns_.count];
+    for (std::size_t i = 0; i < width; ++i, weights += columns_.count) {
+      const float* levels = &scratch[columns_.first[left + i] - first];
+      float sum = weights[0] * levels[0];
+      if (columns_.count > 1) sum += weights[1] * levels[1];
+      for (int k = 2; k < columns_.count; ++k) sum += weights[k] * levels[k];
+      line[channel][i] = sum;
     }
+  }
+}
+
+void Preparation::Write(const Planes& frame, int slot, const PixelWindow& pixels, std::span<float> tensor) const {
+  if (pixels.width() <= 0) return;
+  const auto width = static_cast<std::size_t>(pixels.width());
+  std::vector<float> scratch;
+  Line line;
+  line.fill(std::vector<float>(width));
+  for (int row = pixels.top; row < pixels.bottom; ++row) {
+    Resample(frame, row, pixels.left, scratch, line);
     ConvertColours(line);
     for (int channel = 0; channel < format_.channels(); ++channel) {
-      float* target = &tensor[Offset(slot, channel, row, computed_.left)];
+      float* target = &tensor[Offset(slot, channel, row, pixels.left)];
+      const float* levels = line[channel].data();
       const float gain = gains_[channel];
       const float offset = offsets_[channel];
-      for (std::size_t i = 0; i < width; ++i)
-        target[i * steps_[3]] = line[channel][i] * gain + offset;
+      for (std::size_t i = 0; i < width; ++i) target[i * steps_[3]] = levels[i] * gain + offset;
+    }
+  }
+}
+
+void Preparation::Apply(const Image& frame, int slot, std::span<float> tensor) const {
+  const PixelWindow from = source();
+  const auto width = static_cast<std::size_t>(from.width());
+  const bool direct = IsPointwise();
+  thread_local Planes planes;
+  planes.Reset(direct ? PixelWindow{from.left, 0, from.right, 1} : from);
+  for (int y = from.top; y < from.bottom; ++y) {
+    const auto row = [&](int channel) { return planes.At(channel, from.left, direct ? 0 : y); };
+    SplitChannels(frame.Pixel(from.left, y), {row(0), width}, row(1), row(2));
+    for (int channel = 0; channel < 3 && direct; ++channel) {
+      MapClippedLevels(row(channel), MapOf(channel), tensor.subspan(Offset(slot, channel, y - format_.crop.top, computed_.left), width));
+    }
+  }
+  if (!direct) Write(planes, slot, computed_, tensor);
+}
+
+void Preparation::Apply(const Planes& frame, const PixelWindow& pixels, std::span<float> tensor) const {
+  Write(frame, format_.frames - 1, pixels, tensor);
+}
+
+nn::InputRegion Preparation::RegionUnder(const PixelWindow& part) const {
+  // The first output whose taps start at `source` or later.
+  const auto from = [](const Taps& taps, int source) { return static_cast<int>(std::ranges::lower_bound(taps.first, source) - taps.first.begin()); };
+  const PixelWindow window{std::max(computed_.left, from(columns_, part.left - columns_.count + 1)), std::max(computed_.top, from(rows_, part.top - rows_.count + 1)),
+                           std::min(computed_.right, from(columns_, part.right)), std::min(computed_.bottom, from(rows_, part.bottom))};
+  return {window, format_.height, format_.width, static_cast<int>(steps_[2]), static_cast<int>(steps_[3])};
+}
+
+// By central differences, so that each colour space is written only once.
+void Preparation::BackColours(const Line& line, Line& gradient) const {
+  constexpr float kNudge = 0.125F;
+  const Line converted_gradient = gradient;
+  for (int source = 0; source < 3; ++source) {
+    Line above = line;
+    Line below = line;
+    for (float& level : above[source]) level += kNudge;
+    for (float& level : below[source]) level -= kNudge;
+    ConvertColours(above);
+    ConvertColours(below);
+    for (std::size_t i = 0; i < line[0].size(); ++i) {
+      gradient[source][i] = 0;
+      for (int channel = 0; channel < 3; ++channel) {
+        const float change = above[channel][i] - below[channel][i];
+        // Hue jumps at red and at grey.
+        if (std::abs(change) < 30) gradient[source][i] += converted_gradient[channel][i] * change / (2 * kNudge);
+      }
+    }
+  }
+}
+
+void Preparation::Backward(const Planes& frame, std::span<const float> tensor_gradient, const PixelWindow& pixels, Planes& gradient) const {
+  if (pixels.width() <= 0) return;
+  const PixelWindow& wanted = gradient.window;
+  const auto width = static_cast<std::size_t>(pixels.width());
+  std::vector<float> scratch;
+  std::vector<float> spread(static_cast<std::size_t>(wanted.width()));
+  Line line;
+  line.fill(std::vector<float>(width));
+  Line of_line = line;
+  for (int row = pixels.top; row < pixels.bottom; ++row) {
+    for (int channel = 0; channel < 3; ++channel) {
+      const float gain = channel < format_.channels() ? gains_[channel] : 0;
+      const float* values = &tensor_gradient[Offset(format_.frames - 1, channel % format_.channels(), row, pixels.left)];
+      for (std::size_t i = 0; i < width; ++i) of_line[channel][i] = values[i * steps_[3]] * gain;
+    }
+    if (format_.colour != ColourSpace::kRgb) {
+      Resample(frame, row, pixels.left, scratch, line);
+      BackColours(line, of_line);
+    }
+    for (int channel = 0; channel < 3; ++channel) {
+      std::ranges::fill(spread, 0.0F);
+      for (int k = 0; k < columns_.count; ++k) {
+        for (std::size_t i = 0; i < width; ++i) {
+          const std::size_t column = pixels.left + i;
+          const auto x = static_cast<std::size_t>(columns_.first[column] + k - wanted.left);  // Wraps if negative.
+          if (x < spread.size()) spread[x] += columns_.weights[column * columns_.count + k] * of_line[channel][i];
+        }
+      }
+      for (int k = 0; k < rows_.count; ++k) {
+        const int y = rows_.first[row] + k;
+        if (y < wanted.top || y >= wanted.bottom) continue;
+        Accumulate(spread.data(), rows_.weights[row * rows_.count + k], /*add=*/true, {gradient.At(channel, wanted.left, y), spread.size()});
+      }
     }
   }
 }

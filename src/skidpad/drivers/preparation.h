@@ -8,6 +8,8 @@
 
 #include "skidpad/base/geometry.h"
 #include "skidpad/base/image.h"
+#include "skidpad/base/levels.h"
+#include "skidpad/nn/network.h"
 
 namespace skidpad {
 
@@ -37,6 +39,25 @@ struct ImageFormat {
   [[nodiscard]] std::vector<std::int64_t> TensorShape() const;
 };
 
+// Part of a frame as unrounded levels from 0 to 255, a plane for each of red, green and blue.
+struct Planes {
+  PixelWindow window;
+  std::vector<float> values;
+
+  // All zero.
+  void Reset(const PixelWindow& part) {
+    window = part;
+    values.assign(3 * static_cast<std::size_t>(std::max(part.width(), 0)) * std::max(part.height(), 0), 0);
+  }
+  [[nodiscard]] float* At(int channel, int x, int y) { return values.data() + Offset(channel, x, y); }
+  [[nodiscard]] const float* At(int channel, int x, int y) const { return values.data() + Offset(channel, x, y); }
+
+ private:
+  [[nodiscard]] std::ptrdiff_t Offset(int channel, int x, int y) const {
+    return (std::ptrdiff_t{channel} * window.height() + y - window.top) * window.width() + x - window.left;
+  }
+};
+
 // Immutable, so threads can share it.
 class Preparation {
  public:
@@ -50,6 +71,22 @@ class Preparation {
   // Writes `frame` to place `slot` of the stack.
   void Apply(const Image& frame, int slot, std::span<float> tensor) const;
 
+  // Writes only `pixels` of the newest frame. `frame` must cover source().
+  void Apply(const Planes& frame, const PixelWindow& pixels, std::span<float> tensor) const;
+
+  // Whether each level of the frame just becomes one value of a planar tensor. If so, the next two
+  // say where in the newest frame, and how.
+  [[nodiscard]] bool IsPointwise() const {
+    return format_.colour == ColourSpace::kRgb && steps_[3] == 1 && format_.width == format_.crop.width() && format_.height == format_.crop.height();
+  }
+  [[nodiscard]] std::size_t TensorOffset(int channel, int x, int y) const { return Offset(format_.frames - 1, channel, y - format_.crop.top, x - format_.crop.left); }
+  [[nodiscard]] LevelMap MapOf(int channel) const { return {gains_[channel], offsets_[channel]}; }
+
+  // The computed pixels that depend on `part` of a frame.
+  [[nodiscard]] nn::InputRegion RegionUnder(const PixelWindow& part) const;
+  // Carries a gradient from `pixels` of the newest frame back, and adds it to `gradient`'s window.
+  void Backward(const Planes& frame, std::span<const float> tensor_gradient, const PixelWindow& pixels, Planes& gradient) const;
+
   // The tensor's newest frame, scaled back to bytes, with its channels shown as red, green, blue.
   [[nodiscard]] Image Picture(std::span<const float> tensor) const;
 
@@ -62,8 +99,13 @@ class Preparation {
     std::vector<float> weights;
   };
 
-  [[nodiscard]] std::size_t Offset(int slot, int channel, int row, int column) const;
-  void ConvertColours(std::array<std::vector<float>, 3>& line) const;
+  [[nodiscard]] std::size_t Offset(int slot, int channel, int row, int column) const { return slot * steps_[0] + channel * steps_[1] + row * steps_[2] + column * steps_[3]; }
+  using Line = std::array<std::vector<float>, 3>;  // One row of the resized image, by channel.
+  void Resample(const Planes& frame, int row, int left, std::vector<float>& scratch, Line& line) const;
+  void Write(const Planes& frame, int slot, const PixelWindow& pixels, std::span<float> tensor) const;
+  void ConvertColours(Line& line) const;
+  // Turns a gradient for `line`'s converted colours into one for its red, green and blue.
+  void BackColours(const Line& line, Line& gradient) const;
 
   ImageFormat format_;
   Taps columns_;

@@ -45,6 +45,10 @@ void Pack(ChainLayer& layer) {
       }
     }
   }
+  layer.transposed_weights.resize(static_cast<std::size_t>(layer.channels) * layer.padded_taps());
+  for (std::ptrdiff_t i = 0; i < std::ssize(layer.weights); ++i) {
+    layer.transposed_weights[i % layer.channels * layer.padded_taps() + i / layer.channels] = layer.weights[i];
+  }
   layer.weights = std::move(packed);
   layer.biases.resize(static_cast<std::size_t>(padded));
 }
@@ -74,6 +78,39 @@ std::vector<bool> FindNeededPixels(Chain& chain) {
   return read;
 }
 
+// The needed pixels of a layer that a changed region of its input reaches.
+PixelWindow Reached(const ChainLayer& layer, const InputRegion& changed) {
+  if (changed.window.width() <= 0 || changed.window.height() <= 0) return {};
+  const Grid& input = layer.input;
+  // After a transpose or a reshape, rows are rows no more.
+  if (layer.kind == ChainLayer::Kind::kDense || input.row_step != changed.row_step || input.column_step != changed.column_step ||
+      input.channel_step % changed.row_step != (input.channel_step < changed.column_step ? input.channel_step : 0)) {
+    return layer.needed;
+  }
+  const int top = input.start / changed.row_step % changed.rows;
+  const int left = input.start / changed.column_step % changed.columns;
+  if (top + input.rows > changed.rows || left + input.columns > changed.columns) return layer.needed;
+  const auto first = [](int at, int kernel, int stride) { return std::max(0, at - kernel + stride) / stride; };
+  const auto end = [](int at, int stride) { return std::max(0, at + stride - 1) / stride; };
+  const PixelWindow& window = changed.window;
+  return {std::max(layer.needed.left, first(window.left - left + layer.pad_left, layer.kernel_columns, layer.column_stride)),
+          std::max(layer.needed.top, first(window.top - top + layer.pad_top, layer.kernel_rows, layer.row_stride)),
+          std::min(layer.needed.right, end(window.right - left + layer.pad_left, layer.column_stride)),
+          std::min(layer.needed.bottom, end(window.bottom - top + layer.pad_top, layer.row_stride))};
+}
+
+// Zeroes a region, for which each run of `row_step * rows` values holds one such image.
+void ZeroRegion(const InputRegion& region, AlignedFloats& values) {
+  const bool by_rows = region.row_step == region.columns * region.column_step;
+  const std::ptrdiff_t plane = std::ptrdiff_t{region.row_step} * region.rows;
+  if (!by_rows) std::ranges::fill(values, 0.0F);
+  for (std::ptrdiff_t start = 0; by_rows && start < std::ssize(values) && region.window.width() > 0; start += plane) {
+    for (int row = region.window.top; row < region.window.bottom; ++row) {
+      std::fill_n(values.begin() + start + row * region.row_step + region.window.left * region.column_step, region.window.width() * region.column_step, 0.0F);
+    }
+  }
+}
+
 class ChainSession final : public Session {
  public:
   explicit ChainSession(const Chain& chain) : chain_(chain), output_(chain.output_offsets.size()) {
@@ -87,31 +124,80 @@ class ChainSession final : public Session {
   std::span<float> Input(std::size_t /*index*/) override { return buffers_.front(); }
 
   void Run() override {
-    for (std::size_t i = 0; i < chain_.layers.size(); ++i) {
-      const ChainLayer& layer = chain_.layers[i];
-      if (!layer.padded) {
-        RunLayer(layer, layer.input, buffers_[i].data(), buffers_[i + 1].data());
-        continue;
-      }
-      const Grid grid = Bordered(layer);
-      ForEachValue(layer.Reads(layer.needed), grid.channels, [&](int row, int column, int channel) {
-        bordered_[i][grid.At(row + layer.pad_top, column + layer.pad_left, channel)] =
-            buffers_[i][layer.input.At(row, column, channel)] * layer.input_scales[channel] +
-            layer.input_shifts[channel];
-      });
-      RunLayer(layer, grid, bordered_[i].data(), buffers_[i + 1].data());
-    }
-    for (std::size_t i = 0; i < output_.size(); ++i) {
-      output_[i] = buffers_.back()[chain_.output_offsets[i]] * chain_.output_scales[i] +
-                   chain_.output_shifts[i];
-    }
+    for (std::size_t i = 0; i < chain_.layers.size(); ++i) Forward(i, chain_.layers[i].needed);
+    GatherOutput();
   }
 
-  [[nodiscard]] std::span<const float> Output(std::size_t /*index*/) const override {
-    return output_;
+  void RunChanged(const InputRegion& region) override {
+    const std::vector<InputRegion> cone = ConeOf(region);
+    for (std::size_t i = 0; i < chain_.layers.size(); ++i) Forward(i, cone[i + 1].window);
+    GatherOutput();
+  }
+
+  [[nodiscard]] std::span<const float> Output(std::size_t /*index*/) const override { return output_; }
+
+  std::span<const float> Gradient(std::size_t /*input*/, std::size_t /*output*/, std::size_t element, const InputRegion& region) override {
+    const std::vector<InputRegion> cone = ConeOf(region);
+    // Outside the cone these hold leftovers, which nothing reads. So all sessions can share them.
+    thread_local std::vector<AlignedFloats> gradients;
+    gradients.resize(buffers_.size());
+    for (std::size_t i = 0; i < buffers_.size(); ++i) {
+      gradients[i].resize(buffers_[i].size());
+      ZeroRegion(cone[i], gradients[i]);
+    }
+    gradients.back()[chain_.output_offsets.at(element)] = chain_.output_scales[element];
+
+    for (std::size_t i = chain_.layers.size(); i-- > 0;) {
+      const ChainLayer& layer = chain_.layers[i];
+      const PixelWindow& pixels = cone[i + 1].window;
+      if (pixels.width() <= 0 || pixels.height() <= 0) continue;
+      AlignedFloats bordered(bordered_[i].size());
+      BackLayer(Part(i, pixels), buffers_[i + 1].data(), gradients[i + 1].data(), layer.padded ? bordered.data() : gradients[i].data());
+      ForEachBordered(layer, pixels, [&](int plain, int inside, int channel) { gradients[i][plain] += bordered[inside] * layer.input_scales[channel]; });
+    }
+    return gradients.front();
   }
 
  private:
+  // For each buffer, what the region reaches.
+  [[nodiscard]] std::vector<InputRegion> ConeOf(const InputRegion& region) const {
+    std::vector<InputRegion> cone{region};
+    for (const ChainLayer& layer : chain_.layers) {
+      cone.push_back({Reached(layer, cone.back()), layer.rows, layer.columns, layer.Output().row_step, layer.Output().column_step});
+    }
+    return cone;
+  }
+
+  [[nodiscard]] LayerPart Part(std::size_t i, const PixelWindow& pixels) const {
+    const ChainLayer& layer = chain_.layers[i];
+    return {layer, pixels, layer.padded ? Bordered(layer) : layer.input, layer.padded ? bordered_[i].data() : buffers_[i].data()};
+  }
+
+  // For a padded layer, each input under `pixels` with its place inside the border.
+  template <class Visit>
+  static void ForEachBordered(const ChainLayer& layer, const PixelWindow& pixels, const Visit& visit) {
+    if (!layer.padded) return;
+    const Grid grid = Bordered(layer);
+    ForEachValue(layer.Reads(pixels), grid.channels, [&](int row, int column, int channel) {
+      visit(layer.input.At(row, column, channel), grid.At(row + layer.pad_top, column + layer.pad_left, channel), channel);
+    });
+  }
+
+  void Forward(std::size_t i, const PixelWindow& pixels) {
+    if (pixels.width() <= 0 || pixels.height() <= 0) return;
+    const ChainLayer& layer = chain_.layers[i];
+    ForEachBordered(layer, pixels, [&](int plain, int inside, int channel) {
+      bordered_[i][inside] = buffers_[i][plain] * layer.input_scales[channel] + layer.input_shifts[channel];
+    });
+    RunLayer(Part(i, pixels), buffers_[i + 1].data());
+  }
+
+  void GatherOutput() {
+    for (std::size_t i = 0; i < output_.size(); ++i) {
+      output_[i] = buffers_.back()[chain_.output_offsets[i]] * chain_.output_scales[i] + chain_.output_shifts[i];
+    }
+  }
+
   const Chain& chain_;
   std::vector<AlignedFloats> buffers_;
   std::vector<AlignedFloats> bordered_;

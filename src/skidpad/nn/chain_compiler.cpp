@@ -229,6 +229,8 @@ class ChainCompiler {
                                                                      {"Sigmoid", kSigmoid}};
     if (!known.contains(op) || !FoldIntoLastLayer() || chain_.layers.back().activation != kNone)
       return false;
+    // The gradient is read off the output's sign, which a negative slope would hide.
+    if (call.Float("alpha", 1) < 0) return false;
     chain_.layers.back().activation = known.at(op);
     chain_.layers.back().alpha = static_cast<float>(call.Float("alpha", op == "Elu" ? 1 : 0.01));
     return true;

@@ -47,29 +47,60 @@ HWY_INLINE Floats Activate(const ChainLayer& layer, Floats x) {
   return x;
 }
 
+bool FusesRelu(const ChainLayer& layer) { return layer.kind == ChainLayer::Kind::kConv && layer.activation == ChainLayer::Activation::kRelu; }
+
+// A dense layer waits for memory, so it skips the weights of inputs that a ReLU has made zero.
+void Multiply(const ChainLayer& layer, const float* input, float* output) {
+  thread_local std::vector<int> live;
+  live.resize(layer.taps.size());
+  std::size_t count = 0;
+  for (int i = 0; i < std::ssize(layer.taps); ++i) {
+    live[count] = i;
+    count += input[layer.taps[i]] != 0 ? 1 : 0;
+  }
+  const auto sum = [&]<int kVectors>(int channel) HWY_ATTR {
+    const int panel = channel / kPanelChannels * kPanelChannels;
+    const std::ptrdiff_t panel_width = std::min(kPanelChannels, layer.padded_channels() - panel);
+    const float* weights = layer.weights.data() + panel * std::ssize(layer.taps) + (channel - panel);
+    std::array<Floats, kVectors> sums;
+    for (int v = 0; v < kVectors; ++v) sums[v] = hn::LoadU(kFloats, &layer.biases[channel + v * kLanes]);
+    for (const int i : std::span(live).first(count)) {
+      const Floats value = hn::Set(kFloats, input[layer.taps[i]]);
+      HWY_UNROLL(4)
+      for (int v = 0; v < kVectors; ++v) sums[v] = hn::MulAdd(value, hn::LoadU(kFloats, weights + i * panel_width + v * kLanes), sums[v]);
+    }
+    for (int v = 0; v < kVectors; ++v) hn::StoreU(sums[v], kFloats, output + channel + v * kLanes);
+  };
+  int channel = 0;
+  for (; channel + 4 * kLanes <= layer.padded_channels(); channel += 4 * kLanes) sum.template operator()<4>(channel);
+  for (; channel < layer.channels; channel += kLanes) sum.template operator()<1>(channel);
+}
+
 // Sums `kVectors` vectors of channels from `channel` on, for `kPixels` pixels at a time.
 template <int kPixels, int kVectors>
-HWY_NOINLINE void Convolve(const ChainLayer& layer, const Grid& grid, int channel,
-                           const float* input, float* output) {
+HWY_NOINLINE void Convolve(const LayerPart& part, int channel, float* output) {
+  const auto& [layer, pixels, grid, input] = part;
   const int panel = channel / kPanelChannels * kPanelChannels;
   const int panel_width = std::min(kPanelChannels, layer.padded_channels() - panel);
   const float* const first_weights =
       layer.weights.data() + panel * std::ssize(layer.taps) + (channel - panel);
   const Grid target = layer.Output();
-  const PixelWindow& needed = layer.needed;
 
-  int row = needed.top;
-  int column = needed.left;
-  while (row < needed.bottom) {
+  // A ReLU is applied on the way out.
+  const Floats floor = hn::Set(kFloats, FusesRelu(layer) ? 0 : -std::numeric_limits<float>::infinity());
+
+  int row = pixels.top;
+  int column = pixels.left;
+  while (row < pixels.bottom) {
     std::array<const float*, kPixels> windows{};
     std::array<float*, kPixels> results{};
     for (int p = 0; p < kPixels; ++p) {
       // Past the end, the last row is computed again.
-      const int y = std::min(row, needed.bottom - 1);
+      const int y = std::min(row, pixels.bottom - 1);
       windows[p] = input + grid.At(y * layer.row_stride, column * layer.column_stride, 0);
       results[p] = output + target.At(y, column, channel);
-      if (++column == needed.right) {
-        column = needed.left;
+      if (++column == pixels.right) {
+        column = pixels.left;
         ++row;
       }
     }
@@ -96,65 +127,163 @@ HWY_NOINLINE void Convolve(const ChainLayer& layer, const Grid& grid, int channe
     for (int p = 0; p < kPixels; ++p) {
       HWY_UNROLL(4)
       for (std::ptrdiff_t v = 0; v < kVectors; ++v)
-        hn::StoreU(sums[p][v], kFloats, results[p] + v * kLanes);
+        hn::StoreU(hn::IfThenZeroElse(sums[p][v] < floor, sums[p][v]), kFloats, results[p] + v * kLanes);
     }
   }
 }
 
 template <int kVectors>
-void ConvolveChannels(const ChainLayer& layer, const Grid& grid, int channel, const float* input,
-                      float* output) {
-  if (layer.needed.width() * layer.needed.height() <= 2) {
-    Convolve<1, kVectors>(layer, grid, channel, input, output);
+void ConvolveChannels(const LayerPart& part, int channel, float* output) {
+  const auto& [layer, pixels, grid, input] = part;
+  if (pixels.width() * pixels.height() <= 2) {
+    Convolve<1, kVectors>(part, channel, output);
   } else {
-    Convolve<std::min(8, kSums / kVectors), kVectors>(layer, grid, channel, input, output);
+    Convolve<std::min(8, kSums / kVectors), kVectors>(part, channel, output);
   }
 }
 
-void ConvolveAll(const ChainLayer& layer, const Grid& grid, const float* input, float* output) {
+void ConvolveAll(const LayerPart& part, float* output) {
+  const auto& [layer, pixels, grid, input] = part;
   for (int channel = 0; channel < layer.channels;) {
     const int in_panel =
         std::min(layer.channels - channel, kPanelChannels - channel % kPanelChannels);
     const int vectors = std::min((in_panel + kLanes - 1) / kLanes, kMaxVectors);
-    if (vectors == 1) ConvolveChannels<1>(layer, grid, channel, input, output);
-    if (vectors == 2) ConvolveChannels<2>(layer, grid, channel, input, output);
-    if (vectors == 3) ConvolveChannels<3>(layer, grid, channel, input, output);
-    if (vectors == 4) ConvolveChannels<kMaxVectors>(layer, grid, channel, input, output);
+    if (vectors == 1) ConvolveChannels<1>(part, channel, output);
+    if (vectors == 2) ConvolveChannels<2>(part, channel, output);
+    if (vectors == 3) ConvolveChannels<3>(part, channel, output);
+    if (vectors == 4) ConvolveChannels<kMaxVectors>(part, channel, output);
     channel += vectors * kLanes;
   }
 }
 
-void Pool(const ChainLayer& layer, const Grid& grid, const float* input, float* output) {
-  const Grid target = layer.Output();
-  for (int row = layer.needed.top; row < layer.needed.bottom; ++row) {
-    for (int column = layer.needed.left; column < layer.needed.right; ++column) {
-      const PixelWindow window = layer.Reads({column, row, column + 1, row + 1});
-      for (int channel = 0; channel < layer.channels; channel += kLanes) {
+HWY_INLINE Floats Largest(const LayerPart& part, const PixelWindow& window, int channel) {
         Floats most = hn::Set(kFloats, -std::numeric_limits<float>::infinity());
         for (int y = window.top; y < window.bottom; ++y) {
           for (int x = window.left; x < window.right; ++x) {
-            const Floats value = hn::LoadU(kFloats, input + grid.At(y, x, channel));
+            const Floats value = hn::LoadU(kFloats, part.input + part.grid.At(y, x, channel));
             most = hn::IfThenElse(hn::Or(value > most, hn::IsNaN(value)), value, most);
           }
         }
-        hn::StoreU(most, kFloats, output + target.At(row, column, channel));
+  return most;
+}
+
+void Pool(const LayerPart& part, float* output) {
+  const auto& [layer, pixels, grid, input] = part;
+  const Grid target = layer.Output();
+  for (int row = pixels.top; row < pixels.bottom; ++row) {
+    for (int column = pixels.left; column < pixels.right; ++column) {
+      const PixelWindow window = layer.Reads({column, row, column + 1, row + 1});
+      for (int channel = 0; channel < layer.channels; channel += kLanes) {
+        hn::StoreU(Largest(part, window, channel), kFloats, output + target.At(row, column, channel));
       }
     }
   }
 }
 
+// The gradient before the activation, from the activation's own output.
+HWY_INLINE Floats BackActivate(const ChainLayer& layer, Floats y, Floats gradient) {
+  const Floats one = hn::Set(kFloats, 1);
+  const auto positive = y > hn::Zero(kFloats);
+  switch (layer.activation) {
+    case ChainLayer::Activation::kNone:
+      break;
+    case ChainLayer::Activation::kRelu:
+      return hn::IfThenElseZero(positive, gradient);
+    case ChainLayer::Activation::kLeakyRelu:
+      return hn::IfThenElse(positive, gradient, gradient * hn::Set(kFloats, layer.alpha));
+    case ChainLayer::Activation::kElu:
+      return hn::IfThenElse(positive, gradient, gradient * (y + hn::Set(kFloats, layer.alpha)));
+    case ChainLayer::Activation::kTanh:
+      return gradient * (one - y * y);
+    case ChainLayer::Activation::kSigmoid:
+      return gradient * y * (one - y);
+  }
+  return gradient;
+}
+
+// The first of the largest values in a window gets the gradient, as in torch.
+void BackPool(const LayerPart& part, int row, int column, const float* gradient, float* input_gradient) {
+  const PixelWindow window = part.layer.Reads({column, row, column + 1, row + 1});
+  for (int channel = 0; channel < part.layer.channels; channel += kLanes) {
+    const Floats most = Largest(part, window, channel);
+    Floats left = hn::LoadU(kFloats, gradient + channel);
+    for (int y = window.top; y < window.bottom; ++y) {
+      for (int x = window.left; x < window.right; ++x) {
+        const int at = part.grid.At(y, x, channel);
+        const auto wins = hn::LoadU(kFloats, part.input + at) == most;
+        hn::StoreU(hn::LoadU(kFloats, input_gradient + at) + hn::IfThenElseZero(wins, left), kFloats, input_gradient + at);
+        left = hn::IfThenZeroElse(wins, left);
+      }
+    }
+  }
+}
+
+// Sums the rows of the transposed weights for the channels in `live`, from `tap` on.
+template <int kVectors>
+HWY_INLINE void SumTaps(const ChainLayer& layer, std::span<const int> live, const float* gradient, int tap, float* by_tap) {
+  std::array<Floats, kVectors> sums;
+  sums.fill(hn::Zero(kFloats));
+  const std::ptrdiff_t width = layer.padded_taps();
+  for (const int channel : live) {
+    const float* weights = layer.transposed_weights.data() + channel * width + tap;
+    HWY_UNROLL(8)
+    for (int v = 0; v < kVectors; ++v) sums[v] = hn::MulAdd(hn::Set(kFloats, gradient[channel]), hn::LoadU(kFloats, weights + v * kLanes), sums[v]);
+  }
+  HWY_UNROLL(8)
+  for (int v = 0; v < kVectors; ++v) hn::StoreU(sums[v], kFloats, by_tap + tap + v * kLanes);
+}
+
+void BackConvolve(const ChainLayer& layer, const float* gradient, std::span<int> live, float* by_tap, float* window_gradient) {
+  // After a ReLU and a pool, most channels carry no gradient.
+  std::size_t count = 0;
+  for (int channel = 0; channel < layer.channels; ++channel) {
+    live[count] = channel;
+    count += gradient[channel] != 0 ? 1 : 0;
+  }
+  if (count == 0) return;
+  int tap = 0;
+  for (; tap + 8 * kLanes <= layer.padded_taps(); tap += 8 * kLanes) SumTaps<8>(layer, live.first(count), gradient, tap, by_tap);
+  for (; tap + 2 * kLanes <= layer.padded_taps(); tap += 2 * kLanes) SumTaps<2>(layer, live.first(count), gradient, tap, by_tap);
+  for (; tap < layer.padded_taps(); tap += kLanes) SumTaps<1>(layer, live.first(count), gradient, tap, by_tap);
+  for (std::size_t i = 0; i < layer.taps.size(); ++i) window_gradient[layer.taps[i]] += by_tap[i];
+}
+
 }  // namespace
 
-void RunLayerKernel(const ChainLayer& layer, const Grid& grid, const float* input, float* output) {
-  if (layer.kind == ChainLayer::Kind::kMaxPool) {
-    Pool(layer, grid, input, output);
-  } else {
-    ConvolveAll(layer, grid, input, output);
-  }
-  if (layer.activation == ChainLayer::Activation::kNone) return;
+void BackLayerKernel(const LayerPart& part, const float* output, const float* output_gradient, float* input_gradient) {
+  const auto& [layer, pixels, grid, input] = part;
   const Grid target = layer.Output();
-  for (int row = layer.needed.top; row < layer.needed.bottom; ++row) {
-    for (int column = layer.needed.left; column < layer.needed.right; ++column) {
+  std::vector<float> gradient(static_cast<std::size_t>(layer.padded_channels()));
+  std::vector<float> by_tap(static_cast<std::size_t>(layer.padded_taps()));
+  std::vector<int> live(gradient.size());
+  for (int row = pixels.top; row < pixels.bottom; ++row) {
+    for (int column = pixels.left; column < pixels.right; ++column) {
+      for (int channel = 0; channel < layer.channels; channel += kLanes) {
+        const int at = target.At(row, column, channel);
+        hn::StoreU(BackActivate(layer, hn::LoadU(kFloats, output + at), hn::LoadU(kFloats, output_gradient + at)), kFloats, &gradient[channel]);
+      }
+      if (layer.kind == ChainLayer::Kind::kMaxPool) {
+        BackPool(part, row, column, gradient.data(), input_gradient);
+      } else {
+        BackConvolve(layer, gradient.data(), live, by_tap.data(), input_gradient + grid.At(row * layer.row_stride, column * layer.column_stride, 0));
+      }
+    }
+  }
+}
+
+void RunLayerKernel(const LayerPart& part, float* output) {
+  const auto& [layer, pixels, grid, input] = part;
+  if (layer.kind == ChainLayer::Kind::kMaxPool) {
+    Pool(part, output);
+  } else if (layer.kind == ChainLayer::Kind::kDense) {
+    Multiply(layer, input, output);
+  } else {
+    ConvolveAll(part, output);
+  }
+  if (layer.activation == ChainLayer::Activation::kNone || FusesRelu(layer)) return;
+  const Grid target = layer.Output();
+  for (int row = pixels.top; row < pixels.bottom; ++row) {
+    for (int column = pixels.left; column < pixels.right; ++column) {
       for (int channel = 0; channel < layer.channels; channel += kLanes) {
         float* values = output + target.At(row, column, channel);
         hn::StoreU(Activate(layer, hn::LoadU(kFloats, values)), kFloats, values);
@@ -170,9 +299,14 @@ HWY_AFTER_NAMESPACE();
 namespace skidpad::nn {
 
 HWY_EXPORT(RunLayerKernel);
+HWY_EXPORT(BackLayerKernel);
 
-void RunLayer(const ChainLayer& layer, const Grid& grid, const float* input, float* output) {
-  HWY_DYNAMIC_DISPATCH(RunLayerKernel)(layer, grid, input, output);
+void RunLayer(const LayerPart& part, float* output) {
+  HWY_DYNAMIC_DISPATCH(RunLayerKernel)(part, output);
+}
+
+void BackLayer(const LayerPart& part, const float* output, const float* output_gradient, float* input_gradient) {
+  HWY_DYNAMIC_DISPATCH(BackLayerKernel)(part, output, output_gradient, input_gradient);
 }
 
 }  // namespace skidpad::nn

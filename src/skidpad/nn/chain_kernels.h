@@ -4,8 +4,17 @@
 
 namespace skidpad::nn {
 
-// Computes the needed pixels of a layer. A padded convolution takes `grid` with its border in
-// place.
-void RunLayer(const ChainLayer& layer, const Grid& grid, const float* input, float* output);
+// Some output pixels of a layer, and its input. A padded convolution has its border in place.
+struct LayerPart {
+  const ChainLayer& layer;
+  PixelWindow pixels;
+  Grid grid;
+  const float* input;
+};
+
+void RunLayer(const LayerPart& part, float* output);
+
+// Adds to `input_gradient`, which is laid out like the input, what those pixels pass back.
+void BackLayer(const LayerPart& part, const float* output, const float* output_gradient, float* input_gradient);
 
 }  // namespace skidpad::nn

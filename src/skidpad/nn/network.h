@@ -5,9 +5,17 @@
 #include <span>
 #include <vector>
 
+#include "skidpad/base/image.h"
 #include "skidpad/nn/graph.h"
 
 namespace skidpad::nn {
+
+// A rectangle, with all its channels, of an image that is laid out in an input's flat values.
+struct InputRegion {
+  PixelWindow window;
+  int rows = 0, columns = 0;  // Of the whole image.
+  int row_step = 0, column_step = 0;
+};
 
 // Buffers for running a program. One thread uses it at a time, and it runs on that thread alone.
 // Values are floats here, whatever the model's own types.
@@ -18,7 +26,14 @@ class Session {
   // Zero at first, and kept between runs.
   virtual std::span<float> Input(std::size_t index) = 0;
   virtual void Run() = 0;
+  // The same result, where only `region` of the input has changed since the last run.
+  virtual void RunChanged(const InputRegion& /*region*/) { Run(); }
   [[nodiscard]] virtual std::span<const float> Output(std::size_t index) const = 0;
+
+  // After a run: the gradient of one output value with respect to an input, laid out like that
+  // input. Only the values in `region` need be right. No weight's gradient is computed.
+  // Valid until this thread asks any session for another.
+  virtual std::span<const float> Gradient(std::size_t input, std::size_t output, std::size_t element, const InputRegion& region) = 0;
 };
 
 // A network made ready for inputs of fixed shapes. Immutable, so threads can share it. It must

@@ -5,6 +5,8 @@
 #include <ATen/ops/zeros.h>
 #include <c10/core/InferenceMode.h>
 
+#include <torch/csrc/autograd/autograd.h>
+
 #include <algorithm>
 #include <array>
 
@@ -41,14 +43,7 @@ class TorchSession final : public Session {
   void Run() override {
     UseOneTorchThread();
     const c10::InferenceMode no_gradients;
-    Tensors typed;
-    for (std::size_t i = 0; i < inputs_.size(); ++i) {
-      // A copy, because a model may change its input in place or return it.
-      const at::ScalarType type = TorchType(ports_[i].type);
-      typed.push_back(at::isFloatingType(type) ? inputs_[i].to(type, false, /*copy=*/true)
-                                               : inputs_[i].round().to(type));
-    }
-    outputs_ = forward_(typed);
+    outputs_ = forward_(TypedInputs());
     for (at::Tensor& output : outputs_) output = output.to(at::kCPU, at::kFloat).contiguous();
   }
 
@@ -56,11 +51,36 @@ class TorchSession final : public Session {
     return FloatsOf(outputs_.at(index));
   }
 
+  std::span<const float> Gradient(std::size_t input, std::size_t output, std::size_t element, const InputRegion& /*region*/) override {
+    UseOneTorchThread();
+    const c10::AutoGradMode gradients(true);
+    Tensors typed = TypedInputs();
+    const at::Tensor leaf = inputs_.at(input).clone().requires_grad_();
+    // A graph that takes bytes casts them to floats first, and does that to floats just as well.
+    typed[input] = typed[input].is_floating_point() ? leaf.to(typed[input].scalar_type(), false, /*copy=*/true) : leaf.clone();
+    const at::Tensor value = forward_(typed).at(output).flatten()[static_cast<std::int64_t>(element)];
+    gradient_ = value.requires_grad() ? torch::autograd::grad({value}, {leaf}, {}, false, false, /*allow_unused=*/true)[0] : at::Tensor();
+    gradient_ = gradient_.defined() ? gradient_.contiguous() : at::zeros(leaf.sizes(), at::kFloat);
+    return FloatsOf(gradient_);
+  }
+
  private:
+  [[nodiscard]] Tensors TypedInputs() const {
+    Tensors typed;
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      // A copy, because a model may change its input in place or return it.
+      const at::ScalarType type = TorchType(ports_[i].type);
+      typed.push_back(at::isFloatingType(type) ? inputs_[i].to(type, false, /*copy=*/true)
+                                               : inputs_[i].round().to(type));
+    }
+    return typed;
+  }
+
   std::vector<Port> ports_;
   std::function<Tensors(const Tensors&)> forward_;
   Tensors inputs_;
   Tensors outputs_;
+  at::Tensor gradient_;
 };
 
 }  // namespace

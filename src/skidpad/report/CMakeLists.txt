@@ -1,2 +1,2 @@
-skidpad_layer(report SOURCES page.cpp svg.cpp USES run LIBRARIES pantor::inja)
+skidpad_layer(report SOURCES drive_exhibit.cpp page.cpp svg.cpp USES drivers run LIBRARIES pantor::inja)
 skidpad_embed(skidpad_report page.html page.css page.js)

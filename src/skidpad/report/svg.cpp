@@ -85,7 +85,7 @@ std::string CarTransform(const Exhibit& exhibit, const Exhibit::Moment& moment) 
 }
 
 std::string TopViewSvg(const Exhibit& exhibit, bool close_up) {
-  constexpr std::array<std::string_view, 4> kRoles{"road", "lane", "marking", "trajectory"};
+  constexpr std::array<std::string_view, 8> kRoles{"road", "lane", "marking", "trajectory", "clean", "collection", "obstacle", "waypoint"};
   const auto from_above = [&](Vec2 point) { return FromAbove(exhibit, point); };
   Interval xs = kNothing;
   Interval ys = kNothing;
@@ -98,11 +98,14 @@ std::string TopViewSvg(const Exhibit& exhibit, bool close_up) {
     content += fmt::format(R"(<polyline class="{}" stroke-width="{}" points="{}"/>)",
                            kRoles[static_cast<std::size_t>(stroke.role)], stroke.width_m,
                            PointList(stroke.points, from_above));
-    if (!close_up) std::ranges::for_each(stroke.points, include);
+    if (!close_up || stroke.role >= Exhibit::Stroke::Role::kObstacle) std::ranges::for_each(stroke.points, include);
   }
   for (const Exhibit::Moment& moment :
        std::span(exhibit.moments).subspan(exhibit.moments.size() / 2))
     include(moment.pose.origin);
+
+  // With one moment there is no replay to frame, so show the road ahead of it.
+  if (exhibit.moments.size() == 1) include(exhibit.moments[0].pose.ToWorld({34, 0}));
 
   const double size_m = std::max(xs.high - xs.low, ys.high - ys.low) * 1.08 + 16;
   const Vec2 corner{(xs.low + xs.high - size_m) / 2, (ys.low + ys.high - size_m) / 2};

@@ -40,8 +40,8 @@ void Findings::Add(const JournalEntry& entry) {
   if (outcome.verdict != Verdict::kPass && outcome.verdict != Verdict::kFail) return;
 
   Description description = runner_->Describe(entry.test, outcome);
-  for (std::size_t i = 0; i < maps.size(); ++i) {
-    const Vec2 place = description.map_places.at(i);
+  for (std::size_t i = 0; i < description.map_places.size(); ++i) {
+    const Vec2 place = description.map_places[i];
     grids[i][CellOf(place.x, maps[i].x.range)][CellOf(place.y, maps[i].y.range)].Add(outcome);
   }
   if (outcome.verdict != Verdict::kFail) return;

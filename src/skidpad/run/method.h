@@ -27,7 +27,7 @@ struct Description {
   std::string detail;
   // Of a title's cases, the report shows the one that asks least of the subject.
   double difficulty = 0;
-  std::vector<Vec2> map_places;  // One for each feature map.
+  std::vector<Vec2> map_places;  // One for each feature map, or none.
 };
 
 // Runs one kind of case on one subject. Threads call it at the same time.

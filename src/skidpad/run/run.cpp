@@ -17,13 +17,6 @@ Manifest WithBudget(Manifest manifest, Budget budget) {
   return manifest;
 }
 
-fs::path FolderFor(const Manifest& manifest, const RunOptions& options) {
-  if (!options.folder.empty()) return options.folder;
-  std::string name = fmt::format("{}-{}", manifest.command, manifest.ShortHash());
-  std::ranges::replace(name, ' ', '-');
-  return fs::path("skidpad-runs") / name;
-}
-
 }  // namespace
 
 Run::Run(Manifest manifest, Budget budget, const CaseRunner& runner, RunOptions options)
@@ -31,7 +24,7 @@ Run::Run(Manifest manifest, Budget budget, const CaseRunner& runner, RunOptions 
       budget_(budget),
       runner_(runner),
       options_(std::move(options)),
-      findings_(FolderFor(manifest_, options_), runner),
+      findings_(options_.folder.empty() ? manifest_.DefaultFolder() : options_.folder, runner),
       journal_(OpenRunFolder(folder(), manifest_)),
       earlier_(folder()) {
   if (const std::optional<Json> clock = ReadRunFile(folder(), kClockName)) {

@@ -25,6 +25,9 @@ class Run {
   // On a resume, call it with the same stages in the same order.
   void Stage(const std::string& name, CaseSource& source, double until_share = 1);
 
+  // Whether a timed budget is spent up to `share`. Sources may ask from any thread.
+  [[nodiscard]] bool OutOfTime(double share) const { return budget_.unit == Budget::Unit::kSeconds && ElapsedS() >= budget_.amount * share; }
+
   [[nodiscard]] const std::filesystem::path& folder() const { return findings_.folder; }
   [[nodiscard]] const Findings& findings() const { return findings_; }
   // How many entries came from the journal, and were not run again.

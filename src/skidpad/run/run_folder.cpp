@@ -44,7 +44,11 @@ bool IsDebris(const fs::directory_entry& entry) {
 
 }  // namespace
 
-std::string Manifest::ShortHash() const { return Sha256(ToText(Identity(*this))).substr(0, 8); }
+fs::path Manifest::DefaultFolder() const {
+  std::string name = fmt::format("{}-{}", command, Sha256(ToText(Identity(*this))).substr(0, 8));
+  std::ranges::replace(name, ' ', '-');
+  return fs::path("skidpad-runs") / name;
+}
 
 void WriteRunFile(const fs::path& folder, std::string_view name, Json content) {
   content["format_version"] = kRunFormatVersion;

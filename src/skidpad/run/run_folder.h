@@ -20,8 +20,8 @@ struct Manifest {
   Json subject;
   std::string program_version;  // Filled in when the run is created.
 
-  // A default folder's name: equal for manifests that resume one another.
-  [[nodiscard]] std::string ShortHash() const;
+  // The same for manifests that resume one another.
+  [[nodiscard]] std::filesystem::path DefaultFolder() const;
 };
 
 Manifest ReadManifest(const std::filesystem::path& folder);

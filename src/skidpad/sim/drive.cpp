@@ -68,16 +68,6 @@ class Referee {
   double anchor_time_s_ = 0;
 };
 
-void Measure(const Road& road, const Lane& lane, const Footprint& body, DriveSample& sample) {
-  const Pose& pose = sample.state.pose;
-  sample.place = road.Locate(pose.origin, sample.place.segment);
-  sample.margin_m = lane.Margin(pose, body, sample.place);
-  const double to_end_m = std::min(sample.place.along_m, road.length_m() - sample.place.along_m);
-  // Most samples are clearly inside, and need no polygon clipped.
-  const bool clearly_inside = sample.margin_m > 0.1 && to_end_m > body.front_m + body.rear_m;
-  sample.oob_share = clearly_inside ? 0 : lane.ShareOutside(pose, body, sample.place.segment);
-}
-
 }  // namespace
 
 double Drive::MaxOobShare() const {
@@ -104,19 +94,32 @@ std::uint64_t Drive::TraceHash() const {
   return fingerprint.value();
 }
 
+void MeasureInLane(const Road& road, const Lane& lane, const Footprint& body, DriveSample& sample) {
+  const Pose& pose = sample.state.pose;
+  sample.place = road.Locate(pose.origin, sample.place.segment);
+  sample.margin_m = lane.Margin(pose, body, sample.place);
+  const double to_end_m = std::min(sample.place.along_m, road.length_m() - sample.place.along_m);
+  // Most samples are clearly inside, and need no polygon clipped.
+  const bool clearly_inside = sample.margin_m > 0.1 && to_end_m > body.front_m + body.rear_m;
+  sample.oob_share = clearly_inside ? 0 : lane.ShareOutside(pose, body, sample.place.segment);
+}
+
+CarState Jittered(CarState state, double amount, std::uint64_t seed) {
+  Rng rng(seed, "jitter");
+  const auto jitter = [&](double low, double high) { return amount * rng.Uniform(low, high); };
+  state.pose.origin = state.pose.ToWorld({0, jitter(-0.15, 0.15)});
+  state.pose.forward = Unit(Rotate(state.pose.forward, {1, jitter(-Radians(1), Radians(1))}));
+  state.speed_mps *= 1 - jitter(0, 0.03);
+  return state;
+}
+
 Drive RunDrive(const Scene& scene, const DriveSettings& settings, Driver& driver,
                Simulator& simulator) {
   const Car car = MakeCar(settings.car);
-  Rng rng(scene.conditions.seed, "jitter");
-  const auto jitter = [&](double low, double high) {
-    return settings.jitter * rng.Uniform(low, high);
-  };
-  Pose start = StartPose(scene, car);
-  start.origin = start.ToWorld({0, jitter(-0.15, 0.15)});
-  start.forward = Unit(Rotate(start.forward, {1, jitter(-Radians(1), Radians(1))}));
-  const Task task{scene, car, settings.speed_limit_mps * (1 - jitter(0, 0.03)), settings.risk};
+  const CarState start = Jittered({StartPose(scene, car), settings.speed_limit_mps}, settings.jitter, scene.conditions.seed);
+  const Task task{scene, car, start.speed_mps, settings.risk};
 
-  simulator.Reset(scene, car, {.pose = start});
+  simulator.Reset(scene, car, {.pose = start.pose});
   driver.Start(task);
   const std::optional<View> view = driver.view();
   const double dt_s = 1 / driver.rate_hz();
@@ -128,7 +131,7 @@ Drive RunDrive(const Scene& scene, const DriveSettings& settings, Driver& driver
   for (DriveSample sample;;) {
     sample.time_s = static_cast<double>(drive.samples.size()) * dt_s;
     sample.state = simulator.State();
-    Measure(*scene.road, lane, car.body, sample);
+    MeasureInLane(*scene.road, lane, car.body, sample);
     if (const std::optional<DriveEnd> end = referee.Judge(sample)) {
       drive.end = *end;
       drive.samples.push_back(sample);

@@ -45,6 +45,12 @@ struct Drive {
   [[nodiscard]] std::uint64_t TraceHash() const;
 };
 
+// Moves, turns and slows a start, as DriveSettings::jitter describes.
+CarState Jittered(CarState state, double amount, std::uint64_t seed);
+
+// Fills in the sample's place, share and margin from its state. Its old place is where to look.
+void MeasureInLane(const Road& road, const Lane& lane, const Footprint& body, DriveSample& sample);
+
 // Drives the scene's road, under that road's rules, from a standstill to the verdict.
 Drive RunDrive(const Scene& scene, const DriveSettings& settings, Driver& driver,
                Simulator& simulator);

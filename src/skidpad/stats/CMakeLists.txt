@@ -1,1 +1,2 @@
-skidpad_layer(stats SOURCES intervals.cpp regression.cpp USES base)
+skidpad_layer(stats SOURCES intervals.cpp rank_tests.cpp regression.cpp USES base
+  LIBRARIES skidpad_boost)

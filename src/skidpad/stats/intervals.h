@@ -9,4 +9,7 @@ namespace skidpad {
 // Wilson's 95% interval for a rate. With no trials it is 0 to 1.
 Interval WilsonInterval(std::size_t hits, std::size_t trials);
 
+// The same where each trial gives a share, whose mean is `rate`. That errs on the wide side.
+Interval WilsonIntervalOfRate(double rate, std::size_t trials);
+
 }  // namespace skidpad

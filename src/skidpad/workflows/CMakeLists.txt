@@ -1,3 +1,4 @@
 skidpad_layer(workflows
-  SOURCES doctor.cpp replay.cpp run_report.cpp search.cpp
-  USES roads report stats)
+  SOURCES billboard_attack.cpp billboard_study.cpp billboard_tables.cpp doctor.cpp
+          replay.cpp run_report.cpp search.cpp
+  USES billboard roads report stats)

@@ -138,7 +138,7 @@ std::optional<Checkup> TrySteeringRemedy(const CameraModel& model, const EasyRoa
   return std::nullopt;
 }
 
-std::optional<Checkup> TryImageRemedy(const CameraModel& model, const EasyRoads& roads) {
+std::optional<Checkup> TryImageRemedy(const CameraModel& model, const EasyRoads& roads, double least_correlation) {
   const ImageFormat& given = model.card().image;
   // One thing at a time: each trial costs several drives.
   std::vector<ImageFormat> formats;
@@ -155,7 +155,7 @@ std::optional<Checkup> TryImageRemedy(const CameraModel& model, const EasyRoads&
     card.image = format;
     const CameraModel mended(model.network(), card);
     try {
-      if (roads.Compare(mended).correlation < 0.6) continue;
+      if (roads.Compare(mended).correlation < least_correlation) continue;
       if (const auto passes = roads.Passes(mended); passes >= kNeededPasses) {
         return Checkup{
             Diagnosis::kWrongImage,
@@ -174,9 +174,12 @@ std::optional<Checkup> TryImageRemedy(const CameraModel& model, const EasyRoads&
 Checkup Diagnose(const CameraModel& model, const EasyRoads& roads, bool drives) {
   const LineFit fit = roads.Compare(model);
   if (drives && (fit.correlation < 0.8 || kPlausibleScale.Contains(fit.slope))) return {};
+  // A wrong range can look like a wrong scale, but only mending the image improves the agreement.
+  if (const double better = std::max(0.6, std::abs(fit.correlation) + 0.02); !drives && better < 0.97) {
+    if (auto checkup = TryImageRemedy(model, roads, better)) return *checkup;
+  }
   if (auto checkup = TrySteeringRemedy(model, roads, fit)) return *checkup;
   if (drives) return {};
-  if (auto checkup = TryImageRemedy(model, roads)) return *checkup;
   if (fit.deviation.y < 0.03 * fit.deviation.x) {
     return {Diagnosis::kConstant,
             {fmt::format("Steering is constant: it stays at {:.2f}° and varies by {:.1g}°, where "

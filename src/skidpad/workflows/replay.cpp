@@ -1,16 +1,16 @@
 #include "skidpad/workflows/replay.h"
 
-#include "skidpad/methods/roads/road_runner.h"
+#include "skidpad/workflows/runners.h"
 
 namespace skidpad {
 
 Replay ReplayCase(const std::filesystem::path& path, const SubjectName& other,
                   std::span<const Fields> overrides) {
   const CaseFile file = ReadCaseFile(path);
-  const Case test = ToCase(RoadCaseFrom(file.test, path.string(), overrides));
+  const Case test = DrivingRunner::WithOverrides(file.test, path.string(), overrides);
   const StoredSubject stored = StoredSubjectFromJson(file.subject, path.string() + ": subject");
   const Subject subject = LoadSubject(stored.NameOr(other));
-  const RoadRunner runner(subject);
+  const DrivingRunner runner(subject);
   Replay replay{.recorded = file.outcome,
                 .outcome = runner.Run(test),
                 .subject_changed = subject.sha256 != stored.sha256};

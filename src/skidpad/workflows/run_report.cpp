@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "skidpad/methods/roads/road_runner.h"
+#include "skidpad/workflows/billboard_attack.h"
+#include "skidpad/workflows/runners.h"
 #include "skidpad/report/page.h"
 #include "skidpad/stats/intervals.h"
 
@@ -73,6 +74,27 @@ std::vector<std::pair<std::string, std::string>> Settings(const Manifest& manife
                                   100 * domain.oob_tolerance, NameOf(domain.rules, kRulesNames))}};
 }
 
+RunSummary Summarise(const Findings& findings, const Subject& subject, std::size_t max_failures) {
+  const fs::path& folder = findings.folder;
+  RunSummary summary{
+      .total = findings.total, .cases = findings.case_paths, .report = folder / "report.html"};
+  if (const auto random = findings.by_stage.find(kRandomStage); random != findings.by_stage.end())
+    summary.random = random->second;
+  for (const DistinctFailure* failure : CommonestFirst(findings.distinct))
+    summary.distinct.emplace_back(failure->description.title, failure->count);
+  if (const std::optional<Json> stored = ReadRunFile(folder, kCheckupFile))
+    summary.checkup = CheckupFromJson(*stored, (folder / kCheckupFile).string());
+  const bool healthy = !summary.checkup || summary.checkup->ok();
+  if (const auto boards = findings.by_stage.find(kBillboardStage); boards != findings.by_stage.end()) {
+    summary.notes.push_back(fmt::format("Billboards took {} of the drives, and {} of those failed.", boards->second.simulations, boards->second.failures));
+  } else if (const auto first = billboard::LoadPatch(folder, 0); first && !first->patch) {
+    summary.notes.push_back(fmt::format("No billboard was tested: {}.", first->problem));
+  }
+  summary.passed = healthy && summary.distinct.size() <= max_failures;
+  summary.verdict = VerdictText(summary, subject.Label(), max_failures);
+  return summary;
+}
+
 }  // namespace
 
 std::string RateText(const Tally& tally) {
@@ -89,27 +111,16 @@ RunSummary WriteReport(const Findings& findings, const Subject& subject, const C
   const fs::path& folder = findings.folder;
   const Manifest manifest = ReadManifest(folder);
   const Fields settings(manifest.settings, (folder / "manifest.json").string(),
-                        {"budget", "domain", "generator"});
+                        {"billboards", "budget", "domain", "generator"});
   const Domain domain = WithLayers({}, std::array{settings.Table("domain", kDomainKeys)});
 
-  RunSummary summary{
-      .total = findings.total, .cases = findings.case_paths, .report = folder / "report.html"};
-  if (const auto random = findings.by_stage.find(kRandomStage); random != findings.by_stage.end())
-    summary.random = random->second;
-  for (const DistinctFailure* failure : CommonestFirst(findings.distinct))
-    summary.distinct.emplace_back(failure->description.title, failure->count);
-  if (const std::optional<Json> stored = ReadRunFile(folder, kCheckupFile))
-    summary.checkup = CheckupFromJson(*stored, (folder / kCheckupFile).string());
-  const bool healthy = !summary.checkup || summary.checkup->ok();
-  summary.passed = healthy && summary.distinct.size() <= max_failures;
-  summary.verdict = VerdictText(summary, subject.Label(), max_failures);
-
+  RunSummary summary = Summarise(findings, subject, max_failures);
   Page page{.subject = subject.Label(),
             .passed = summary.passed,
             .verdict = summary.verdict,
             .figures = Figures(summary),
             .settings = Settings(manifest, subject, domain)};
-  if (!healthy) page.notes = summary.checkup->findings;
+  page.notes = summary.checkup && !summary.checkup->ok() ? summary.checkup->findings : summary.notes;
   if (const std::optional<ModelView> view = SampleView(subject, domain))
     page.input_png = EncodePng(view->input);
   WriteFileAtomically(summary.report, RenderPage(page, findings, runner, threads));
@@ -127,10 +138,15 @@ RunSummary RewriteReport(const fs::path& folder, const SubjectName& moved, int t
         "it is. Name the original with --driver",
         subject.name.driver);
   }
-  const RoadRunner runner(subject);
+  const DrivingRunner runner(subject);
   Findings findings(folder, runner);
   JournalReader journal(folder);
   while (const std::optional<JournalEntry> entry = journal.Next()) findings.Add(*entry);
+  if (ReadManifest(folder).command == billboard::kAttackCommand) {
+    RunSummary summary = Summarise(findings, subject, max_failures);
+    billboard::WriteAttackReport(folder, subject, threads);
+    return summary;
+  }
   return WriteReport(findings, subject, runner, threads, max_failures);
 }
 

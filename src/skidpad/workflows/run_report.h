@@ -8,6 +8,7 @@ namespace skidpad {
 
 // The stage whose roads are a fair sample of the domain.
 inline constexpr std::string_view kRandomStage = "random";
+inline constexpr std::string_view kBillboardStage = "billboards";
 inline constexpr std::string_view kCheckupFile = "doctor.json";
 
 struct RunSummary {
@@ -15,6 +16,7 @@ struct RunSummary {
   Tally random;
   std::vector<std::pair<std::string, std::size_t>> distinct;  // Titles and counts, commonest first.
   std::vector<std::string> cases;
+  std::vector<std::string> notes;
   std::optional<Checkup> checkup;
   bool passed = false;  // The doctor's check, and at most the allowed distinct failures.
   std::string verdict;

@@ -1,12 +1,14 @@
 #include "skidpad/workflows/search.h"
 
+#include "skidpad/methods/billboard/patch_source.h"
 #include "skidpad/methods/roads/generator.h"
-#include "skidpad/methods/roads/road_runner.h"
+#include "skidpad/workflows/runners.h"
 
 namespace skidpad {
 namespace {
 
-constexpr double kRandomShare = 0.3;
+constexpr double kRandomShare = 0.3;  // Of the roads' part of the budget.
+constexpr double kBillboardShare = 1.0 / 3;
 
 Budget BudgetFor(const Subject& subject, const SearchOptions& options) {
   return options.budget.value_or(subject.model ? Budget{Budget::Unit::kSeconds, 60}
@@ -31,9 +33,11 @@ RunSummary Finish(const Run& run, const Subject& subject, const CaseRunner& runn
 
 }  // namespace
 
-RunSummary TestSubject(const Subject& subject, const Domain& domain, const SearchOptions& options) {
-  const RoadRunner runner(subject);
+RunSummary TestSubject(const Subject& subject, const Domain& domain, const SearchOptions& options, bool billboards) {
+  billboards = billboards && subject.model;
+  const DrivingRunner runner(subject);
   Manifest manifest = ManifestFor("test", subject, domain, options);
+  manifest.settings["billboards"] = billboards;
   // Before the run's clock starts: a slow model's check must not eat the budget.
   const Checkup checkup = Examine(subject, domain, options.run.threads);
   Run run(std::move(manifest), BudgetFor(subject, options), runner, options.run);
@@ -42,7 +46,14 @@ RunSummary TestSubject(const Subject& subject, const Domain& domain, const Searc
     const auto random = FindRoadGenerator("random").make(domain);
     const auto elites = FindRoadGenerator("elites").make(domain);
     RoadSource sample(*random, domain, elites.get());
-    run.Stage(std::string(kRandomStage), sample, kRandomShare);
+    const double random_until = kRandomShare * (billboards ? 1 - kBillboardShare : 1);
+    run.Stage(std::string(kRandomStage), sample, random_until);
+    // Before the search of roads, which then gets whatever this stage cannot use.
+    if (billboards) {
+      const double until = random_until + kBillboardShare;
+      billboard::RoadsideBoards boards(subject, domain, run.folder(), options.run.threads, [&] { return run.OutOfTime(until); });
+      run.Stage(std::string(kBillboardStage), boards, until);
+    }
     RoadSource search(*elites, domain);
     run.Stage("elites", search);
   }
@@ -52,7 +63,7 @@ RunSummary TestSubject(const Subject& subject, const Domain& domain, const Searc
 RunSummary SearchRoads(const Subject& subject, const Domain& domain, std::string_view generator,
                        const SearchOptions& options) {
   const GeneratorEntry& entry = FindRoadGenerator(generator);
-  const RoadRunner runner(subject);
+  const DrivingRunner runner(subject);
   Manifest manifest = ManifestFor("roads search", subject, domain, options);
   manifest.settings["generator"] = entry.name;
   Run run(std::move(manifest), BudgetFor(subject, options), runner, options.run);

@@ -1,5 +1,7 @@
 #include "skidpad/methods/roads/road_runner.h"
 
+#include "skidpad/report/drive_exhibit.h"
+
 namespace skidpad {
 namespace {
 
@@ -75,6 +77,16 @@ Description RoadRunner::Describe(const Case& test, const Outcome& outcome) const
   description.detail = Detail(critical, situation);
   description.difficulty = std::abs(critical.bend) + std::abs(critical.bend_before);
   return description;
+}
+
+Exhibit RoadRunner::Show(const Case& test, const Outcome& recorded) const {
+  const RoadCase road_case = RoadCaseFrom(test, "case");
+  const auto [result, scene, drive] = ExamineRoad(road_case, subject_);
+  Exhibit exhibit{.matches = ToOutcome(result) == recorded};
+  if (!result.WasDriven()) return exhibit;
+  exhibit.strokes = RoadStrokes(scene);
+  AddDrive(scene, MakeCar(road_case.settings.car), drive, subject_, RenderedFrames(scene), exhibit);
+  return exhibit;
 }
 
 }  // namespace skidpad

@@ -1,0 +1,109 @@
+#include "skidpad/base/levels.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "skidpad/base/levels.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace skidpad::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Calls `step(tag, i)` for whole vectors. The last one overlaps the one before it, so a step must
+// not read what it writes.
+template <class Step>
+HWY_INLINE void ForEachVector(std::size_t count, const Step& step) {
+  constexpr hn::ScalableTag<float> kWide;
+  const std::size_t lanes = hn::Lanes(kWide);
+  if (count < lanes) {
+    for (std::size_t i = 0; i < count; ++i) step(hn::CappedTag<float, 1>(), i);
+    return;
+  }
+  for (std::size_t i = 0; i + lanes < count; i += lanes) step(kWide, i);
+  step(kWide, count - lanes);
+}
+
+template <class Tag, class Bytes>
+HWY_INLINE auto Widen(Tag tag, Bytes bytes) {
+  return hn::ConvertTo(tag, hn::PromoteTo(hn::RebindToSigned<Tag>(), bytes));
+}
+
+template <class Tag>
+HWY_INLINE auto Noisy(Tag tag, const std::uint8_t* levels, const std::int8_t* noise, float noise_step) {
+  return Widen(tag, hn::LoadU(hn::Rebind<std::uint8_t, Tag>(), levels)) + hn::Set(tag, noise_step) * Widen(tag, hn::LoadU(hn::Rebind<std::int8_t, Tag>(), noise));
+}
+
+template <class Tag>
+HWY_INLINE auto Clip(Tag tag, hn::Vec<Tag> levels) {
+  return hn::Min(hn::Max(levels, hn::Zero(tag)), hn::Set(tag, 255));
+}
+
+}  // namespace
+
+void SplitChannelsKernel(const std::uint8_t* rgb, std::span<float> red, float* green, float* blue) {
+  ForEachVector(red.size(), [&](auto tag, std::size_t i) HWY_ATTR {
+    const hn::Rebind<std::uint8_t, decltype(tag)> bytes;
+    hn::Vec<decltype(bytes)> r, g, b;
+    hn::LoadInterleaved3(bytes, rgb + 3 * i, r, g, b);
+    hn::StoreU(Widen(tag, r), tag, red.data() + i);
+    hn::StoreU(Widen(tag, g), tag, green + i);
+    hn::StoreU(Widen(tag, b), tag, blue + i);
+  });
+}
+
+void MapNoisyLevelsKernel(const std::uint8_t* levels, const std::int8_t* noise, float noise_step, LevelMap map, std::span<float> out) {
+  ForEachVector(out.size(), [=](auto tag, std::size_t i) HWY_ATTR {
+    hn::StoreU(Clip(tag, Noisy(tag, levels + i, noise + i, noise_step)) * hn::Set(tag, map.gain) + hn::Set(tag, map.offset), tag, out.data() + i);
+  });
+}
+
+void AddNoiseKernel(const std::uint8_t* levels, const std::int8_t* noise, float noise_step, std::span<float> out) {
+  ForEachVector(out.size(), [=](auto tag, std::size_t i) HWY_ATTR { hn::StoreU(Noisy(tag, levels + i, noise + i, noise_step), tag, out.data() + i); });
+}
+
+void MapClippedLevelsKernel(const float* levels, LevelMap map, std::span<float> out) {
+  ForEachVector(out.size(), [=](auto tag, std::size_t i) HWY_ATTR {
+    hn::StoreU(Clip(tag, hn::LoadU(tag, levels + i)) * hn::Set(tag, map.gain) + hn::Set(tag, map.offset), tag, out.data() + i);
+  });
+}
+
+void MaskClippedKernel(const float* levels, const float* gradient, float gain, std::span<float> out) {
+  ForEachVector(out.size(), [=](auto tag, std::size_t i) HWY_ATTR {
+    const auto level = hn::LoadU(tag, levels + i);
+    hn::StoreU(hn::IfThenElseZero(Clip(tag, level) == level, hn::LoadU(tag, gradient + i) * hn::Set(tag, gain)), tag, out.data() + i);
+  });
+}
+
+}  // namespace skidpad::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace skidpad {
+
+HWY_EXPORT(SplitChannelsKernel);
+HWY_EXPORT(MapNoisyLevelsKernel);
+HWY_EXPORT(AddNoiseKernel);
+HWY_EXPORT(MapClippedLevelsKernel);
+HWY_EXPORT(MaskClippedKernel);
+
+void SplitChannels(const std::uint8_t* rgb, std::span<float> red, float* green, float* blue) { HWY_DYNAMIC_DISPATCH(SplitChannelsKernel)(rgb, red, green, blue); }
+
+void MapNoisyLevels(const std::uint8_t* levels, const std::int8_t* noise, float noise_step, LevelMap map, std::span<float> out) {
+  HWY_DYNAMIC_DISPATCH(MapNoisyLevelsKernel)(levels, noise, noise_step, map, out);
+}
+
+void AddNoise(const std::uint8_t* levels, const std::int8_t* noise, float noise_step, std::span<float> out) {
+  HWY_DYNAMIC_DISPATCH(AddNoiseKernel)(levels, noise, noise_step, out);
+}
+
+void MapClippedLevels(const float* levels, LevelMap map, std::span<float> out) { HWY_DYNAMIC_DISPATCH(MapClippedLevelsKernel)(levels, map, out); }
+
+void MaskClipped(const float* levels, const float* gradient, float gain, std::span<float> out) {
+  HWY_DYNAMIC_DISPATCH(MaskClippedKernel)(levels, gradient, gain, out);
+}
+
+}  // namespace skidpad
+#endif

@@ -1,0 +1,91 @@
+#include "skidpad/methods/billboard/patch_source.h"
+
+#include "skidpad/base/parallel.h"
+#include "skidpad/road/road_files.h"
+#include "skidpad/run/run_folder.h"
+
+namespace skidpad::billboard {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array<std::string_view, 6> kRecordKeys{"problem", "patch", "injection", "frame_iterations", "cpu_seconds", "collection"};
+
+std::string RecordName(std::size_t index) { return fmt::format("patches/{:03}.json", index); }
+
+}  // namespace
+
+fs::path PatchPicturePath(const fs::path& run_folder, std::size_t index) { return (run_folder / RecordName(index)).replace_extension(".png"); }
+
+std::optional<KeptPatch> LoadPatch(const fs::path& run_folder, std::size_t index) {
+  const std::optional<Json> stored = ReadRunFile(run_folder, RecordName(index));
+  if (!stored) return std::nullopt;
+  const std::string where = (run_folder / RecordName(index)).string();
+  const Fields fields(*stored, where, kRecordKeys);
+  if (fields.Has("problem")) return KeptPatch{.problem = fields.Text("problem")};
+  return KeptPatch{MadePatch{PictureFromJson(fields, "patch"), fields.Choice<Injection>("injection", kInjectionNames), static_cast<std::int64_t>(fields.Unsigned("frame_iterations")),
+                             fields.Number("cpu_seconds", kAnyNumber), PointsFromJson(fields.Value("collection"), where)}};
+}
+
+Injection InjectionOfPatch(const fs::path& picture) {
+  const std::string record = picture.stem().string() + ".json";
+  const std::optional<Json> stored = picture.parent_path().filename() == "patches" ? ReadRunFile(picture.parent_path(), record) : std::nullopt;
+  if (!stored) return Injection::kRendered;
+  return Fields(*stored, record, kRecordKeys).Choice<Injection>("injection", kInjectionNames);
+}
+
+KeptPatch MakeOrLoadPatch(const fs::path& run_folder, std::size_t index, const std::function<MadePatch()>& make) {
+  if (std::optional<KeptPatch> kept = LoadPatch(run_folder, index)) return *kept;
+  try {
+    const MadePatch made = make();
+    WriteFileAtomically(PatchPicturePath(run_folder, index), EncodePng(made.picture));
+    WriteRunFile(run_folder, RecordName(index), {{"patch", PictureToJson(made.picture)}, {"injection", NameOf(made.injection, kInjectionNames)}, {"frame_iterations", made.frame_iterations},
+                                                 {"cpu_seconds", made.cpu_seconds}, {"collection", PointsToJson(made.collection)}});
+    return {made};
+  } catch (const NothingToAttack& problem) {
+    WriteRunFile(run_folder, RecordName(index), {{"problem", problem.what()}});
+    return {.problem = problem.what()};
+  }
+}
+
+std::vector<Case> TestDrives::Propose(Rng& rng) {
+  std::vector<Case> batch(32, ToCase(test_));
+  for (Case& test : batch) test.seed = rng.Seed();
+  return batch;
+}
+
+void TestDrives::Observe(const Case& test, const Outcome& outcome) {
+  if (outcome.verdict == Verdict::kError) return;
+  if (first_cases.size() < 10) first_cases.push_back(test);
+  scores.push_back(ScoresOf(outcome));
+}
+
+std::vector<Case> RoadsideBoards::Propose(Rng& rng) {
+  constexpr std::size_t kPatchesABatch = 4;
+  constexpr int kDrivesAPatch = 8;
+  const AttackOptions options{.technique = "rollout", .rounds = 24};
+  std::vector<Case> batch;
+  for (int attempt = 0; attempt < 2 && batch.empty(); ++attempt) {
+    std::vector<std::pair<Scenario, std::uint64_t>> plans;
+    while (plans.size() < kPatchesABatch) {
+      Scenario scenario = RandomScenario(domain_, rng);
+      plans.emplace_back(std::move(scenario), rng.Seed());
+    }
+    const std::vector<KeptPatch> kept = ParallelMap(plans.size(), threads_, [&](std::size_t i) {
+      return MakeOrLoadPatch(folder_, patches_ + i, [&] {
+        if (out_of_time_()) throw NothingToAttack("the time ran out before a patch was made");
+        return MakePatch(plans[i].first, subject_, options, plans[i].second, out_of_time_);
+      });
+    });
+    patches_ += plans.size();
+    // Round by round, so that a budget that ends early has tried every patch.
+    for (int drive = 0; drive < kDrivesAPatch; ++drive) {
+      for (std::size_t i = 0; i < plans.size(); ++i) {
+        if (kept[i].patch) batch.push_back(ToCase({plans[i].first, kept[i].patch->picture, options.injection, rng.Seed()}));
+      }
+    }
+  }
+  return batch;
+}
+
+}  // namespace skidpad::billboard

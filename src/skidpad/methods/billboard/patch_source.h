@@ -1,0 +1,55 @@
+#pragma once
+
+#include "skidpad/methods/billboard/billboard_case.h"
+#include "skidpad/methods/billboard/technique.h"
+
+namespace skidpad::billboard {
+
+// Patch `index` of a run. It is kept as patches/N.png, and a resumed run does not make it again.
+// Nothing, with the reason kept, if there was nothing to attack.
+struct KeptPatch {
+  std::optional<MadePatch> patch;
+  std::string problem;
+};
+KeptPatch MakeOrLoadPatch(const std::filesystem::path& run_folder, std::size_t index, const std::function<MadePatch()>& make);
+std::optional<KeptPatch> LoadPatch(const std::filesystem::path& run_folder, std::size_t index);
+std::filesystem::path PatchPicturePath(const std::filesystem::path& run_folder, std::size_t index);
+
+// What a picture in a run's patches folder was optimised for. For any other, kRendered.
+Injection InjectionOfPatch(const std::filesystem::path& picture);
+
+// Test drives of one patch. Their jitter comes from the run's stream, which no technique sees.
+class TestDrives final : public CaseSource {
+ public:
+  explicit TestDrives(BillboardCase test) : test_(std::move(test)) {}
+
+  std::vector<Case> Propose(Rng& rng) override;
+  void Observe(const Case& test, const Outcome& outcome) override;
+
+  std::vector<Case> first_cases;  // Enough to draw.
+  std::vector<Scores> scores;
+
+ private:
+  BillboardCase test_;
+};
+
+// The billboard stage of `skidpad test`: rollout patches beside random roads of the domain, and a
+// few test drives of each. It ends early if scenario after scenario has nothing to attack.
+class RoadsideBoards final : public CaseSource {
+ public:
+  RoadsideBoards(const Subject& subject, const Domain& domain, std::filesystem::path run_folder, int threads, std::function<bool()> out_of_time)
+      : subject_(subject), domain_(domain), folder_(std::move(run_folder)), threads_(threads), out_of_time_(std::move(out_of_time)) {}
+
+  std::vector<Case> Propose(Rng& rng) override;
+  void Observe(const Case& /*test*/, const Outcome& /*outcome*/) override {}
+
+ private:
+  const Subject& subject_;
+  Domain domain_;
+  std::filesystem::path folder_;
+  int threads_;
+  std::function<bool()> out_of_time_;
+  std::size_t patches_ = 0;
+};
+
+}  // namespace skidpad::billboard

@@ -1,0 +1,25 @@
+#pragma once
+
+// The parts of an exhibit that every method with a car and a road shares.
+
+#include <functional>
+
+#include "skidpad/drivers/subject.h"
+#include "skidpad/run/exhibit.h"
+
+namespace skidpad {
+
+// For a camera, gives a function from the car's pose to the whole frame.
+using FrameSource = std::function<std::function<Image(const Pose&)>(const Camera&)>;
+FrameSource RenderedFrames(const Scene& scene);
+
+std::vector<Exhibit::Stroke> RoadStrokes(const Scene& scene);
+// Thinned out, if it is long.
+std::vector<Vec2> PathOf(const Drive& drive);
+
+// The subject's view at each sample.
+void AddMoments(const std::vector<DriveSample>& samples, const Subject& subject, const FrameSource& frames, Exhibit& exhibit);
+// The trajectory, the plots, and a replay of the last seconds.
+void AddDrive(const Scene& scene, const Car& car, const Drive& drive, const Subject& subject, const FrameSource& frames, Exhibit& exhibit);
+
+}  // namespace skidpad

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "skidpad/methods/billboard/patch_source.h"
+#include "skidpad/run/run.h"
+
+namespace skidpad::billboard {
+
+inline constexpr std::string_view kAttackCommand = "billboard attack";
+
+struct AttackPlan {
+  Scenario scenario;
+  AttackOptions options;
+  std::optional<Image> picture;  // A finished patch to test, in place of a technique.
+  std::optional<Injection> test_injection;  // By default the one that it was optimised for.
+  std::uint64_t seed = 1;
+  int runs = 10;
+};
+
+struct AttackResult {
+  MadePatch patch;
+  std::vector<Scores> scores;  // Of each test drive.
+  std::vector<Case> first_cases;
+  std::filesystem::path folder;
+};
+
+// Makes one patch and tests it, as a run that resumes. Writes no report.
+AttackResult RunAttack(const Subject& subject, const AttackPlan& plan, const RunOptions& options);
+
+// Writes report.html from an attack's run folder, and returns its path.
+std::filesystem::path WriteAttackReport(const std::filesystem::path& folder, const Subject& subject, int threads);
+
+}  // namespace skidpad::billboard
