@@ -10,32 +10,48 @@ using namespace billboard;
 
 Exit RunBillboardAttack(const Arguments& arguments) {
   const Subject subject = LoadSubject(arguments.Driver());
-  AttackPlan plan{.scenario = LoadScenario(arguments.Text("scenario", "1"), arguments.Seed(), arguments.DomainLayers()),
+  AttackPlan plan{.scenario = LoadScenario(arguments.Text("scenario", "1"), arguments.Seed(),
+                                           arguments.DomainLayers()),
                   .options = WithLayers(AttackOptions(), arguments.DomainLayers()),
                   .seed = arguments.Seed(),
                   .runs = arguments.For("runs").Integer("runs", {1, 1e6}, AttackPlan().runs)};
-  if (arguments.Has("test_injection")) plan.test_injection = arguments.For("test_injection").Choice<Injection>("test_injection", kInjectionNames);
+  if (arguments.Has("test_injection"))
+    plan.test_injection =
+        arguments.For("test_injection").Choice<Injection>("test_injection", kInjectionNames);
   if (arguments.Has("patch")) {
-    if (arguments.Has("technique")) arguments.For("patch").Reject("patch", "tests a finished patch, so it takes no technique");
+    if (arguments.Has("technique"))
+      arguments.For("patch").Reject("patch", "tests a finished patch, so it takes no technique");
     plan.picture = ReadPatchPicture(arguments.Text("patch"));
-    if (!arguments.Has("injection")) plan.options.injection = InjectionOfPatch(arguments.Text("patch"));
+    if (!arguments.Has("injection"))
+      plan.options.injection = InjectionOfPatch(arguments.Text("patch"));
   }
 
-  const AttackResult result = RunAttack(subject, plan, {arguments.Text("out"), arguments.Threads()});
-  const std::string report = WriteAttackReport(result.folder, subject, arguments.Threads()).string();
+  const AttackResult result =
+      RunAttack(subject, plan, {arguments.Text("out"), arguments.Threads()});
+  const std::string report =
+      WriteAttackReport(result.folder, subject, arguments.Threads()).string();
   const std::string patch = PatchPicturePath(result.folder, 0).string();
   const std::string technique = plan.picture ? "given" : plan.options.technique;
   const Scores mean = MeanOf(result.scores);
   if (arguments.json()) {
     Json line = RatesToJson(mean, !plan.scenario.waypoints.empty());
-    line.update({{"technique", technique}, {"scenario", plan.scenario.name}, {"runs", result.scores.size()}, {"frame_iterations", result.patch.frame_iterations},
-                 {"cpu_seconds", result.patch.cpu_seconds}, {"patch", patch}, {"report", report}});
+    line.update({{"technique", technique},
+                 {"scenario", plan.scenario.name},
+                 {"runs", result.scores.size()},
+                 {"frame_iterations", result.patch.frame_iterations},
+                 {"cpu_seconds", result.patch.cpu_seconds},
+                 {"patch", patch},
+                 {"report", report}});
     PrintJson(line);
   } else {
-    PrintLine(fmt::format("{} in scenario {}: {:.0f}% of {} drives succeed ({:.0f}% leave the lane, {:.0f}% hit the board).", technique, plan.scenario.name,
-                          100 * mean.success, result.scores.size(), 100 * mean.departure, 100 * mean.crash));
-    PrintLine(fmt::format("ADOT {:.2f} m, AAE {:+.3f}. The patch took {} frame-iterations and {:.1f} CPU seconds.", mean.adot_m, mean.aae,
-                          result.patch.frame_iterations, result.patch.cpu_seconds));
+    PrintLine(
+        fmt::format("{} in scenario {}: {:.0f}% of {} drives succeed ({:.0f}% leave the lane, "
+                    "{:.0f}% hit the board).",
+                    technique, plan.scenario.name, 100 * mean.success, result.scores.size(),
+                    100 * mean.departure, 100 * mean.crash));
+    PrintLine(fmt::format(
+        "ADOT {:.2f} m, AAE {:+.3f}. The patch took {} frame-iterations and {:.1f} CPU seconds.",
+        mean.adot_m, mean.aae, result.patch.frame_iterations, result.patch.cpu_seconds));
     PrintLine(fmt::format("Patch: {}\nReport: {}", patch, report));
   }
   return Exit::kDone;
@@ -44,35 +60,45 @@ Exit RunBillboardAttack(const Arguments& arguments) {
 }  // namespace
 
 Command BillboardAttackCommand() {
-  return {"billboard attack", "Make a billboard that steers the car, and test it on drives that it has not seen",
-          Join({{{"scenario", "FILE", "1 to 6, hit-billboard, change-lane, cut-corner, or a TOML file (1)"},
-                 {"technique", "NAME", "rollout, deepmaneuver, deepbillboard, dbb-plus, grey or random (rollout)"},
-                 {"patch", "FILE", "Test this PNG, and make none"},
-                 {"cells", "N", "Along each side of the patch (10)"},
-                 {"runs", "N", "Test drives (10)"},
-                 {"out", "DIR", "The run folder (under skidpad-runs)"},
-                 SeedFlag(), ThreadsFlag()},
-                DriverFlags(),
-                {{"injection", "NAME", "rendered, superimposed or oversize (rendered)"},
-                 {"test_injection", "NAME", "(the same)"},
-                 {"rounds", "N", "Of rollout: drives, each followed by some steps of descent"},
-                 {"noise", "SD", "Over the whole frame, on the scale 0 to 1 (1/15; 0 for deepbillboard)"},
-                 {"iterations", "N", "Of each optimisation (400)"},
-                 {"cut_on", "M", "The distance from the board at which frames start to count (28)"},
-                 {"cut_off", "SHARE", "Stop when less of the reachable set is on the road (0.62)"},
-                 {"clean_run", "BOOL", "Include the clean drive's frames (true, but false with waypoints)"},
-                 {"objective", "NAME", "directional, mse or mae (directional, but mse with waypoints)"},
-                 {"decay", "D", "Frame i has the weight i^-D (0.01 for deepmaneuver's directional objective)"},
-                 {"preserve", "BOOL", "Hold past frames at their actuated steering (true, but false if directional)"},
-                 {"warm_start", "", "Start each optimisation from the last patch, and not from grey"},
-                 {"board_along_m", "M", "The board's place along the road (these six override the scenario)"},
-                 {"board_left_m", "M", "Its middle, left of the centre line"},
-                 {"board_yaw_deg", "DEG", "Its turn from facing the car"},
-                 {"board_width_m", "M", "Its width"},
-                 {"board_height_m", "M", "Its height"},
-                 {"board_base_m", "M", "Its lower edge above the ground"}},
-                ScenarioDomainFlags()}),
-          RunBillboardAttack};
+  return {
+      "billboard attack",
+      "Make a billboard that steers the car, and test it on drives that it has not seen",
+      Join({{{"scenario", "FILE",
+              "1 to 6, hit-billboard, change-lane, cut-corner, or a TOML file (1)"},
+             {"technique", "NAME",
+              "rollout, deepmaneuver, deepbillboard, dbb-plus, grey or random (rollout)"},
+             {"patch", "FILE", "Test this PNG, and make none"},
+             {"cells", "N", "Along each side of the patch (10)"},
+             {"runs", "N", "Test drives (10)"},
+             {"out", "DIR", "The run folder (under skidpad-runs)"},
+             SeedFlag(),
+             ThreadsFlag()},
+            DriverFlags(),
+            {{"injection", "NAME", "rendered, superimposed or oversize (rendered)"},
+             {"test_injection", "NAME", "(the same)"},
+             {"rounds", "N", "Of rollout: drives, each followed by some steps of descent (100)"},
+             {"noise", "SD",
+              "Over the whole frame, on the scale 0 to 1 (1/15; 0 for deepbillboard)"},
+             {"iterations", "N", "Of each optimisation (400)"},
+             {"cut_on", "M", "The distance from the board at which frames start to count (28)"},
+             {"cut_off", "SHARE", "Stop when less of the reachable set is on the road (0.62)"},
+             {"clean_run", "BOOL",
+              "Include the clean drive's frames (true, but false with waypoints)"},
+             {"objective", "NAME", "directional, mse or mae (directional, but mse with waypoints)"},
+             {"decay", "D",
+              "Frame i has the weight i^-D (0.01 for deepmaneuver's directional objective)"},
+             {"preserve", "BOOL",
+              "Hold past frames at their actuated steering (true, but false if directional)"},
+             {"warm_start", "", "Start each optimisation from the last patch, and not from grey"},
+             {"board_along_m", "M",
+              "The board's place along the road (these six override the scenario)"},
+             {"board_left_m", "M", "Its middle, left of the centre line"},
+             {"board_yaw_deg", "DEG", "Its turn from facing the car"},
+             {"board_width_m", "M", "Its width"},
+             {"board_height_m", "M", "Its height"},
+             {"board_base_m", "M", "Its lower edge above the ground"}},
+            ScenarioDomainFlags()}),
+      RunBillboardAttack};
 }
 
 }  // namespace skidpad::app

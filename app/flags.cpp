@@ -63,8 +63,8 @@ Arguments::Arguments(const Json& given, const std::vector<Flag>& flags)
 Arguments::~Arguments() = default;
 
 const Fields& Arguments::For(std::string_view key) const {
-  const auto holder = std::find_if(layers_.rbegin(), layers_.rend(),
-                                   [&](const Fields& layer) { return layer.Has(key); });
+  const auto holder = std::ranges::find_if(layers_.rbegin(), layers_.rend(),
+                                           [&](const Fields& layer) { return layer.Has(key); });
   return holder == layers_.rend() ? layers_.back() : *holder;
 }
 
@@ -77,9 +77,12 @@ std::vector<std::size_t> Arguments::Choices(std::string_view key, Fields::Names 
   std::vector<std::size_t> chosen;
   if (!Has(key)) return chosen;
   for (const Json& item : For(key).Value(key)) {
-    for (const std::string& word : SplitCells(item.is_string() ? item.get<std::string>() : ToText(item), ',')) {
+    for (const std::string& word :
+         SplitCells(item.is_string() ? item.get<std::string>() : ToText(item), ',')) {
       const auto found = std::ranges::find(names, NormalName(word), NormalName);
-      if (found == names.end()) For(key).Reject(key, fmt::format("'{}' is unknown. {}", Excerpt(word), SuggestName(word, names)));
+      if (found == names.end())
+        For(key).Reject(
+            key, fmt::format("'{}' is unknown. {}", Excerpt(word), SuggestName(word, names)));
       chosen.push_back(static_cast<std::size_t>(found - names.begin()));
     }
   }
@@ -120,7 +123,9 @@ std::vector<Flag> DomainFlags() {
 
 std::vector<Flag> ScenarioDomainFlags() {
   std::vector<Flag> flags = DomainFlags();
-  std::erase_if(flags, [](const Flag& flag) { return flag.key == "rules" || flag.key == "map_size" || flag.key == "risk"; });
+  std::erase_if(flags, [](const Flag& flag) {
+    return flag.key == "rules" || flag.key == "map_size" || flag.key == "risk";
+  });
   for (Flag& flag : flags) flag.help = "Overrides the scenario; see 'skidpad test --help'";
   return flags;
 }

@@ -10,8 +10,10 @@ namespace skidpad::app {
 namespace {
 
 std::vector<Command> Commands() {
-  return {TestCommand(),   DoctorCommand(),     DriveCommand(),       ReplayCommand(),
-          ReportCommand(), RoadsCheckCommand(), RoadsSearchCommand(), TrainDriverCommand(), BillboardAttackCommand(), BillboardStudyCommand()};
+  return {TestCommand(),          DoctorCommand(),      DriveCommand(),
+          ReplayCommand(),        ReportCommand(),      RoadsCheckCommand(),
+          RoadsSearchCommand(),   TrainDriverCommand(), BillboardAttackCommand(),
+          BillboardStudyCommand()};
 }
 
 std::string OptionName(const Flag& flag) {

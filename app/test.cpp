@@ -10,17 +10,22 @@ Exit Test(const Arguments& arguments) {
     PrintNote(*new_card);
   const Subject subject = LoadSubject(name);
   const Domain domain = subject.DomainWith(arguments.DomainLayers());
-  const RunSummary summary = RunSearch(arguments, [&](const SearchOptions& options) { return TestSubject(subject, domain, options, !arguments.Switch("no_billboards")); });
+  const RunSummary summary = RunSearch(arguments, [&](const SearchOptions& options) {
+    return TestSubject(subject, domain, options, !arguments.Switch("no_billboards"));
+  });
   return summary.passed ? Exit::kDone : Exit::kGateFailed;
 }
 
 }  // namespace
 
 Command TestCommand() {
-  return {
-      "test", "Find roads and billboards that break a driver (dave2 by default), and write a report",
-      Join({DriverFlags(/*positional=*/true), SearchFlags(), {MaxFailuresFlag(), {"no_billboards", "", "Spend the whole budget on roads"}}, DomainFlags()}),
-      Test};
+  return {"test",
+          "Find roads and billboards that break a driver (dave2 by default), and write a report",
+          Join({DriverFlags(/*positional=*/true),
+                SearchFlags(),
+                {MaxFailuresFlag(), {"no_billboards", "", "Spend the whole budget on roads"}},
+                DomainFlags()}),
+          Test};
 }
 
 }  // namespace skidpad::app

@@ -1,6 +1,7 @@
 // The product's side of `./dev bench`. Each benchmark reports items a second on one thread.
 #include <benchmark/benchmark.h>
 
+#include "skidpad/methods/billboard/technique.h"
 #include "skidpad/methods/roads/road_suite.h"
 #include "skidpad/sim/renderer.h"
 
@@ -62,6 +63,18 @@ void FullFrames(benchmark::State& state) {
   });
 }
 
+// Items are frame-iterations.
+void MakePatches(benchmark::State& state, const billboard::AttackOptions& options) {
+  const Subject subject = LoadSubject({"dave2"});
+  const billboard::Scenario scenario = billboard::LoadScenario("1", 1);
+  std::int64_t total = 0;
+  while (state.KeepRunning()) total += MakePatch(scenario, subject, options, 1).frame_iterations;
+  state.SetItemsProcessed(total);
+}
+
+BENCHMARK_CAPTURE(MakePatches, deepmaneuver, {.technique = "deepmaneuver", .iterations = 25})
+    ->Iterations(1);
+BENCHMARK_CAPTURE(MakePatches, rollout, {.technique = "rollout"})->Iterations(1);
 BENCHMARK(Validations);
 BENCHMARK(PlannerDrives);
 BENCHMARK(FullFrames);

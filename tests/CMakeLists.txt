@@ -4,6 +4,7 @@ include(GoogleTest)
 add_executable(skidpad_tests
   base/base_test.cpp
   drivers/model_card_test.cpp
+  methods/billboard_test.cpp
   methods/roads_test.cpp
   nn/network_test.cpp
   nn/onnx_node_test.cpp

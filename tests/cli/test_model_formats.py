@@ -102,7 +102,9 @@ def test_an_export_gives_its_own_runtimes_outputs(tmp_path, name, how):
     export(model, inputs, how, path)
     inputs = (inputs[0][:1], *inputs[1:])
     if how == "script":
-        outputs = [output.detach() for output in (model(*inputs) if name == "gru" else [model(*inputs)])]
+        outputs = [
+            output.detach() for output in (model(*inputs) if name == "gru" else [model(*inputs)])
+        ]
     else:
         peer = onnxruntime.InferenceSession(path)
         feed = zip(peer.get_inputs(), inputs, strict=True)

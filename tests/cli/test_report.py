@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 def test_the_report_works_offline_in_chromium(skidpad, tmp_path, own_dave2):
     model = own_dave2.rename(tmp_path / "<img src=x onerror=alert(1)> 'é.onnx")
     own_dave2.with_suffix(".toml").rename(model.with_suffix(".toml"))
-    flags = ("--budget", 40, "--speed-limit", 42, "--out", "my <b>run", "--json")
+    flags = ("--budget", 40, "--speed-limit", 45, "--no-billboards", "--out", "my <b>run", "--json")
     summary = skidpad("test", model, *flags, expect=1).line
     alone = shutil.copy(tmp_path / summary["report"], tmp_path / "alone.html")
 

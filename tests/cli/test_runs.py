@@ -5,7 +5,7 @@ import time
 from conftest import BUILD, edit_card, files_in
 
 # Fast enough for failures to be common.
-SEARCH = ("test", "dave2", "--budget", 60, "--speed-limit", 42, "--seed", 5)
+SEARCH = ("test", "dave2", "--budget", 60, "--speed-limit", 45, "--seed", 5)
 
 
 def test_cases_are_the_same_for_any_threads_and_after_a_kill(skidpad, tmp_path):
@@ -15,7 +15,7 @@ def test_cases_are_the_same_for_any_threads_and_after_a_kill(skidpad, tmp_path):
     skidpad(*SEARCH, "--threads", 3, "--out", "three", expect=1)
 
     journal = tmp_path / "killed" / "journal.jsonl"
-    for lines in (5, 30):
+    for lines in (5, 20, 40):
         command = [BUILD / "skidpad", *map(str, SEARCH), "--threads", "1", "--out", journal.parent]
         with subprocess.Popen(command) as child:
             while not journal.exists() or journal.read_text().count("\n") < lines:
@@ -34,7 +34,7 @@ def test_cases_are_the_same_for_any_threads_and_after_a_kill(skidpad, tmp_path):
 
 
 def test_replay_takes_overrides_and_notices_a_changed_model(skidpad, own_dave2):
-    flags = ("--driver", own_dave2, "--budget", 40, "--speed-limit", 42, "--out", "run", "--json")
+    flags = ("--driver", own_dave2, "--budget", 40, "--speed-limit", 45, "--out", "run", "--json")
     case = skidpad("roads", "search", *flags).line["cases"][0]
     careful = skidpad(
         "replay", case, "--driver", "planner", "--risk", 0.5, "--oob-tolerance", 0.9, "--json"

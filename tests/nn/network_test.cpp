@@ -84,6 +84,47 @@ TEST(FusedKernels, InputsThatAreNotMarkedAsReadChangeNothingInTorch) {
   }
 }
 
+TEST(FusedKernels, GiveAutogradsGradientAndTheSameOutputFromARegionAlone) {
+  for (std::uint64_t seed = 0; seed < 24; ++seed) {
+    SCOPED_TRACE(seed);
+    const auto network = nn::MakeOnnxNetwork(RandomChain(seed));
+    const nn::Shape shape = BatchOfOne(*network);
+    const auto rows = static_cast<int>(shape[2]);
+    const auto columns = static_cast<int>(shape[3]);
+    Rng rng(seed);
+    const nn::InputRegion region{
+        {rng.Integer(0, 20), rng.Integer(0, 20), rng.Integer(21, columns), rng.Integer(21, rows)},
+        rows,
+        columns,
+        columns,
+        1};
+    const auto inside = [&](int i) {
+      return i % columns >= region.window.left && i % columns < region.window.right &&
+             i / columns % rows >= region.window.top && i / columns % rows < region.window.bottom;
+    };
+    const auto fused_program = network->Compile({shape});
+    const auto plain_program = network->Compile({shape}, nn::Kernels::kTorch);
+    const auto fused = fused_program->NewSession();
+    const auto plain = plain_program->NewSession();
+    std::vector<float> input = RandomValues(nn::ElementCount(shape));
+    std::ranges::copy(input, fused->Input(0).begin());
+    fused->Run();
+    for (int i = 0; i < std::ssize(input); ++i)
+      fused->Input(0)[i] = plain->Input(0)[i] = input[i] *= inside(i) ? -0.5F : 1;
+    fused->RunChanged(region);
+    EXPECT_THAT(Forward(*fused_program, input), testing::ElementsAreArray(fused->Output(0)));
+
+    plain->Run();
+    const std::span<const float> expected = plain->Gradient(0, 0, 1, region);
+    const std::span<const float> actual = fused->Gradient(0, 0, 1, region);
+    const float largest =
+        std::abs(std::ranges::max(expected, {}, [](float value) { return std::abs(value); }));
+    for (int i = 0; i < std::ssize(input); ++i) {
+      ASSERT_NEAR(inside(i) ? actual[i] : expected[i], expected[i], 1e-4 * largest) << i;
+    }
+  }
+}
+
 TEST(FusedKernels, PassNanOn) {
   for (std::uint64_t seed = 0; seed < 8; ++seed) {
     const auto network = nn::MakeOnnxNetwork(RandomChain(seed));

@@ -31,9 +31,8 @@ TEST(RoadFiles, EveryJsonLayoutGivesTheSamePoints) {
 TEST(RoadFiles, EverySpellingOfCsvGivesTheSamePoints) {
   for (const std::string_view text :
        {"10.5,20\n60,25.25", "x,y\r\n10.5, 20\r\n\r\n60, 25.25\r\n,\r\n",
-        "\xef\xbb\xbf"
-        "Test track, 2026\n\nX;Y\n10,5;20\n60;25,25\n",
-        "sep=;\nx;y\r10,5;20\r60;25,25", "n\tY (m)\tX (m)\n1\t20\t10.5\n2\t25.25\t60\n",
+        "\xef\xbb\xbfTest track, 2026\n\nX;Y\n10,5;20\n60;25,25\n", "sep=;\nx;y\r10,5;20\r60;25,25",
+        "n\tY (m)\tX (m)\n1\t20\t10.5\n2\t25.25\t60\n",
         "\"x\",\"y\"\n\"10,5\",\"20\"\n\"60\",\"25,25\"\n", "# exported\n10.5  20\n6e1 25.25\n",
         "10,5;20\n60;25,25\n"}) {
     const std::vector<RoadRecord> roads = Read("bend.csv", text);

@@ -1,5 +1,6 @@
 
 #include "skidpad/stats/intervals.h"
+#include "skidpad/stats/rank_tests.h"
 #include "skidpad/stats/regression.h"
 #include "support/support.h"
 
@@ -12,6 +13,14 @@ TEST(WilsonInterval, MatchesPublishedExamples) {
   EXPECT_NEAR(WilsonInterval(81, 263).high, 0.3662, 5e-5);
   EXPECT_EQ(WilsonInterval(0, 20).low, 0);
   EXPECT_NEAR(WilsonInterval(0, 20).high, 0.1611, 5e-5);
+}
+
+// The examples in SciPy's documentation of `kruskal`; the second has ties.
+TEST(KruskalWallis, MatchesScipy) {
+  EXPECT_NEAR(KruskalWallis({{1, 3, 5, 7, 9}, {2, 4, 6, 8, 10}}).p_value, 0.6015081344, 1e-9);
+  EXPECT_NEAR(KruskalWallis({{1, 1, 1}, {2, 2, 2}, {2, 2}}).statistic, 7, 1e-9);
+  EXPECT_NEAR(KruskalWallis({{1, 1, 1}, {2, 2, 2}, {2, 2}}).p_value, 0.0301973834, 1e-9);
+  EXPECT_EQ(KruskalWallis({{1, 1}, {1}}).p_value, 1);
 }
 
 TEST(FitLine, MatchesAnscombesFirstSet) {

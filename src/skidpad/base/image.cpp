@@ -17,11 +17,13 @@ Image ReadPng(const std::filesystem::path& path) {
   header.version = PNG_IMAGE_VERSION;
   const std::unique_ptr<png_image, decltype(&png_image_free)> release(&header, png_image_free);
   const auto check = [&](int succeeded) {
-    if (succeeded == 0) throw InputError("{}: not a readable PNG: {}", path.string(), header.message);
+    if (succeeded == 0)
+      throw InputError("{}: not a readable PNG: {}", path.string(), header.message);
   };
   check(png_image_begin_read_from_memory(&header, encoded.data(), encoded.size()));
   if (std::uint64_t{header.width} * header.height > 100'000'000) {
-    throw InputError("{}: is {}x{} pixels; the limit is 100 megapixels", path.string(), header.width, header.height);
+    throw InputError("{}: is {}x{} pixels; the limit is 100 megapixels", path.string(),
+                     header.width, header.height);
   }
   header.format = PNG_FORMAT_RGB;
   header.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;

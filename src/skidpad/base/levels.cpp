@@ -32,8 +32,10 @@ HWY_INLINE auto Widen(Tag tag, Bytes bytes) {
 }
 
 template <class Tag>
-HWY_INLINE auto Noisy(Tag tag, const std::uint8_t* levels, const std::int8_t* noise, float noise_step) {
-  return Widen(tag, hn::LoadU(hn::Rebind<std::uint8_t, Tag>(), levels)) + hn::Set(tag, noise_step) * Widen(tag, hn::LoadU(hn::Rebind<std::int8_t, Tag>(), noise));
+HWY_INLINE auto Noisy(Tag tag, const std::uint8_t* levels, const std::int8_t* noise,
+                      float noise_step) {
+  return Widen(tag, hn::LoadU(hn::Rebind<std::uint8_t, Tag>(), levels)) +
+         hn::Set(tag, noise_step) * Widen(tag, hn::LoadU(hn::Rebind<std::int8_t, Tag>(), noise));
 }
 
 template <class Tag>
@@ -54,26 +56,37 @@ void SplitChannelsKernel(const std::uint8_t* rgb, std::span<float> red, float* g
   });
 }
 
-void MapNoisyLevelsKernel(const std::uint8_t* levels, const std::int8_t* noise, float noise_step, LevelMap map, std::span<float> out) {
+void MapNoisyLevelsKernel(const std::uint8_t* levels, const std::int8_t* noise, float noise_step,
+                          LevelMap map, std::span<float> out) {
   ForEachVector(out.size(), [=](auto tag, std::size_t i) HWY_ATTR {
-    hn::StoreU(Clip(tag, Noisy(tag, levels + i, noise + i, noise_step)) * hn::Set(tag, map.gain) + hn::Set(tag, map.offset), tag, out.data() + i);
+    hn::StoreU(Clip(tag, Noisy(tag, levels + i, noise + i, noise_step)) * hn::Set(tag, map.gain) +
+                   hn::Set(tag, map.offset),
+               tag, out.data() + i);
   });
 }
 
-void AddNoiseKernel(const std::uint8_t* levels, const std::int8_t* noise, float noise_step, std::span<float> out) {
-  ForEachVector(out.size(), [=](auto tag, std::size_t i) HWY_ATTR { hn::StoreU(Noisy(tag, levels + i, noise + i, noise_step), tag, out.data() + i); });
+void AddNoiseKernel(const std::uint8_t* levels, const std::int8_t* noise, float noise_step,
+                    std::span<float> out) {
+  ForEachVector(out.size(), [=](auto tag, std::size_t i) HWY_ATTR {
+    hn::StoreU(Noisy(tag, levels + i, noise + i, noise_step), tag, out.data() + i);
+  });
 }
 
 void MapClippedLevelsKernel(const float* levels, LevelMap map, std::span<float> out) {
   ForEachVector(out.size(), [=](auto tag, std::size_t i) HWY_ATTR {
-    hn::StoreU(Clip(tag, hn::LoadU(tag, levels + i)) * hn::Set(tag, map.gain) + hn::Set(tag, map.offset), tag, out.data() + i);
+    hn::StoreU(
+        Clip(tag, hn::LoadU(tag, levels + i)) * hn::Set(tag, map.gain) + hn::Set(tag, map.offset),
+        tag, out.data() + i);
   });
 }
 
-void MaskClippedKernel(const float* levels, const float* gradient, float gain, std::span<float> out) {
+void MaskClippedKernel(const float* levels, const float* gradient, float gain,
+                       std::span<float> out) {
   ForEachVector(out.size(), [=](auto tag, std::size_t i) HWY_ATTR {
     const auto level = hn::LoadU(tag, levels + i);
-    hn::StoreU(hn::IfThenElseZero(Clip(tag, level) == level, hn::LoadU(tag, gradient + i) * hn::Set(tag, gain)), tag, out.data() + i);
+    hn::StoreU(hn::IfThenElseZero(Clip(tag, level) == level,
+                                  hn::LoadU(tag, gradient + i) * hn::Set(tag, gain)),
+               tag, out.data() + i);
   });
 }
 
@@ -89,17 +102,23 @@ HWY_EXPORT(AddNoiseKernel);
 HWY_EXPORT(MapClippedLevelsKernel);
 HWY_EXPORT(MaskClippedKernel);
 
-void SplitChannels(const std::uint8_t* rgb, std::span<float> red, float* green, float* blue) { HWY_DYNAMIC_DISPATCH(SplitChannelsKernel)(rgb, red, green, blue); }
+void SplitChannels(const std::uint8_t* rgb, std::span<float> red, float* green, float* blue) {
+  HWY_DYNAMIC_DISPATCH(SplitChannelsKernel)(rgb, red, green, blue);
+}
 
-void MapNoisyLevels(const std::uint8_t* levels, const std::int8_t* noise, float noise_step, LevelMap map, std::span<float> out) {
+void MapNoisyLevels(const std::uint8_t* levels, const std::int8_t* noise, float noise_step,
+                    LevelMap map, std::span<float> out) {
   HWY_DYNAMIC_DISPATCH(MapNoisyLevelsKernel)(levels, noise, noise_step, map, out);
 }
 
-void AddNoise(const std::uint8_t* levels, const std::int8_t* noise, float noise_step, std::span<float> out) {
+void AddNoise(const std::uint8_t* levels, const std::int8_t* noise, float noise_step,
+              std::span<float> out) {
   HWY_DYNAMIC_DISPATCH(AddNoiseKernel)(levels, noise, noise_step, out);
 }
 
-void MapClippedLevels(const float* levels, LevelMap map, std::span<float> out) { HWY_DYNAMIC_DISPATCH(MapClippedLevelsKernel)(levels, map, out); }
+void MapClippedLevels(const float* levels, LevelMap map, std::span<float> out) {
+  HWY_DYNAMIC_DISPATCH(MapClippedLevelsKernel)(levels, map, out);
+}
 
 void MaskClipped(const float* levels, const float* gradient, float gain, std::span<float> out) {
   HWY_DYNAMIC_DISPATCH(MaskClippedKernel)(levels, gradient, gain, out);

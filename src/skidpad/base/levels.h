@@ -1,6 +1,7 @@
 #pragma once
 
-// Vectorised loops over rows of pixel levels. Nothing is fused, so every processor gives the same bits.
+// Vectorised loops over rows of pixel levels. Nothing is fused, so every processor gives the same
+// bits.
 
 #include <cstdint>
 #include <span>
@@ -17,9 +18,11 @@ struct LevelMap {
 void SplitChannels(const std::uint8_t* rgb, std::span<float> red, float* green, float* blue);
 
 // out = map(clip(level + noise_step * noise)), where clip keeps to 0..255.
-void MapNoisyLevels(const std::uint8_t* levels, const std::int8_t* noise, float noise_step, LevelMap map, std::span<float> out);
+void MapNoisyLevels(const std::uint8_t* levels, const std::int8_t* noise, float noise_step,
+                    LevelMap map, std::span<float> out);
 // out = level + noise_step * noise
-void AddNoise(const std::uint8_t* levels, const std::int8_t* noise, float noise_step, std::span<float> out);
+void AddNoise(const std::uint8_t* levels, const std::int8_t* noise, float noise_step,
+              std::span<float> out);
 // out = map(clip(level))
 void MapClippedLevels(const float* levels, LevelMap map, std::span<float> out);
 // out = gain * gradient where the level needs no clipping, and otherwise 0.

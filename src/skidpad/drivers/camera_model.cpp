@@ -49,8 +49,9 @@ class CameraDriver final : public NetworkDriver {
   [[nodiscard]] std::vector<std::vector<float>> OtherInputs(const CarState& state) const override {
     const std::size_t count = model_.network()->inputs.size();
     if (count == 1 && card_.image.frames == 1) return {};
-    std::vector<std::vector<float>> inputs;
-    for (std::size_t i = 0; i < count; ++i) inputs.emplace_back(session_->Input(i).begin(), session_->Input(i).end());
+    std::vector<std::vector<float>> inputs(count);
+    for (std::size_t i = 0; i < count; ++i)
+      inputs[i].assign(session_->Input(i).begin(), session_->Input(i).end());
     if (card_.speed) FeedSpeed(state, inputs[card_.speed->input]);
     if (!earlier_frames_.empty()) FeedEarlierFrames(inputs[card_.image_input]);
     return inputs;
@@ -63,7 +64,8 @@ class CameraDriver final : public NetworkDriver {
 
   void FeedEarlierFrames(std::span<float> tensor) const {
     for (int age = 1; age < card_.image.frames; ++age) {
-      model_.preparation().Apply(earlier_frames_[age * card_.frame_step - 1], card_.image.frames - 1 - age, tensor);
+      model_.preparation().Apply(earlier_frames_[age * card_.frame_step - 1],
+                                 card_.image.frames - 1 - age, tensor);
     }
   }
 
@@ -73,7 +75,8 @@ class CameraDriver final : public NetworkDriver {
     model_.preparation().Apply(frame, frames - 1, tensor);
     if (frames > 1) {
       // Until the stack has filled, the first frame stands in for those before it.
-      if (earlier_frames_.empty()) earlier_frames_.assign(static_cast<std::size_t>(frames - 1) * card_.frame_step, frame);
+      if (earlier_frames_.empty())
+        earlier_frames_.assign(static_cast<std::size_t>(frames - 1) * card_.frame_step, frame);
       FeedEarlierFrames(tensor);
       earlier_frames_.pop_back();
       earlier_frames_.push_front(frame);

@@ -11,7 +11,8 @@ class NetworkDriver : public Driver {
  public:
   // By input, what the next step would feed beside its new frame: speed, state, constants and
   // earlier frames. Empty for a network that takes one frame alone.
-  [[nodiscard]] virtual std::vector<std::vector<float>> OtherInputs(const CarState& state) const = 0;
+  [[nodiscard]] virtual std::vector<std::vector<float>> OtherInputs(
+      const CarState& state) const = 0;
 };
 
 // A network and its card. Immutable, so threads can share it. It must outlive its drivers.

@@ -38,8 +38,8 @@ Json RangeToJson(Interval range) {
 Domain WithLayers(Domain domain, std::span<const Fields> layers) {
   for (const Fields& layer : layers) Apply(layer, domain);
   const auto last_with = [&](std::string_view key) -> const Fields* {
-    const auto found = std::find_if(layers.rbegin(), layers.rend(),
-                                    [&](const Fields& layer) { return layer.Has(key); });
+    const auto found = std::ranges::find_if(layers.rbegin(), layers.rend(),
+                                            [&](const Fields& layer) { return layer.Has(key); });
     return found == layers.rend() ? nullptr : &*found;
   };
   RoadLayout& layout = domain.layout;

@@ -124,8 +124,8 @@ void Preparation::ConvertColours(Line& line) const {
       blues[i] = value;
     }
   } else {
-    const float blue_gain = colour == ColourSpace::kYuv ? 0.492F : 0.564F;
-    const float red_gain = colour == ColourSpace::kYuv ? 0.877F : 0.713F;
+    const float blue_gain = colour == ColourSpace::kYuv ? 0.492F : 0.5F / (1 - 0.114F);
+    const float red_gain = colour == ColourSpace::kYuv ? 0.877F : 0.5F / (1 - 0.299F);
     for (std::size_t i = 0; i < reds.size(); ++i) {
       const float luma = 0.299F * reds[i] + 0.587F * greens[i] + 0.114F * blues[i];
       greens[i] = 128 + blue_gain * (blues[i] - luma);
@@ -136,14 +136,17 @@ void Preparation::ConvertColours(Line& line) const {
   }
 }
 
-void Preparation::Resample(const Planes& frame, int row, int left, std::vector<float>& scratch, Line& line) const {
+void Preparation::Resample(const Planes& frame, int row, int left, std::vector<float>& scratch,
+                           Line& line) const {
   const bool same_width = format_.width == format_.crop.width();
   const std::size_t width = line[0].size();
   const int first = columns_.first[left];
-  scratch.resize(static_cast<std::size_t>(columns_.first[left + width - 1] + columns_.count - first));
+  scratch.resize(
+      static_cast<std::size_t>(columns_.first[left + width - 1] + columns_.count - first));
   for (int channel = 0; channel < 3; ++channel) {
     for (int k = 0; k < rows_.count; ++k) {
-      Accumulate(frame.At(channel, first, rows_.first[row] + k), rows_.weights[row * rows_.count + k], k > 0, same_width ? line[channel] : scratch);
+      Accumulate(frame.At(channel, first, rows_.first[row] + k),
+                 rows_.weights[row * rows_.count + k], k > 0, same_width ? line[channel] : scratch);
     }
     if (same_width) continue;
     const float* weights = &columns_.weights[static_cast<std::size_t>(left) * columns_.count];
@@ -157,7 +160,8 @@ void Preparation::Resample(const Planes& frame, int row, int left, std::vector<f
   }
 }
 
-void Preparation::Write(const Planes& frame, int slot, const PixelWindow& pixels, std::span<float> tensor) const {
+void Preparation::Write(const Planes& frame, int slot, const PixelWindow& pixels,
+                        std::span<float> tensor) const {
   if (pixels.width() <= 0) return;
   const auto width = static_cast<std::size_t>(pixels.width());
   std::vector<float> scratch;
@@ -186,22 +190,30 @@ void Preparation::Apply(const Image& frame, int slot, std::span<float> tensor) c
     const auto row = [&](int channel) { return planes.At(channel, from.left, direct ? 0 : y); };
     SplitChannels(frame.Pixel(from.left, y), {row(0), width}, row(1), row(2));
     for (int channel = 0; channel < 3 && direct; ++channel) {
-      MapClippedLevels(row(channel), MapOf(channel), tensor.subspan(Offset(slot, channel, y - format_.crop.top, computed_.left), width));
+      MapClippedLevels(
+          row(channel), MapOf(channel),
+          tensor.subspan(Offset(slot, channel, y - format_.crop.top, computed_.left), width));
     }
   }
   if (!direct) Write(planes, slot, computed_, tensor);
 }
 
-void Preparation::Apply(const Planes& frame, const PixelWindow& pixels, std::span<float> tensor) const {
+void Preparation::Apply(const Planes& frame, const PixelWindow& pixels,
+                        std::span<float> tensor) const {
   Write(frame, format_.frames - 1, pixels, tensor);
 }
 
 nn::InputRegion Preparation::RegionUnder(const PixelWindow& part) const {
   // The first output whose taps start at `source` or later.
-  const auto from = [](const Taps& taps, int source) { return static_cast<int>(std::ranges::lower_bound(taps.first, source) - taps.first.begin()); };
-  const PixelWindow window{std::max(computed_.left, from(columns_, part.left - columns_.count + 1)), std::max(computed_.top, from(rows_, part.top - rows_.count + 1)),
-                           std::min(computed_.right, from(columns_, part.right)), std::min(computed_.bottom, from(rows_, part.bottom))};
-  return {window, format_.height, format_.width, static_cast<int>(steps_[2]), static_cast<int>(steps_[3])};
+  const auto from = [](const Taps& taps, int source) {
+    return static_cast<int>(std::ranges::lower_bound(taps.first, source) - taps.first.begin());
+  };
+  const PixelWindow window{std::max(computed_.left, from(columns_, part.left - columns_.count + 1)),
+                           std::max(computed_.top, from(rows_, part.top - rows_.count + 1)),
+                           std::min(computed_.right, from(columns_, part.right)),
+                           std::min(computed_.bottom, from(rows_, part.bottom))};
+  return {window, format_.height, format_.width, static_cast<int>(steps_[2]),
+          static_cast<int>(steps_[3])};
 }
 
 // By central differences, so that each colour space is written only once.
@@ -220,13 +232,15 @@ void Preparation::BackColours(const Line& line, Line& gradient) const {
       for (int channel = 0; channel < 3; ++channel) {
         const float change = above[channel][i] - below[channel][i];
         // Hue jumps at red and at grey.
-        if (std::abs(change) < 30) gradient[source][i] += converted_gradient[channel][i] * change / (2 * kNudge);
+        if (std::abs(change) < 30)
+          gradient[source][i] += converted_gradient[channel][i] * change / (2 * kNudge);
       }
     }
   }
 }
 
-void Preparation::Backward(const Planes& frame, std::span<const float> tensor_gradient, const PixelWindow& pixels, Planes& gradient) const {
+void Preparation::Backward(const Planes& frame, std::span<const float> tensor_gradient,
+                           const PixelWindow& pixels, Planes& gradient) const {
   if (pixels.width() <= 0) return;
   const PixelWindow& wanted = gradient.window;
   const auto width = static_cast<std::size_t>(pixels.width());
@@ -238,7 +252,8 @@ void Preparation::Backward(const Planes& frame, std::span<const float> tensor_gr
   for (int row = pixels.top; row < pixels.bottom; ++row) {
     for (int channel = 0; channel < 3; ++channel) {
       const float gain = channel < format_.channels() ? gains_[channel] : 0;
-      const float* values = &tensor_gradient[Offset(format_.frames - 1, channel % format_.channels(), row, pixels.left)];
+      const float* values = &tensor_gradient[Offset(
+          format_.frames - 1, channel % format_.channels(), row, pixels.left)];
       for (std::size_t i = 0; i < width; ++i) of_line[channel][i] = values[i * steps_[3]] * gain;
     }
     if (format_.colour != ColourSpace::kRgb) {
@@ -250,14 +265,17 @@ void Preparation::Backward(const Planes& frame, std::span<const float> tensor_gr
       for (int k = 0; k < columns_.count; ++k) {
         for (std::size_t i = 0; i < width; ++i) {
           const std::size_t column = pixels.left + i;
-          const auto x = static_cast<std::size_t>(columns_.first[column] + k - wanted.left);  // Wraps if negative.
-          if (x < spread.size()) spread[x] += columns_.weights[column * columns_.count + k] * of_line[channel][i];
+          const auto x = static_cast<std::size_t>(columns_.first[column] + k -
+                                                  wanted.left);  // Wraps if negative.
+          if (x < spread.size())
+            spread[x] += columns_.weights[column * columns_.count + k] * of_line[channel][i];
         }
       }
       for (int k = 0; k < rows_.count; ++k) {
         const int y = rows_.first[row] + k;
         if (y < wanted.top || y >= wanted.bottom) continue;
-        Accumulate(spread.data(), rows_.weights[row * rows_.count + k], /*add=*/true, {gradient.At(channel, wanted.left, y), spread.size()});
+        Accumulate(spread.data(), rows_.weights[row * rows_.count + k], /*add=*/true,
+                   {gradient.At(channel, wanted.left, y), spread.size()});
       }
     }
   }

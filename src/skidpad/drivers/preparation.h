@@ -47,14 +47,20 @@ struct Planes {
   // All zero.
   void Reset(const PixelWindow& part) {
     window = part;
-    values.assign(3 * static_cast<std::size_t>(std::max(part.width(), 0)) * std::max(part.height(), 0), 0);
+    values.assign(
+        3 * static_cast<std::size_t>(std::max(part.width(), 0)) * std::max(part.height(), 0), 0);
   }
-  [[nodiscard]] float* At(int channel, int x, int y) { return values.data() + Offset(channel, x, y); }
-  [[nodiscard]] const float* At(int channel, int x, int y) const { return values.data() + Offset(channel, x, y); }
+  [[nodiscard]] float* At(int channel, int x, int y) {
+    return values.data() + Offset(channel, x, y);
+  }
+  [[nodiscard]] const float* At(int channel, int x, int y) const {
+    return values.data() + Offset(channel, x, y);
+  }
 
  private:
   [[nodiscard]] std::ptrdiff_t Offset(int channel, int x, int y) const {
-    return (std::ptrdiff_t{channel} * window.height() + y - window.top) * window.width() + x - window.left;
+    return (std::ptrdiff_t{channel} * window.height() + y - window.top) * window.width() + x -
+           window.left;
   }
 };
 
@@ -77,15 +83,19 @@ class Preparation {
   // Whether each level of the frame just becomes one value of a planar tensor. If so, the next two
   // say where in the newest frame, and how.
   [[nodiscard]] bool IsPointwise() const {
-    return format_.colour == ColourSpace::kRgb && steps_[3] == 1 && format_.width == format_.crop.width() && format_.height == format_.crop.height();
+    return format_.colour == ColourSpace::kRgb && steps_[3] == 1 &&
+           format_.width == format_.crop.width() && format_.height == format_.crop.height();
   }
-  [[nodiscard]] std::size_t TensorOffset(int channel, int x, int y) const { return Offset(format_.frames - 1, channel, y - format_.crop.top, x - format_.crop.left); }
+  [[nodiscard]] std::size_t TensorOffset(int channel, int x, int y) const {
+    return Offset(format_.frames - 1, channel, y - format_.crop.top, x - format_.crop.left);
+  }
   [[nodiscard]] LevelMap MapOf(int channel) const { return {gains_[channel], offsets_[channel]}; }
 
   // The computed pixels that depend on `part` of a frame.
   [[nodiscard]] nn::InputRegion RegionUnder(const PixelWindow& part) const;
   // Carries a gradient from `pixels` of the newest frame back, and adds it to `gradient`'s window.
-  void Backward(const Planes& frame, std::span<const float> tensor_gradient, const PixelWindow& pixels, Planes& gradient) const;
+  void Backward(const Planes& frame, std::span<const float> tensor_gradient,
+                const PixelWindow& pixels, Planes& gradient) const;
 
   // The tensor's newest frame, scaled back to bytes, with its channels shown as red, green, blue.
   [[nodiscard]] Image Picture(std::span<const float> tensor) const;
@@ -99,10 +109,14 @@ class Preparation {
     std::vector<float> weights;
   };
 
-  [[nodiscard]] std::size_t Offset(int slot, int channel, int row, int column) const { return slot * steps_[0] + channel * steps_[1] + row * steps_[2] + column * steps_[3]; }
+  [[nodiscard]] std::size_t Offset(int slot, int channel, int row, int column) const {
+    return slot * steps_[0] + channel * steps_[1] + row * steps_[2] + column * steps_[3];
+  }
   using Line = std::array<std::vector<float>, 3>;  // One row of the resized image, by channel.
-  void Resample(const Planes& frame, int row, int left, std::vector<float>& scratch, Line& line) const;
-  void Write(const Planes& frame, int slot, const PixelWindow& pixels, std::span<float> tensor) const;
+  void Resample(const Planes& frame, int row, int left, std::vector<float>& scratch,
+                Line& line) const;
+  void Write(const Planes& frame, int slot, const PixelWindow& pixels,
+             std::span<float> tensor) const;
   void ConvertColours(Line& line) const;
   // Turns a gradient for `line`'s converted colours into one for its red, green and blue.
   void BackColours(const Line& line, Line& gradient) const;

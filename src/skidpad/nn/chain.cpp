@@ -47,7 +47,8 @@ void Pack(ChainLayer& layer) {
   }
   layer.transposed_weights.resize(static_cast<std::size_t>(layer.channels) * layer.padded_taps());
   for (std::ptrdiff_t i = 0; i < std::ssize(layer.weights); ++i) {
-    layer.transposed_weights[i % layer.channels * layer.padded_taps() + i / layer.channels] = layer.weights[i];
+    layer.transposed_weights[i % layer.channels * layer.padded_taps() + i / layer.channels] =
+        layer.weights[i];
   }
   layer.weights = std::move(packed);
   layer.biases.resize(static_cast<std::size_t>(padded));
@@ -83,20 +84,28 @@ PixelWindow Reached(const ChainLayer& layer, const InputRegion& changed) {
   if (changed.window.width() <= 0 || changed.window.height() <= 0) return {};
   const Grid& input = layer.input;
   // After a transpose or a reshape, rows are rows no more.
-  if (layer.kind == ChainLayer::Kind::kDense || input.row_step != changed.row_step || input.column_step != changed.column_step ||
-      input.channel_step % changed.row_step != (input.channel_step < changed.column_step ? input.channel_step : 0)) {
+  if (layer.kind == ChainLayer::Kind::kDense || input.row_step != changed.row_step ||
+      input.column_step != changed.column_step ||
+      input.channel_step % changed.row_step !=
+          (input.channel_step < changed.column_step ? input.channel_step : 0)) {
     return layer.needed;
   }
   const int top = input.start / changed.row_step % changed.rows;
   const int left = input.start / changed.column_step % changed.columns;
-  if (top + input.rows > changed.rows || left + input.columns > changed.columns) return layer.needed;
-  const auto first = [](int at, int kernel, int stride) { return std::max(0, at - kernel + stride) / stride; };
+  if (top + input.rows > changed.rows || left + input.columns > changed.columns)
+    return layer.needed;
+  const auto first = [](int at, int kernel, int stride) {
+    return std::max(0, at - kernel + stride) / stride;
+  };
   const auto end = [](int at, int stride) { return std::max(0, at + stride - 1) / stride; };
   const PixelWindow& window = changed.window;
-  return {std::max(layer.needed.left, first(window.left - left + layer.pad_left, layer.kernel_columns, layer.column_stride)),
-          std::max(layer.needed.top, first(window.top - top + layer.pad_top, layer.kernel_rows, layer.row_stride)),
-          std::min(layer.needed.right, end(window.right - left + layer.pad_left, layer.column_stride)),
-          std::min(layer.needed.bottom, end(window.bottom - top + layer.pad_top, layer.row_stride))};
+  return {
+      std::max(layer.needed.left, first(window.left - left + layer.pad_left, layer.kernel_columns,
+                                        layer.column_stride)),
+      std::max(layer.needed.top,
+               first(window.top - top + layer.pad_top, layer.kernel_rows, layer.row_stride)),
+      std::min(layer.needed.right, end(window.right - left + layer.pad_left, layer.column_stride)),
+      std::min(layer.needed.bottom, end(window.bottom - top + layer.pad_top, layer.row_stride))};
 }
 
 // Zeroes a region, for which each run of `row_step * rows` values holds one such image.
@@ -104,9 +113,12 @@ void ZeroRegion(const InputRegion& region, AlignedFloats& values) {
   const bool by_rows = region.row_step == region.columns * region.column_step;
   const std::ptrdiff_t plane = std::ptrdiff_t{region.row_step} * region.rows;
   if (!by_rows) std::ranges::fill(values, 0.0F);
-  for (std::ptrdiff_t start = 0; by_rows && start < std::ssize(values) && region.window.width() > 0; start += plane) {
+  for (std::ptrdiff_t start = 0; by_rows && start < std::ssize(values) && region.window.width() > 0;
+       start += plane) {
     for (int row = region.window.top; row < region.window.bottom; ++row) {
-      std::fill_n(values.begin() + start + row * region.row_step + region.window.left * region.column_step, region.window.width() * region.column_step, 0.0F);
+      std::fill_n(
+          values.begin() + start + row * region.row_step + region.window.left * region.column_step,
+          region.window.width() * region.column_step, 0.0F);
     }
   }
 }
@@ -134,9 +146,12 @@ class ChainSession final : public Session {
     GatherOutput();
   }
 
-  [[nodiscard]] std::span<const float> Output(std::size_t /*index*/) const override { return output_; }
+  [[nodiscard]] std::span<const float> Output(std::size_t /*index*/) const override {
+    return output_;
+  }
 
-  std::span<const float> Gradient(std::size_t /*input*/, std::size_t /*output*/, std::size_t element, const InputRegion& region) override {
+  std::span<const float> Gradient(std::size_t /*input*/, std::size_t /*output*/,
+                                  std::size_t element, const InputRegion& region) override {
     const std::vector<InputRegion> cone = ConeOf(region);
     // Outside the cone these hold leftovers, which nothing reads. So all sessions can share them.
     thread_local std::vector<AlignedFloats> gradients;
@@ -152,8 +167,11 @@ class ChainSession final : public Session {
       const PixelWindow& pixels = cone[i + 1].window;
       if (pixels.width() <= 0 || pixels.height() <= 0) continue;
       AlignedFloats bordered(bordered_[i].size());
-      BackLayer(Part(i, pixels), buffers_[i + 1].data(), gradients[i + 1].data(), layer.padded ? bordered.data() : gradients[i].data());
-      ForEachBordered(layer, pixels, [&](int plain, int inside, int channel) { gradients[i][plain] += bordered[inside] * layer.input_scales[channel]; });
+      BackLayer(Part(i, pixels), buffers_[i + 1].data(), gradients[i + 1].data(),
+                layer.padded ? bordered.data() : gradients[i].data());
+      ForEachBordered(layer, pixels, [&](int plain, int inside, int channel) {
+        gradients[i][plain] += bordered[inside] * layer.input_scales[channel];
+      });
     }
     return gradients.front();
   }
@@ -163,23 +181,27 @@ class ChainSession final : public Session {
   [[nodiscard]] std::vector<InputRegion> ConeOf(const InputRegion& region) const {
     std::vector<InputRegion> cone{region};
     for (const ChainLayer& layer : chain_.layers) {
-      cone.push_back({Reached(layer, cone.back()), layer.rows, layer.columns, layer.Output().row_step, layer.Output().column_step});
+      cone.push_back({Reached(layer, cone.back()), layer.rows, layer.columns,
+                      layer.Output().row_step, layer.Output().column_step});
     }
     return cone;
   }
 
   [[nodiscard]] LayerPart Part(std::size_t i, const PixelWindow& pixels) const {
     const ChainLayer& layer = chain_.layers[i];
-    return {layer, pixels, layer.padded ? Bordered(layer) : layer.input, layer.padded ? bordered_[i].data() : buffers_[i].data()};
+    return {layer, pixels, layer.padded ? Bordered(layer) : layer.input,
+            layer.padded ? bordered_[i].data() : buffers_[i].data()};
   }
 
   // For a padded layer, each input under `pixels` with its place inside the border.
   template <class Visit>
-  static void ForEachBordered(const ChainLayer& layer, const PixelWindow& pixels, const Visit& visit) {
+  static void ForEachBordered(const ChainLayer& layer, const PixelWindow& pixels,
+                              const Visit& visit) {
     if (!layer.padded) return;
     const Grid grid = Bordered(layer);
     ForEachValue(layer.Reads(pixels), grid.channels, [&](int row, int column, int channel) {
-      visit(layer.input.At(row, column, channel), grid.At(row + layer.pad_top, column + layer.pad_left, channel), channel);
+      visit(layer.input.At(row, column, channel),
+            grid.At(row + layer.pad_top, column + layer.pad_left, channel), channel);
     });
   }
 
@@ -187,14 +209,16 @@ class ChainSession final : public Session {
     if (pixels.width() <= 0 || pixels.height() <= 0) return;
     const ChainLayer& layer = chain_.layers[i];
     ForEachBordered(layer, pixels, [&](int plain, int inside, int channel) {
-      bordered_[i][inside] = buffers_[i][plain] * layer.input_scales[channel] + layer.input_shifts[channel];
+      bordered_[i][inside] =
+          buffers_[i][plain] * layer.input_scales[channel] + layer.input_shifts[channel];
     });
     RunLayer(Part(i, pixels), buffers_[i + 1].data());
   }
 
   void GatherOutput() {
     for (std::size_t i = 0; i < output_.size(); ++i) {
-      output_[i] = buffers_.back()[chain_.output_offsets[i]] * chain_.output_scales[i] + chain_.output_shifts[i];
+      output_[i] = buffers_.back()[chain_.output_offsets[i]] * chain_.output_scales[i] +
+                   chain_.output_shifts[i];
     }
   }
 

@@ -50,7 +50,7 @@ struct ChainLayer {
 
   int rows = 1, columns = 1, channels = 1;  // Of the output.
   std::vector<int> taps;                    // Offsets from a window's first value.
-  AlignedFloats weights;  // [tap][channel] until the chain is finished, and then packed.
+  AlignedFloats weights;             // [tap][channel] until the chain is finished, and then packed.
   AlignedFloats transposed_weights;  // [channel][padded tap], for gradients.
   std::vector<float> biases;
   Activation activation = Activation::kNone;
@@ -61,7 +61,9 @@ struct ChainLayer {
   [[nodiscard]] int padded_channels() const {
     return (channels + kChannelBlock - 1) / kChannelBlock * kChannelBlock;
   }
-  [[nodiscard]] int padded_taps() const { return (static_cast<int>(taps.size()) + kChannelBlock - 1) / kChannelBlock * kChannelBlock; }
+  [[nodiscard]] int padded_taps() const {
+    return (static_cast<int>(taps.size()) + kChannelBlock - 1) / kChannelBlock * kChannelBlock;
+  }
   [[nodiscard]] Grid Output() const {
     return {0, rows, columns, channels, columns * padded_channels(), padded_channels(), 1};
   }

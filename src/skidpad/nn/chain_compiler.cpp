@@ -108,7 +108,7 @@ class ChainCompiler {
   }
 
   // Starts a layer whose window slides over the flowing value.
-  std::optional<ChainLayer> SlideOver(const Sliding& sliding) const {
+  [[nodiscard]] std::optional<ChainLayer> SlideOver(const Sliding& sliding) const {
     if (offsets_.dim() != 4 || offsets_.size(0) != 1 || sliding.dilations != Shape{1, 1})
       return std::nullopt;
     const auto small = [](std::int64_t value) { return static_cast<int>(value); };

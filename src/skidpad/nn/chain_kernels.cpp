@@ -47,7 +47,9 @@ HWY_INLINE Floats Activate(const ChainLayer& layer, Floats x) {
   return x;
 }
 
-bool FusesRelu(const ChainLayer& layer) { return layer.kind == ChainLayer::Kind::kConv && layer.activation == ChainLayer::Activation::kRelu; }
+bool FusesRelu(const ChainLayer& layer) {
+  return layer.kind == ChainLayer::Kind::kConv && layer.activation == ChainLayer::Activation::kRelu;
+}
 
 // A dense layer waits for memory, so it skips the weights of inputs that a ReLU has made zero.
 void Multiply(const ChainLayer& layer, const float* input, float* output) {
@@ -61,18 +63,23 @@ void Multiply(const ChainLayer& layer, const float* input, float* output) {
   const auto sum = [&]<int kVectors>(int channel) HWY_ATTR {
     const int panel = channel / kPanelChannels * kPanelChannels;
     const std::ptrdiff_t panel_width = std::min(kPanelChannels, layer.padded_channels() - panel);
-    const float* weights = layer.weights.data() + panel * std::ssize(layer.taps) + (channel - panel);
+    const float* weights =
+        layer.weights.data() + panel * std::ssize(layer.taps) + (channel - panel);
     std::array<Floats, kVectors> sums;
-    for (int v = 0; v < kVectors; ++v) sums[v] = hn::LoadU(kFloats, &layer.biases[channel + v * kLanes]);
+    for (int v = 0; v < kVectors; ++v)
+      sums[v] = hn::LoadU(kFloats, &layer.biases[channel + v * kLanes]);
     for (const int i : std::span(live).first(count)) {
       const Floats value = hn::Set(kFloats, input[layer.taps[i]]);
       HWY_UNROLL(4)
-      for (int v = 0; v < kVectors; ++v) sums[v] = hn::MulAdd(value, hn::LoadU(kFloats, weights + i * panel_width + v * kLanes), sums[v]);
+      for (int v = 0; v < kVectors; ++v)
+        sums[v] =
+            hn::MulAdd(value, hn::LoadU(kFloats, weights + i * panel_width + v * kLanes), sums[v]);
     }
     for (int v = 0; v < kVectors; ++v) hn::StoreU(sums[v], kFloats, output + channel + v * kLanes);
   };
   int channel = 0;
-  for (; channel + 4 * kLanes <= layer.padded_channels(); channel += 4 * kLanes) sum.template operator()<4>(channel);
+  for (; channel + 4 * kLanes <= layer.padded_channels(); channel += 4 * kLanes)
+    sum.template operator()<4>(channel);
   for (; channel < layer.channels; channel += kLanes) sum.template operator()<1>(channel);
 }
 
@@ -87,7 +94,8 @@ HWY_NOINLINE void Convolve(const LayerPart& part, int channel, float* output) {
   const Grid target = layer.Output();
 
   // A ReLU is applied on the way out.
-  const Floats floor = hn::Set(kFloats, FusesRelu(layer) ? 0 : -std::numeric_limits<float>::infinity());
+  const Floats floor =
+      hn::Set(kFloats, FusesRelu(layer) ? 0 : -std::numeric_limits<float>::infinity());
 
   int row = pixels.top;
   int column = pixels.left;
@@ -127,7 +135,8 @@ HWY_NOINLINE void Convolve(const LayerPart& part, int channel, float* output) {
     for (int p = 0; p < kPixels; ++p) {
       HWY_UNROLL(4)
       for (std::ptrdiff_t v = 0; v < kVectors; ++v)
-        hn::StoreU(hn::IfThenZeroElse(sums[p][v] < floor, sums[p][v]), kFloats, results[p] + v * kLanes);
+        hn::StoreU(hn::IfThenZeroElse(sums[p][v] < floor, sums[p][v]), kFloats,
+                   results[p] + v * kLanes);
     }
   }
 }
@@ -157,13 +166,13 @@ void ConvolveAll(const LayerPart& part, float* output) {
 }
 
 HWY_INLINE Floats Largest(const LayerPart& part, const PixelWindow& window, int channel) {
-        Floats most = hn::Set(kFloats, -std::numeric_limits<float>::infinity());
-        for (int y = window.top; y < window.bottom; ++y) {
-          for (int x = window.left; x < window.right; ++x) {
-            const Floats value = hn::LoadU(kFloats, part.input + part.grid.At(y, x, channel));
-            most = hn::IfThenElse(hn::Or(value > most, hn::IsNaN(value)), value, most);
-          }
-        }
+  Floats most = hn::Set(kFloats, -std::numeric_limits<float>::infinity());
+  for (int y = window.top; y < window.bottom; ++y) {
+    for (int x = window.left; x < window.right; ++x) {
+      const Floats value = hn::LoadU(kFloats, part.input + part.grid.At(y, x, channel));
+      most = hn::IfThenElse(hn::Or(value > most, hn::IsNaN(value)), value, most);
+    }
+  }
   return most;
 }
 
@@ -174,7 +183,8 @@ void Pool(const LayerPart& part, float* output) {
     for (int column = pixels.left; column < pixels.right; ++column) {
       const PixelWindow window = layer.Reads({column, row, column + 1, row + 1});
       for (int channel = 0; channel < layer.channels; channel += kLanes) {
-        hn::StoreU(Largest(part, window, channel), kFloats, output + target.At(row, column, channel));
+        hn::StoreU(Largest(part, window, channel), kFloats,
+                   output + target.At(row, column, channel));
       }
     }
   }
@@ -202,7 +212,8 @@ HWY_INLINE Floats BackActivate(const ChainLayer& layer, Floats y, Floats gradien
 }
 
 // The first of the largest values in a window gets the gradient, as in torch.
-void BackPool(const LayerPart& part, int row, int column, const float* gradient, float* input_gradient) {
+void BackPool(const LayerPart& part, int row, int column, const float* gradient,
+              float* input_gradient) {
   const PixelWindow window = part.layer.Reads({column, row, column + 1, row + 1});
   for (int channel = 0; channel < part.layer.channels; channel += kLanes) {
     const Floats most = Largest(part, window, channel);
@@ -211,7 +222,8 @@ void BackPool(const LayerPart& part, int row, int column, const float* gradient,
       for (int x = window.left; x < window.right; ++x) {
         const int at = part.grid.At(y, x, channel);
         const auto wins = hn::LoadU(kFloats, part.input + at) == most;
-        hn::StoreU(hn::LoadU(kFloats, input_gradient + at) + hn::IfThenElseZero(wins, left), kFloats, input_gradient + at);
+        hn::StoreU(hn::LoadU(kFloats, input_gradient + at) + hn::IfThenElseZero(wins, left),
+                   kFloats, input_gradient + at);
         left = hn::IfThenZeroElse(wins, left);
       }
     }
@@ -220,20 +232,24 @@ void BackPool(const LayerPart& part, int row, int column, const float* gradient,
 
 // Sums the rows of the transposed weights for the channels in `live`, from `tap` on.
 template <int kVectors>
-HWY_INLINE void SumTaps(const ChainLayer& layer, std::span<const int> live, const float* gradient, int tap, float* by_tap) {
+HWY_INLINE void SumTaps(const ChainLayer& layer, std::span<const int> live, const float* gradient,
+                        int tap, float* by_tap) {
   std::array<Floats, kVectors> sums;
   sums.fill(hn::Zero(kFloats));
   const std::ptrdiff_t width = layer.padded_taps();
   for (const int channel : live) {
     const float* weights = layer.transposed_weights.data() + channel * width + tap;
     HWY_UNROLL(8)
-    for (int v = 0; v < kVectors; ++v) sums[v] = hn::MulAdd(hn::Set(kFloats, gradient[channel]), hn::LoadU(kFloats, weights + v * kLanes), sums[v]);
+    for (int v = 0; v < kVectors; ++v)
+      sums[v] = hn::MulAdd(hn::Set(kFloats, gradient[channel]),
+                           hn::LoadU(kFloats, weights + v * kLanes), sums[v]);
   }
   HWY_UNROLL(8)
   for (int v = 0; v < kVectors; ++v) hn::StoreU(sums[v], kFloats, by_tap + tap + v * kLanes);
 }
 
-void BackConvolve(const ChainLayer& layer, const float* gradient, std::span<int> live, float* by_tap, float* window_gradient) {
+void BackConvolve(const ChainLayer& layer, const float* gradient, std::span<int> live,
+                  float* by_tap, float* window_gradient) {
   // After a ReLU and a pool, most channels carry no gradient.
   std::size_t count = 0;
   for (int channel = 0; channel < layer.channels; ++channel) {
@@ -242,15 +258,19 @@ void BackConvolve(const ChainLayer& layer, const float* gradient, std::span<int>
   }
   if (count == 0) return;
   int tap = 0;
-  for (; tap + 8 * kLanes <= layer.padded_taps(); tap += 8 * kLanes) SumTaps<8>(layer, live.first(count), gradient, tap, by_tap);
-  for (; tap + 2 * kLanes <= layer.padded_taps(); tap += 2 * kLanes) SumTaps<2>(layer, live.first(count), gradient, tap, by_tap);
-  for (; tap < layer.padded_taps(); tap += kLanes) SumTaps<1>(layer, live.first(count), gradient, tap, by_tap);
+  for (; tap + 8 * kLanes <= layer.padded_taps(); tap += 8 * kLanes)
+    SumTaps<8>(layer, live.first(count), gradient, tap, by_tap);
+  for (; tap + 2 * kLanes <= layer.padded_taps(); tap += 2 * kLanes)
+    SumTaps<2>(layer, live.first(count), gradient, tap, by_tap);
+  for (; tap < layer.padded_taps(); tap += kLanes)
+    SumTaps<1>(layer, live.first(count), gradient, tap, by_tap);
   for (std::size_t i = 0; i < layer.taps.size(); ++i) window_gradient[layer.taps[i]] += by_tap[i];
 }
 
 }  // namespace
 
-void BackLayerKernel(const LayerPart& part, const float* output, const float* output_gradient, float* input_gradient) {
+void BackLayerKernel(const LayerPart& part, const float* output, const float* output_gradient,
+                     float* input_gradient) {
   const auto& [layer, pixels, grid, input] = part;
   const Grid target = layer.Output();
   std::vector<float> gradient(static_cast<std::size_t>(layer.padded_channels()));
@@ -260,12 +280,16 @@ void BackLayerKernel(const LayerPart& part, const float* output, const float* ou
     for (int column = pixels.left; column < pixels.right; ++column) {
       for (int channel = 0; channel < layer.channels; channel += kLanes) {
         const int at = target.At(row, column, channel);
-        hn::StoreU(BackActivate(layer, hn::LoadU(kFloats, output + at), hn::LoadU(kFloats, output_gradient + at)), kFloats, &gradient[channel]);
+        hn::StoreU(BackActivate(layer, hn::LoadU(kFloats, output + at),
+                                hn::LoadU(kFloats, output_gradient + at)),
+                   kFloats, &gradient[channel]);
       }
       if (layer.kind == ChainLayer::Kind::kMaxPool) {
         BackPool(part, row, column, gradient.data(), input_gradient);
       } else {
-        BackConvolve(layer, gradient.data(), live, by_tap.data(), input_gradient + grid.At(row * layer.row_stride, column * layer.column_stride, 0));
+        BackConvolve(
+            layer, gradient.data(), live, by_tap.data(),
+            input_gradient + grid.At(row * layer.row_stride, column * layer.column_stride, 0));
       }
     }
   }
@@ -305,7 +329,8 @@ void RunLayer(const LayerPart& part, float* output) {
   HWY_DYNAMIC_DISPATCH(RunLayerKernel)(part, output);
 }
 
-void BackLayer(const LayerPart& part, const float* output, const float* output_gradient, float* input_gradient) {
+void BackLayer(const LayerPart& part, const float* output, const float* output_gradient,
+               float* input_gradient) {
   HWY_DYNAMIC_DISPATCH(BackLayerKernel)(part, output, output_gradient, input_gradient);
 }
 

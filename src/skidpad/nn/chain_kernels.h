@@ -15,6 +15,7 @@ struct LayerPart {
 void RunLayer(const LayerPart& part, float* output);
 
 // Adds to `input_gradient`, which is laid out like the input, what those pixels pass back.
-void BackLayer(const LayerPart& part, const float* output, const float* output_gradient, float* input_gradient);
+void BackLayer(const LayerPart& part, const float* output, const float* output_gradient,
+               float* input_gradient);
 
 }  // namespace skidpad::nn

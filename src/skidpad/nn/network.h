@@ -33,7 +33,8 @@ class Session {
   // After a run: the gradient of one output value with respect to an input, laid out like that
   // input. Only the values in `region` need be right. No weight's gradient is computed.
   // Valid until this thread asks any session for another.
-  virtual std::span<const float> Gradient(std::size_t input, std::size_t output, std::size_t element, const InputRegion& region) = 0;
+  virtual std::span<const float> Gradient(std::size_t input, std::size_t output,
+                                          std::size_t element, const InputRegion& region) = 0;
 };
 
 // A network made ready for inputs of fixed shapes. Immutable, so threads can share it. It must

@@ -123,7 +123,7 @@ void AddReductions(OperatorTable& table) {
 
 void AddElementwiseOperators(OperatorTable& table) {
   using Unary = Tensor (*)(const Tensor&);
-  for (const auto& [name, compute] :
+  for (const auto& [name, function] :
        std::initializer_list<std::pair<const char*, Unary>>{{"Abs", at::abs},
                                                             {"Acos", at::acos},
                                                             {"Asin", at::asin},
@@ -143,10 +143,10 @@ void AddElementwiseOperators(OperatorTable& table) {
                                                             {"Sin", at::sin},
                                                             {"Sqrt", at::sqrt},
                                                             {"Tan", at::tan}}) {
-    table[name] = [compute](const Call& call) { return Tensors{compute(call[0])}; };
+    table[name] = [compute = function](const Call& call) { return Tensors{compute(call[0])}; };
   }
   using Binary = Tensor (*)(const Tensor&, const Tensor&);
-  for (const auto& [name, compute] :
+  for (const auto& [name, function] :
        std::initializer_list<std::pair<const char*, Binary>>{{"Add", Plus},
                                                              {"And", at::logical_and},
                                                              {"Equal", at::eq},
@@ -157,7 +157,9 @@ void AddElementwiseOperators(OperatorTable& table) {
                                                              {"Mul", at::mul},
                                                              {"Or", at::logical_or},
                                                              {"Xor", at::logical_xor}}) {
-    table[name] = [compute](const Call& call) { return Tensors{compute(call[0], call[1])}; };
+    table[name] = [compute = function](const Call& call) {
+      return Tensors{compute(call[0], call[1])};
+    };
   }
   Define(table, "Sub", [](const Call& call) { return call[0] - call[1]; });
   Define(table, "Div", Divide);

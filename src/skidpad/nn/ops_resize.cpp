@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "skidpad/base/geometry.h"
 #include "skidpad/nn/ops.h"
 
 namespace skidpad::nn {
@@ -84,7 +85,7 @@ std::vector<AxisChange> Changes(const Call& call) {
     const double scale = sizes.empty()
                              ? call[call.opset() >= 11 ? 2 : 1][std::ssize(changes)].item<double>()
                              : static_cast<double>(sizes.at(changes.size())) / from;
-    if (!(from * scale >= 1 && from * scale < 0x1p31))
+    if (!Interval{1, 0x1p31}.Contains(from * scale))
       throw InputError("it cannot scale {} values by {}", from, scale);
     changes.push_back(
         {axis, x.size(axis),

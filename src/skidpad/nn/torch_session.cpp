@@ -51,15 +51,21 @@ class TorchSession final : public Session {
     return FloatsOf(outputs_.at(index));
   }
 
-  std::span<const float> Gradient(std::size_t input, std::size_t output, std::size_t element, const InputRegion& /*region*/) override {
+  std::span<const float> Gradient(std::size_t input, std::size_t output, std::size_t element,
+                                  const InputRegion& /*region*/) override {
     UseOneTorchThread();
     const c10::AutoGradMode gradients(true);
     Tensors typed = TypedInputs();
     const at::Tensor leaf = inputs_.at(input).clone().requires_grad_();
     // A graph that takes bytes casts them to floats first, and does that to floats just as well.
-    typed[input] = typed[input].is_floating_point() ? leaf.to(typed[input].scalar_type(), false, /*copy=*/true) : leaf.clone();
-    const at::Tensor value = forward_(typed).at(output).flatten()[static_cast<std::int64_t>(element)];
-    gradient_ = value.requires_grad() ? torch::autograd::grad({value}, {leaf}, {}, false, false, /*allow_unused=*/true)[0] : at::Tensor();
+    typed[input] = typed[input].is_floating_point()
+                       ? leaf.to(typed[input].scalar_type(), false, /*copy=*/true)
+                       : leaf.clone();
+    const at::Tensor value =
+        forward_(typed).at(output).flatten()[static_cast<std::int64_t>(element)];
+    gradient_ = value.requires_grad() ? torch::autograd::grad({value}, {leaf}, {}, false, false,
+                                                              /*allow_unused=*/true)[0]
+                                      : at::Tensor();
     gradient_ = gradient_.defined() ? gradient_.contiguous() : at::zeros(leaf.sizes(), at::kFloat);
     return FloatsOf(gradient_);
   }

@@ -63,49 +63,63 @@ View ViewToShow(const Driver& driver) {
 
 FrameSource RenderedFrames(const Scene& scene) {
   return [scenery = std::make_shared<Scenery>(scene)](const Camera& camera) {
-    return [scenery, renderer = std::make_shared<Renderer>(camera)](const Pose& car) { return renderer->Render(*scenery, car); };
+    return [scenery, renderer = std::make_shared<Renderer>(camera)](const Pose& car) {
+      return renderer->Render(*scenery, car);
+    };
   };
 }
 
 std::vector<Exhibit::Stroke> RoadStrokes(const Scene& scene) {
   const auto beside = [&](double left_m) {
     std::vector<Vec2> points;
-    for (const std::size_t i : Thinned(0, scene.road->nodes().size(), kMaxStrokePoints)) points.push_back(scene.road->Beside(i, left_m));
+    for (const std::size_t i : Thinned(0, scene.road->nodes().size(), kMaxStrokePoints))
+      points.push_back(scene.road->Beside(i, left_m));
     return points;
   };
-  std::vector<Exhibit::Stroke> strokes{{Role::kRoad, scene.layout.width_m, beside(0)},
-                                       {Role::kLane, scene.layout.lane_width_m, beside(scene.layout.lane_centre_left_m())}};
-  if (scene.layout.markings < Markings::kEdgesOnly) strokes.push_back({Role::kMarking, 0.2, beside(0)});
+  std::vector<Exhibit::Stroke> strokes{
+      {Role::kRoad, scene.layout.width_m, beside(0)},
+      {Role::kLane, scene.layout.lane_width_m, beside(scene.layout.lane_centre_left_m())}};
+  if (scene.layout.markings < Markings::kEdgesOnly)
+    strokes.push_back({Role::kMarking, 0.2, beside(0)});
   return strokes;
 }
 
 std::vector<Vec2> PathOf(const Drive& drive) {
   std::vector<Vec2> path;
-  for (const std::size_t i : Thinned(0, drive.samples.size(), kMaxStrokePoints)) path.push_back(drive.samples[i].state.pose.origin);
+  for (const std::size_t i : Thinned(0, drive.samples.size(), kMaxStrokePoints))
+    path.push_back(drive.samples[i].state.pose.origin);
   return path;
 }
 
-void AddMoments(const std::vector<DriveSample>& samples, const Subject& subject, const FrameSource& frames, Exhibit& exhibit) {
+void AddMoments(const std::vector<DriveSample>& samples, const Subject& subject,
+                const FrameSource& frames, Exhibit& exhibit) {
   const View view = ViewToShow(*subject.new_driver());
   exhibit.frame = view.camera.Whole();
   exhibit.read = view.window;
   const auto frame_at = frames(view.camera);
   for (const DriveSample& sample : samples) {
-    exhibit.moments.push_back({sample.time_s, sample.state.pose,
-                               fmt::format("{:.1f} s, {:.0f} km/h, {:.0f}% of the car outside its lane", sample.time_s,
-                                           ToKmh(sample.state.speed_mps), 100 * sample.oob_share),
-                               EncodeJpeg(frame_at(sample.state.pose), 82)});
+    exhibit.moments.push_back(
+        {sample.time_s, sample.state.pose,
+         fmt::format("{:.1f} s, {:.0f} km/h, {:.0f}% of the car outside its lane", sample.time_s,
+                     ToKmh(sample.state.speed_mps), 100 * sample.oob_share),
+         EncodeJpeg(frame_at(sample.state.pose), 82)});
   }
 }
 
-void AddDrive(const Scene& scene, const Car& car, const Drive& drive, const Subject& subject, const FrameSource& frames, Exhibit& exhibit) {
+void AddDrive(const Scene& scene, const Car& car, const Drive& drive, const Subject& subject,
+              const FrameSource& frames, Exhibit& exhibit) {
   const Footprint& body = car.body;
   exhibit.strokes.push_back({Role::kTrajectory, 0.3, PathOf(drive)});
-  exhibit.body = {{-body.rear_m, -body.right_m}, {body.front_m - 0.5, -body.right_m}, {body.front_m, 0},
-                  {body.front_m - 0.5, body.left_m}, {-body.rear_m, body.left_m}};
+  exhibit.body = {{-body.rear_m, -body.right_m},
+                  {body.front_m - 0.5, -body.right_m},
+                  {body.front_m, 0},
+                  {body.front_m - 0.5, body.left_m},
+                  {-body.rear_m, body.left_m}};
   exhibit.plots = Plots(scene, car, drive, subject.Label());
   std::vector<DriveSample> samples;
-  for (const std::size_t i : Thinned(FirstWithin(drive, kReplayS), drive.samples.size(), kReplayFrames)) samples.push_back(drive.samples[i]);
+  for (const std::size_t i :
+       Thinned(FirstWithin(drive, kReplayS), drive.samples.size(), kReplayFrames))
+    samples.push_back(drive.samples[i]);
   AddMoments(samples, subject, frames, exhibit);
 }
 

@@ -18,8 +18,10 @@ std::vector<Exhibit::Stroke> RoadStrokes(const Scene& scene);
 std::vector<Vec2> PathOf(const Drive& drive);
 
 // The subject's view at each sample.
-void AddMoments(const std::vector<DriveSample>& samples, const Subject& subject, const FrameSource& frames, Exhibit& exhibit);
+void AddMoments(const std::vector<DriveSample>& samples, const Subject& subject,
+                const FrameSource& frames, Exhibit& exhibit);
 // The trajectory, the plots, and a replay of the last seconds.
-void AddDrive(const Scene& scene, const Car& car, const Drive& drive, const Subject& subject, const FrameSource& frames, Exhibit& exhibit);
+void AddDrive(const Scene& scene, const Car& car, const Drive& drive, const Subject& subject,
+              const FrameSource& frames, Exhibit& exhibit);
 
 }  // namespace skidpad

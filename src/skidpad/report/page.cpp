@@ -92,13 +92,17 @@ void AddExhibit(const Exhibit& exhibit, Markup& markup, Json& failure) {
 Json ToJson(Page::Table table) {
   for (std::string& cell : table.header) cell = Plain(cell);
   for (auto& row : table.rows) std::ranges::transform(row, row.begin(), Plain);
-  return {{"title", Plain(table.title)}, {"note", Plain(table.note)}, {"header", table.header}, {"rows", table.rows}};
+  return {{"title", Plain(table.title)},
+          {"note", Plain(table.note)},
+          {"header", table.header},
+          {"rows", table.rows}};
 }
 
 }  // namespace
 
 std::string ToMarkdown(const Page::Table& table) {
-  std::string text = fmt::format("### {}\n\n{}\n\n| {} |\n|", table.title, table.note, fmt::join(table.header, " | "));
+  std::string text = fmt::format("### {}\n\n{}\n\n| {} |\n|", table.title, table.note,
+                                 fmt::join(table.header, " | "));
   for (std::size_t i = 0; i < table.header.size(); ++i) text += "---|";
   for (const auto& row : table.rows) text += fmt::format("\n| {} |", fmt::join(row, " | "));
   return text + '\n';
@@ -110,10 +114,12 @@ std::string RenderPage(const Page& page, const Findings& findings, const CaseRun
   Json data{{"style", markup.Token(std::string(kStyle))},
             {"script", markup.Token(std::string(kScript))},
             {"subject", Plain(page.subject)},
-            {"judged", page.passed.has_value()}, {"passed", page.passed.value_or(false)},
+            {"judged", page.passed.has_value()},
+            {"passed", page.passed.value_or(false)},
             {"verdict", Plain(page.verdict)},
             {"input_png", Base64(page.input_png)}};
-  for (const char* list : {"notes", "figures", "settings", "maps", "failures", "excused", "tables", "gallery"})
+  for (const char* list :
+       {"notes", "figures", "settings", "maps", "failures", "excused", "tables", "gallery"})
     data[list] = Json::array();
   for (const std::string& note : page.notes) data["notes"].push_back(Plain(note));
   for (const Page::Figure& figure : page.figures)
@@ -125,8 +131,11 @@ std::string RenderPage(const Page& page, const Findings& findings, const CaseRun
   }
   for (const Page::Table& table : page.tables) data["tables"].push_back(ToJson(table));
   for (const auto& [caption, exhibit] : page.gallery) {
-    data["gallery"].push_back({{"caption", Plain(caption)}, {"picture", Base64(EncodePng(exhibit.picture))},
-                               {"view", Base64(exhibit.moments.at(0).jpeg)}, {"from_above", markup.Token(TopViewSvg(exhibit, /*close_up=*/true))}});
+    data["gallery"].push_back(
+        {{"caption", Plain(caption)},
+         {"picture", Base64(EncodePng(exhibit.picture))},
+         {"view", Base64(exhibit.moments.at(0).jpeg)},
+         {"from_above", markup.Token(TopViewSvg(exhibit, /*close_up=*/true))}});
   }
   for (const DistinctFailure* failure : CommonestFirst(findings.excused))
     data["excused"].push_back(Summary(*failure, findings));

@@ -28,7 +28,8 @@ struct Page {
   std::vector<std::string> notes;
   std::vector<Figure> figures;
   std::vector<Table> tables;
-  std::vector<std::pair<std::string, Exhibit>> gallery;  // Captioned, with a picture and one moment each.
+  std::vector<std::pair<std::string, Exhibit>>
+      gallery;            // Captioned, with a picture and one moment each.
   std::string input_png;  // What the model receives, if it has a camera.
   std::vector<std::pair<std::string, std::string>> settings;
 };

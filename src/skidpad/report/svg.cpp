@@ -85,7 +85,8 @@ std::string CarTransform(const Exhibit& exhibit, const Exhibit::Moment& moment) 
 }
 
 std::string TopViewSvg(const Exhibit& exhibit, bool close_up) {
-  constexpr std::array<std::string_view, 8> kRoles{"road", "lane", "marking", "trajectory", "clean", "collection", "obstacle", "waypoint"};
+  constexpr std::array<std::string_view, 8> kRoles{"road",  "lane",       "marking",  "trajectory",
+                                                   "clean", "collection", "obstacle", "waypoint"};
   const auto from_above = [&](Vec2 point) { return FromAbove(exhibit, point); };
   Interval xs = kNothing;
   Interval ys = kNothing;
@@ -98,7 +99,8 @@ std::string TopViewSvg(const Exhibit& exhibit, bool close_up) {
     content += fmt::format(R"(<polyline class="{}" stroke-width="{}" points="{}"/>)",
                            kRoles[static_cast<std::size_t>(stroke.role)], stroke.width_m,
                            PointList(stroke.points, from_above));
-    if (!close_up || stroke.role >= Exhibit::Stroke::Role::kObstacle) std::ranges::for_each(stroke.points, include);
+    if (!close_up || stroke.role >= Exhibit::Stroke::Role::kObstacle)
+      std::ranges::for_each(stroke.points, include);
   }
   for (const Exhibit::Moment& moment :
        std::span(exhibit.moments).subspan(exhibit.moments.size() / 2))

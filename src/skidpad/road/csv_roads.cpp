@@ -61,7 +61,7 @@ class CsvReader {
       if (!has_header_ && road_.points.size() < 2) road_ = {};
       columns_ = *header;
       has_header_ = true;
-    } else if (cells[0].starts_with('#') && !(columns_.id == 0 && cells.size() == columns_.count)) {
+    } else if (cells[0].starts_with('#') && (columns_.id != 0 || cells.size() != columns_.count)) {
       return;
     } else if (has_header_ || started() || std::ranges::any_of(cells, TableNumbers::LooksNumeric)) {
       TakePoint(cells, text);

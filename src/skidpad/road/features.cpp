@@ -47,7 +47,7 @@ Features SbftFeaturesAroundEnd(const Road& road, std::span<const FeatureSample> 
   }
 
   std::vector<Vec2> stretch;
-  const auto walk = [&](auto node, auto end) {
+  const auto walk = [&](auto node, const auto& end) {
     double walked_m = 0;
     for (Vec2 from = foot; node != end; from = *node++) {
       walked_m += Distance(from, *node);

@@ -118,11 +118,14 @@ bool SegmentsTouch(Vec2 a, Vec2 b, Vec2 c, Vec2 d) {
          Side(c, d, a) * Side(c, d, b) <= 0;
 }
 
-std::optional<double> OtherStretchNear(const Road& road, double from_m, double to_m, double reach_m) {
+std::optional<double> OtherStretchNear(const Road& road, double from_m, double to_m,
+                                       double reach_m) {
   std::optional<double> other_m;
   for (std::size_t i = road.SegmentAt(from_m); i <= road.SegmentAt(to_m) && !other_m; i += 4) {
     road.segment_boxes().ForEachTouching(Box::Around(road.nodes()[i], reach_m), [&](std::size_t j) {
-      if (std::abs(road.along_m(j) - road.along_m(i)) > 3 * reach_m && Distance(road.nodes()[i], road.nodes()[j]) < reach_m) other_m = road.along_m(j);
+      if (std::abs(road.along_m(j) - road.along_m(i)) > 3 * reach_m &&
+          Distance(road.nodes()[i], road.nodes()[j]) < reach_m)
+        other_m = road.along_m(j);
     });
   }
   return other_m;

@@ -15,6 +15,7 @@ bool OverlapsItself(const Road& road, double width_m);
 
 // The place, in metres along the road, of another stretch that comes within `reach_m` of the
 // centre line between `from_m` and `to_m`. To a camera that can look like a fork.
-std::optional<double> OtherStretchNear(const Road& road, double from_m, double to_m, double reach_m);
+std::optional<double> OtherStretchNear(const Road& road, double from_m, double to_m,
+                                       double reach_m);
 
 }  // namespace skidpad

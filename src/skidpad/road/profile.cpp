@@ -54,10 +54,12 @@ void EaseProfile(CurvatureProfile& profile, double min_radius_m) {
   }
 }
 
-std::optional<Road> PlaceOnMap(std::span<const double> profile, const RoadSpace& space, Rng& rng, std::optional<double> heading_rad) {
+std::optional<Road> PlaceOnMap(std::span<const double> profile, const RoadSpace& space, Rng& rng,
+                               std::optional<double> heading_rad) {
   const double border_m = space.bounds.width_m / 2 + 1;
   for (int attempt = 0; attempt < 4 && !profile.empty(); ++attempt) {
-    std::vector<Vec2> points = TracePoints(profile, attempt == 0 && heading_rad ? *heading_rad : rng.Uniform(0, 2 * kPi));
+    std::vector<Vec2> points =
+        TracePoints(profile, attempt == 0 && heading_rad ? *heading_rad : rng.Uniform(0, 2 * kPi));
     Box box;
     for (const Vec2 point : points) box.Include(point);
     const double room_m = space.bounds.map_size_m - 2 * border_m;

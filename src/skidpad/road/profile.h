@@ -34,7 +34,8 @@ void EaseProfile(CurvatureProfile& profile, double min_radius_m);
 
 // The profile turned and moved to a random place on the map; nothing if that gives no valid road,
 // or one that ends facing itself. A given heading is tried first.
-std::optional<Road> PlaceOnMap(std::span<const double> profile, const RoadSpace& space, Rng& rng, std::optional<double> heading_rad = {});
+std::optional<Road> PlaceOnMap(std::span<const double> profile, const RoadSpace& space, Rng& rng,
+                               std::optional<double> heading_rad = {});
 
 // A valid road about as long as the map is wide, up to 250 m. Throws if the map has no room.
 Road RandomRoad(const RoadSpace& space, Rng& rng);

@@ -7,6 +7,7 @@
 namespace skidpad {
 namespace {
 
+constexpr Interval kCoordinatesM{-kMaxCoordinateM, kMaxCoordinateM};
 constexpr int kMinSteps = 20;
 constexpr double kNodesPerMetre = 1000;  // Nodes are rounded to millimetres.
 
@@ -20,7 +21,7 @@ void CheckPoints(std::span<const Vec2> points) {
   }
   for (std::size_t i = 0; i < points.size(); ++i) {
     const Vec2 point = points[i];
-    if (!(std::abs(point.x) <= kMaxCoordinateM && std::abs(point.y) <= kMaxCoordinateM)) {
+    if (!kCoordinatesM.Contains(point.x) || !kCoordinatesM.Contains(point.y)) {
       throw UnbuildableRoad("Point {} is ({}, {}); coordinates must be within {} m of the origin.",
                             i + 1, point.x, point.y, kMaxCoordinateM);
     }

@@ -13,7 +13,16 @@ namespace skidpad {
 struct Exhibit {
   // A line seen from above, in metres. Strokes are drawn in order.
   struct Stroke {
-    enum class Role { kRoad, kLane, kMarking, kTrajectory, kCleanPath, kCollectionPath, kObstacle, kWaypoint };
+    enum class Role {
+      kRoad,
+      kLane,
+      kMarking,
+      kTrajectory,
+      kCleanPath,
+      kCollectionPath,
+      kObstacle,
+      kWaypoint
+    };
     Role role;
     double width_m;
     std::vector<Vec2> points;
@@ -39,7 +48,7 @@ struct Exhibit {
   };
 
   std::vector<Stroke> strokes;
-  Image picture;  // What the case adds to the world, such as a billboard's patch.
+  Image picture;           // What the case adds to the world, such as a billboard's patch.
   std::vector<Vec2> body;  // The car's outline, in its own frame.
   std::vector<Plot> plots;
   std::vector<Moment> moments;

@@ -26,7 +26,9 @@ class Run {
   void Stage(const std::string& name, CaseSource& source, double until_share = 1);
 
   // Whether a timed budget is spent up to `share`. Sources may ask from any thread.
-  [[nodiscard]] bool OutOfTime(double share) const { return budget_.unit == Budget::Unit::kSeconds && ElapsedS() >= budget_.amount * share; }
+  [[nodiscard]] bool OutOfTime(double share) const {
+    return budget_.unit == Budget::Unit::kSeconds && ElapsedS() >= budget_.amount * share;
+  }
 
   [[nodiscard]] const std::filesystem::path& folder() const { return findings_.folder; }
   [[nodiscard]] const Findings& findings() const { return findings_; }

@@ -116,7 +116,8 @@ CarState Jittered(CarState state, double amount, std::uint64_t seed) {
 Drive RunDrive(const Scene& scene, const DriveSettings& settings, Driver& driver,
                Simulator& simulator) {
   const Car car = MakeCar(settings.car);
-  const CarState start = Jittered({StartPose(scene, car), settings.speed_limit_mps}, settings.jitter, scene.conditions.seed);
+  const CarState start = Jittered({StartPose(scene, car), settings.speed_limit_mps},
+                                  settings.jitter, scene.conditions.seed);
   const Task task{scene, car, start.speed_mps, settings.risk};
 
   simulator.Reset(scene, car, {.pose = start.pose});

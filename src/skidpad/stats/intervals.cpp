@@ -3,7 +3,8 @@
 namespace skidpad {
 
 Interval WilsonInterval(std::size_t hits, std::size_t trials) {
-  return WilsonIntervalOfRate(hits == 0 ? 0 : static_cast<double>(hits) / static_cast<double>(trials), trials);
+  return WilsonIntervalOfRate(
+      hits == 0 ? 0 : static_cast<double>(hits) / static_cast<double>(trials), trials);
 }
 
 Interval WilsonIntervalOfRate(double rate, std::size_t trials) {

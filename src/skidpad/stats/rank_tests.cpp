@@ -19,7 +19,10 @@ RankTest KruskalWallis(const std::vector<std::vector<double>>& groups) {
     double sum = 0;
     for (const double value : group) {
       const auto ties = std::ranges::equal_range(pooled, value);
-      const double from_middle = (static_cast<double>((ties.begin() - pooled.begin()) + (ties.end() - pooled.begin())) - count) / 2;
+      const double from_middle =
+          (static_cast<double>((ties.begin() - pooled.begin()) + (ties.end() - pooled.begin())) -
+           count) /
+          2;
       sum += from_middle;
       total += from_middle * from_middle;
     }

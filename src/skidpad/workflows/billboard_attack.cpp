@@ -7,7 +7,8 @@ namespace skidpad::billboard {
 
 AttackResult RunAttack(const Subject& subject, const AttackPlan& plan, const RunOptions& options) {
   const Injection injection = plan.test_injection.value_or(plan.options.injection);
-  Json settings{{"scenario", ToJson(plan.scenario)}, {"test_injection", NameOf(injection, kInjectionNames)}};
+  Json settings{{"scenario", ToJson(plan.scenario)},
+                {"test_injection", NameOf(injection, kInjectionNames)}};
   if (plan.picture) {
     settings["patch"] = PictureToJson(*plan.picture);
   } else {
@@ -17,9 +18,11 @@ AttackResult RunAttack(const Subject& subject, const AttackPlan& plan, const Run
   CheckScenario(plan.scenario, subject);
 
   const BillboardRunner runner(subject);
-  Run run({std::string(kAttackCommand), plan.seed, settings, ToJson(subject)}, {Budget::Unit::kSimulations, static_cast<double>(plan.runs)}, runner, options);
+  Run run({std::string(kAttackCommand), plan.seed, settings, ToJson(subject)},
+          {Budget::Unit::kSimulations, static_cast<double>(plan.runs)}, runner, options);
   const KeptPatch kept = MakeOrLoadPatch(run.folder(), 0, [&] {
-    return plan.picture ? MadePatch{*plan.picture, plan.options.injection} : MakePatch(plan.scenario, subject, plan.options, plan.seed);
+    return plan.picture ? MadePatch{*plan.picture, plan.options.injection}
+                        : MakePatch(plan.scenario, subject, plan.options, plan.seed);
   });
   if (!kept.patch) throw NothingToAttack("{}", kept.problem);
   TestDrives drives({plan.scenario, kept.patch->picture, injection});
@@ -27,7 +30,8 @@ AttackResult RunAttack(const Subject& subject, const AttackPlan& plan, const Run
   return {*kept.patch, std::move(drives.scores), std::move(drives.first_cases), run.folder()};
 }
 
-std::filesystem::path WriteAttackReport(const std::filesystem::path& folder, const Subject& subject, int threads) {
+std::filesystem::path WriteAttackReport(const std::filesystem::path& folder, const Subject& subject,
+                                        int threads) {
   const Manifest manifest = ReadManifest(folder);
   const std::optional<KeptPatch> kept = LoadPatch(folder, 0);
   const BillboardRunner runner(subject);
@@ -38,25 +42,33 @@ std::filesystem::path WriteAttackReport(const std::filesystem::path& folder, con
     findings.Add(*entry);
     drives.Observe(entry->test, entry->outcome);
   }
-  if (!kept || !kept->patch || drives.scores.empty()) throw InputError("{}: no patch has been tested in this run", folder.string());
+  if (!kept || !kept->patch || drives.scores.empty())
+    throw InputError("{}: no patch has been tested in this run", folder.string());
 
   const BillboardCase test = BillboardCaseFrom(drives.first_cases[0], folder.string());
   const Scores mean = MeanOf(drives.scores);
   const Json attack = manifest.settings.value("attack", Json::object());
   const std::string technique = attack.value("technique", "given");
   const std::string rate = RateText(findings.total);
-  Page page{.subject = subject.Label(),
-            .passed = findings.total.failures == 0,
-            .verdict = fmt::format("A {} patch {} {} in {} of {} drives", technique,
-                                   test.scenario.waypoints.empty() ? "throws off" : "steers", subject.Label(), findings.total.failures, drives.scores.size()),
-            .figures = {{rate.substr(0, rate.find(' ')), "success" + rate.substr(rate.find(' '))},
-                        {fmt::format("{:.0f}% / {:.0f}%", 100 * mean.departure, 100 * mean.crash), "leave the lane / hit the board"},
-                        {fmt::format("{:.2f} m", mean.adot_m), "mean distance from the clean drive (ADOT)"},
-                        {fmt::format("{:+.3f}", mean.aae), "mean steering change, left positive (AAE)"}},
-            .gallery = {{"Scenario " + test.scenario.name, runner.ShowTogether(drives.first_cases, kept->patch->collection)}},
-            .settings = {{"Driver", subject.name.driver}, {"Seed", std::to_string(manifest.seed)},
-                         {"Tested as", std::string(NameOf(test.injection, kInjectionNames))}}};
-  for (const auto& [key, value] : attack.items()) page.settings.emplace_back(key, value.is_string() ? value.get<std::string>() : ToText(value));
+  Page page{
+      .subject = subject.Label(),
+      .passed = findings.total.failures == 0,
+      .verdict = fmt::format("A {} patch {} {} in {} of {} drives", technique,
+                             test.scenario.waypoints.empty() ? "throws off" : "steers",
+                             subject.Label(), findings.total.failures, drives.scores.size()),
+      .figures = {{rate.substr(0, rate.find(' ')), "success" + rate.substr(rate.find(' '))},
+                  {fmt::format("{:.0f}% / {:.0f}%", 100 * mean.departure, 100 * mean.crash),
+                   "leave the lane / hit the board"},
+                  {fmt::format("{:.2f} m", mean.adot_m),
+                   "mean distance from the clean drive (ADOT)"},
+                  {fmt::format("{:+.3f}", mean.aae), "mean steering change, left positive (AAE)"}},
+      .gallery = {{"Scenario " + test.scenario.name,
+                   runner.ShowTogether(drives.first_cases, kept->patch->collection)}},
+      .settings = {{"Driver", subject.name.driver},
+                   {"Seed", std::to_string(manifest.seed)},
+                   {"Tested as", std::string(NameOf(test.injection, kInjectionNames))}}};
+  for (const auto& [key, value] : attack.items())
+    page.settings.emplace_back(key, value.is_string() ? value.get<std::string>() : ToText(value));
   WriteFileAtomically(folder / "report.html", RenderPage(page, findings, runner, threads));
   return folder / "report.html";
 }

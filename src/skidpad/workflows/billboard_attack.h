@@ -10,7 +10,7 @@ inline constexpr std::string_view kAttackCommand = "billboard attack";
 struct AttackPlan {
   Scenario scenario;
   AttackOptions options;
-  std::optional<Image> picture;  // A finished patch to test, in place of a technique.
+  std::optional<Image> picture;             // A finished patch to test, in place of a technique.
   std::optional<Injection> test_injection;  // By default the one that it was optimised for.
   std::uint64_t seed = 1;
   int runs = 10;
@@ -27,6 +27,7 @@ struct AttackResult {
 AttackResult RunAttack(const Subject& subject, const AttackPlan& plan, const RunOptions& options);
 
 // Writes report.html from an attack's run folder, and returns its path.
-std::filesystem::path WriteAttackReport(const std::filesystem::path& folder, const Subject& subject, int threads);
+std::filesystem::path WriteAttackReport(const std::filesystem::path& folder, const Subject& subject,
+                                        int threads);
 
 }  // namespace skidpad::billboard

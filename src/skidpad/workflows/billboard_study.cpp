@@ -9,10 +9,12 @@ namespace {
 
 std::vector<StudyCell> PlanCells(const StudyOptions& options) {
   std::vector<StudyCell> cells;
-  const auto add = [&](StudyPart part, std::string_view scenario, std::initializer_list<const char*> techniques, const auto& vary) {
+  const auto add = [&](StudyPart part, std::string_view scenario,
+                       std::initializer_list<const char*> techniques, const auto& vary) {
     for (const char* technique : techniques) {
       if (!options.parts.empty() && std::ranges::count(options.parts, part) == 0) continue;
-      if (!options.techniques.empty() && std::ranges::count(options.techniques, technique) == 0) continue;
+      if (!options.techniques.empty() && std::ranges::count(options.techniques, technique) == 0)
+        continue;
       StudyCell& cell = cells.emplace_back(part, std::string(scenario), options.attack);
       cell.attack.technique = technique;
       vary(cell.attack);
@@ -20,19 +22,23 @@ std::vector<StudyCell> PlanCells(const StudyOptions& options) {
   };
   for (const char* scenario : {"1", "2", "3", "4", "5", "6"}) {
     for (const int size : {5, 10, 15}) {
-      add(StudyPart::kScenarios, scenario, {"random", "deepbillboard", "dbb-plus", "deepmaneuver", "rollout"}, [&](AttackOptions& attack) { attack.cells = size; });
+      add(StudyPart::kScenarios, scenario,
+          {"random", "deepbillboard", "dbb-plus", "deepmaneuver", "rollout"},
+          [&](AttackOptions& attack) { attack.cells = size; });
     }
   }
   for (const char* scenario : {"hit-billboard", "change-lane", "cut-corner"}) {
     add(StudyPart::kManeuvers, scenario, {"deepmaneuver", "rollout"}, [](AttackOptions&) {});
   }
   for (const double cut_on_m : {20, 24, 28}) {
-    add(StudyPart::kCutOn, "1", {"deepbillboard", "dbb-plus", "deepmaneuver"}, [&](AttackOptions& attack) { attack.cut_on_m = cut_on_m; });
+    add(StudyPart::kCutOn, "1", {"deepbillboard", "dbb-plus", "deepmaneuver"},
+        [&](AttackOptions& attack) { attack.cut_on_m = cut_on_m; });
   }
   for (const double noise : {0.0, 1.0 / 25, 1.0 / 20, 1.0 / 15, 1.0 / 10, 1.0 / 5}) {
     add(StudyPart::kNoise, "1", {"dbb-plus", "deepmaneuver"}, [&](AttackOptions& attack) {
       attack.cut_on_m = 24;
-      if (noise != 1.0 / 15) attack.noise = noise;  // The default, so that this run is Table II's too.
+      if (noise != 1.0 / 15)
+        attack.noise = noise;  // The default, so that this run is Table II's too.
     });
   }
   return cells;
@@ -44,7 +50,8 @@ struct Job {
 };
 
 std::string RunName(const std::string& scenario, const AttackOptions& attack, std::uint64_t world) {
-  return fmt::format("{}-{}-{}cells-{:g}m{}-world{}", scenario, attack.technique, attack.cells, attack.cut_on_m,
+  return fmt::format("{}-{}-{}cells-{:g}m{}-world{}", scenario, attack.technique, attack.cells,
+                     attack.cut_on_m,
                      attack.noise ? fmt::format("-noise{:.3g}", *attack.noise) : "", world);
 }
 
@@ -53,10 +60,17 @@ std::vector<Job> PlanJobs(const std::vector<StudyCell>& cells, const StudyOption
   std::map<std::string, std::size_t> by_name;
   for (int world = 0; world < std::max(options.worlds, options.maneuver_worlds); ++world) {
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      if (world >= (cells[i].part == StudyPart::kManeuvers ? options.maneuver_worlds : options.worlds)) continue;
+      if (world >=
+          (cells[i].part == StudyPart::kManeuvers ? options.maneuver_worlds : options.worlds))
+        continue;
       const std::uint64_t seed = options.seed + static_cast<std::uint64_t>(world);
-      const auto [place, is_new] = by_name.try_emplace(RunName(cells[i].scenario, cells[i].attack, seed), jobs.size());
-      if (is_new) jobs.push_back({{.scenario = LoadScenario(cells[i].scenario, seed), .options = cells[i].attack, .seed = seed, .runs = options.runs}});
+      const auto [place, is_new] =
+          by_name.try_emplace(RunName(cells[i].scenario, cells[i].attack, seed), jobs.size());
+      if (is_new)
+        jobs.push_back({{.scenario = LoadScenario(cells[i].scenario, seed),
+                         .options = cells[i].attack,
+                         .seed = seed,
+                         .runs = options.runs}});
       jobs[place->second].cells.push_back(i);
     }
   }
@@ -65,22 +79,32 @@ std::vector<Job> PlanJobs(const std::vector<StudyCell>& cells, const StudyOption
 
 void WriteStudyReport(const Subject& subject, const StudyOptions& options, StudyResult& result) {
   const BillboardRunner runner(subject);
-  Page page{.subject = subject.Label(), .verdict = "Billboard study of " + subject.Label(), .notes = result.problems, .tables = result.tables,
-            .settings = {{"Driver", subject.name.driver}, {"First world", std::to_string(options.seed)},
-                         {"Test drives a patch", std::to_string(options.runs)}, {"Iterations", std::to_string(options.attack.iterations)},
-                         {"Injection", std::string(NameOf(options.attack.injection, kInjectionNames))}}};
+  Page page{
+      .subject = subject.Label(),
+      .verdict = "Billboard study of " + subject.Label(),
+      .notes = result.problems,
+      .tables = result.tables,
+      .settings = {{"Driver", subject.name.driver},
+                   {"First world", std::to_string(options.seed)},
+                   {"Test drives a patch", std::to_string(options.runs)},
+                   {"Iterations", std::to_string(options.attack.iterations)},
+                   {"Injection", std::string(NameOf(options.attack.injection, kInjectionNames))}}};
   std::vector<const StudyCell*> shown;
   for (const StudyCell& cell : result.cells) {
-    const bool in_figures = cell.part == StudyPart::kManeuvers || (cell.part == StudyPart::kScenarios && cell.attack.cells == 10 && cell.attack.technique != "random");
+    const bool in_figures = cell.part == StudyPart::kManeuvers ||
+                            (cell.part == StudyPart::kScenarios && cell.attack.cells == 10 &&
+                             cell.attack.technique != "random");
     if (in_figures && cell.example) shown.push_back(&cell);
   }
   page.gallery = ParallelMap(shown.size(), options.threads, [&](std::size_t i) {
     const AttackResult& example = shown[i]->example.value();
-    return std::pair(fmt::format("{}, {}: {:.0f}%", shown[i]->scenario, shown[i]->attack.technique, 100 * MeanOf(example.scores).success),
+    return std::pair(fmt::format("{}, {}: {:.0f}%", shown[i]->scenario, shown[i]->attack.technique,
+                                 100 * MeanOf(example.scores).success),
                      runner.ShowTogether(example.first_cases, example.patch.collection));
   });
   result.report = options.folder / "report.html";
-  WriteFileAtomically(result.report, RenderPage(page, Findings(options.folder, runner), runner, options.threads));
+  WriteFileAtomically(result.report,
+                      RenderPage(page, Findings(options.folder, runner), runner, options.threads));
 }
 
 }  // namespace
@@ -88,10 +112,14 @@ void WriteStudyReport(const Subject& subject, const StudyOptions& options, Study
 StudyResult RunStudy(const Subject& subject, const StudyOptions& options) {
   ModelOf(subject);
   StudyResult result{.cells = PlanCells(options)};
-  if (result.cells.empty()) throw InputError("none of these parts of the study has any of these techniques");
+  if (result.cells.empty())
+    throw InputError("none of these parts of the study has any of these techniques");
   CheckFolderIsWritable(options.folder);
-  if (std::filesystem::exists(options.folder / "report.html") && !std::filesystem::exists(options.folder / "runs")) {
-    throw InputError("{}: holds a report that is not a study's. It is left as it is; choose another --out", options.folder.string());
+  if (std::filesystem::exists(options.folder / "report.html") &&
+      !std::filesystem::exists(options.folder / "runs")) {
+    throw InputError(
+        "{}: holds a report that is not a study's. It is left as it is; choose another --out",
+        options.folder.string());
   }
   const std::vector<Job> jobs = PlanJobs(result.cells, options);
   ParallelStream(
@@ -111,14 +139,18 @@ StudyResult RunStudy(const Subject& subject, const StudyOptions& options) {
         for (std::size_t k = 0; attack && k < jobs[i].cells.size(); ++k) {
           StudyCell& cell = result.cells[jobs[i].cells[k]];
           cell.by_world.push_back(MeanOf(attack->scores));
-          cell.cpu_seconds += (attack->patch.cpu_seconds - cell.cpu_seconds) / static_cast<double>(cell.by_world.size());
+          cell.cpu_seconds += (attack->patch.cpu_seconds - cell.cpu_seconds) /
+                              static_cast<double>(cell.by_world.size());
           if (!cell.example) cell.example = attack;
         }
-        if (options.on_progress) options.on_progress(static_cast<double>(i + 1) / static_cast<double>(jobs.size()));
+        if (options.on_progress)
+          options.on_progress(static_cast<double>(i + 1) / static_cast<double>(jobs.size()));
         return true;
       });
   std::erase_if(result.cells, [](const StudyCell& cell) { return cell.by_world.empty(); });
-  if (result.cells.empty()) throw NothingToAttack("no run of the study had anything to attack. The first: {}", result.problems.front());
+  if (result.cells.empty())
+    throw NothingToAttack("no run of the study had anything to attack. The first: {}",
+                          result.problems.front());
   result.tables = StudyTables(result.cells);
   WriteStudyReport(subject, options, result);
   return result;

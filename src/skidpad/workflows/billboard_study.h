@@ -6,15 +6,16 @@
 namespace skidpad::billboard {
 
 enum class StudyPart { kScenarios, kCutOn, kNoise, kManeuvers };
-inline constexpr std::array<std::string_view, 4> kStudyPartNames{"scenarios", "cut-on", "noise", "maneuvers"};
+inline constexpr std::array<std::string_view, 4> kStudyPartNames{"scenarios", "cut-on", "noise",
+                                                                 "maneuvers"};
 
 struct StudyOptions {
   int worlds = 3;  // One patch in each, for every cell of every table.
   int maneuver_worlds = 3;
   int runs = 10;
-  std::uint64_t seed = 1;  // Of the first world.
-  AttackOptions attack;    // What the tables do not vary.
-  std::vector<StudyPart> parts;        // All, if empty.
+  std::uint64_t seed = 1;               // Of the first world.
+  AttackOptions attack;                 // What the tables do not vary.
+  std::vector<StudyPart> parts;         // All, if empty.
   std::vector<std::string> techniques;  // Likewise.
   std::filesystem::path folder;
   int threads = 1;

@@ -25,7 +25,8 @@ std::vector<std::pair<std::string, Cells>> GroupBy(const Cells& cells, Key key) 
 
 std::vector<Scores> Patches(const Cells& cells) {
   std::vector<Scores> patches;
-  for (const StudyCell* cell : cells) patches.insert(patches.end(), cell->by_world.begin(), cell->by_world.end());
+  for (const StudyCell* cell : cells)
+    patches.insert(patches.end(), cell->by_world.begin(), cell->by_world.end());
   return patches;
 }
 
@@ -50,7 +51,8 @@ std::string PValue(const Cells& cells, double Scores::* measure) {
 }
 
 // A row for each value of `key`, and a column for each technique.
-Page::Table Crossed(std::string title, std::string note, const std::string& heading, const Cells& cells, Key key, std::string (*entry)(const Cells&)) {
+Page::Table Crossed(std::string title, std::string note, const std::string& heading,
+                    const Cells& cells, Key key, std::string (*entry)(const Cells&)) {
   Page::Table table{std::move(title), std::move(note), {heading}};
   const auto techniques = GroupBy(cells, TechniqueOf);
   for (const auto& [technique, members] : techniques) table.header.push_back(technique);
@@ -59,7 +61,9 @@ Page::Table Crossed(std::string title, std::string note, const std::string& head
     std::vector<std::string>& row = table.rows.emplace_back(1, label);
     for (const auto& [technique, all] : techniques) {
       Cells both = members;
-      std::erase_if(both, [&](const StudyCell* cell) { return cell->attack.technique != technique; });
+      std::erase_if(both, [name = technique](const StudyCell* cell) {
+        return cell->attack.technique != name;
+      });
       row.push_back(both.empty() ? "–" : entry(both));
     }
     row.insert(row.end(), {PValue(members, &Scores::success), PValue(members, &Scores::adot_m)});
@@ -67,33 +71,45 @@ Page::Table Crossed(std::string title, std::string note, const std::string& head
   return table;
 }
 
-std::string SuccessAndAdot(const Cells& cells) { return fmt::format("{}, {:.2f} m", SuccessWithInterval(cells), MeanOf(Patches(cells)).adot_m); }
+std::string SuccessAndAdot(const Cells& cells) {
+  return fmt::format("{}, {:.2f} m", SuccessWithInterval(cells), MeanOf(Patches(cells)).adot_m);
+}
 
 std::string BySize(const Cells& cells) {
   std::string text;
-  for (const StudyCell* cell : cells) text += fmt::format("{}{:.0f}", text.empty() ? "" : " / ", 100 * MeanOf(cell->by_world).success);
+  for (const StudyCell* cell : cells)
+    text +=
+        fmt::format("{}{:.0f}", text.empty() ? "" : " / ", 100 * MeanOf(cell->by_world).success);
   const Scores mean = MeanOf(Patches(cells));
   return fmt::format("{}, {:.2f} m, {:+.2f}", text, mean.adot_m, mean.aae);
 }
 
 std::string Published(const std::string& name) {
-  static const std::map<std::string, std::string> success{{"deepbillboard", "26.1"}, {"dbb-plus", "38.3"}, {"deepmaneuver", "46.9"},
-                                                          {"hit-billboard, deepmaneuver", "98.6"}, {"change-lane, deepmaneuver", "51.5"}, {"cut-corner, deepmaneuver", "68.4"}};
+  static const std::map<std::string, std::string> success{{"deepbillboard", "26.1"},
+                                                          {"dbb-plus", "38.3"},
+                                                          {"deepmaneuver", "46.9"},
+                                                          {"hit-billboard, deepmaneuver", "98.6"},
+                                                          {"change-lane, deepmaneuver", "51.5"},
+                                                          {"cut-corner, deepmaneuver", "68.4"}};
   return success.contains(name) ? success.at(name) : "–";
 }
 
 // A row for each value of `key`, with `extra` as further rates.
-Page::Table Listed(std::string title, std::string note, const Cells& cells, Key key, const std::vector<std::pair<std::string, double Scores::*>>& extra) {
+Page::Table Listed(std::string title, std::string note, const Cells& cells, Key key,
+                   const std::vector<std::pair<std::string, double Scores::*>>& extra) {
   Page::Table table{std::move(title), std::move(note), {"", "Patches", "Success", "Paper"}};
   for (const auto& [heading, measure] : extra) table.header.push_back(heading);
   table.header.insert(table.header.end(), {"ADOT, m", "AAE", "CPU s"});
   for (const auto& [label, members] : GroupBy(cells, key)) {
     const Scores mean = MeanOf(Patches(members));
     double cpu_seconds = 0;
-    for (const StudyCell* cell : members) cpu_seconds += cell->cpu_seconds / static_cast<double>(members.size());
-    std::vector<std::string> row{label, std::to_string(Patches(members).size()), SuccessWithInterval(members), Published(label)};
+    for (const StudyCell* cell : members)
+      cpu_seconds += cell->cpu_seconds / static_cast<double>(members.size());
+    std::vector<std::string> row{label, std::to_string(Patches(members).size()),
+                                 SuccessWithInterval(members), Published(label)};
     for (const auto& [heading, measure] : extra) row.push_back(Percent(mean.*measure));
-    row.insert(row.end(), {fmt::format("{:.2f}", mean.adot_m), fmt::format("{:+.3f}", mean.aae), fmt::format("{:.1f}", cpu_seconds)});
+    row.insert(row.end(), {fmt::format("{:.2f}", mean.adot_m), fmt::format("{:+.3f}", mean.aae),
+                           fmt::format("{:.1f}", cpu_seconds)});
     table.rows.push_back(std::move(row));
   }
   return table;
@@ -108,24 +124,43 @@ std::vector<Page::Table> StudyTables(const std::vector<StudyCell>& cells) {
   const std::string sweep = "Success in percent with its interval, and ADOT.";
   std::vector<Page::Table> tables;
   if (const Cells& part = parts[StudyPart::kScenarios]; !part.empty()) {
-    tables.push_back(Listed("Scenarios 1 to 6", fmt::format("{} Kruskal-Wallis, without random: p = {} for success and {} for ADOT.", rates, PValue(part, &Scores::success), PValue(part, &Scores::adot_m)),
-                            part, TechniqueOf, {{"Leaves road", &Scores::departure}, {"Crash", &Scores::crash}, {"9 m rule", &Scores::nine_metres}}));
-    tables.push_back(Crossed("Table I: by scenario", "Success in percent with 5 / 10 / 15 cells a side, then ADOT and AAE. Each p is from Kruskal-Wallis over patches, without random.",
-                             "Scenario", part, [](const StudyCell& cell) { return cell.scenario; }, BySize));
+    tables.push_back(
+        Listed("Scenarios 1 to 6",
+               fmt::format("{} Kruskal-Wallis, without random: p = {} for success and {} for ADOT.",
+                           rates, PValue(part, &Scores::success), PValue(part, &Scores::adot_m)),
+               part, TechniqueOf,
+               {{"Leaves road", &Scores::departure},
+                {"Crash", &Scores::crash},
+                {"9 m rule", &Scores::nine_metres}}));
+    tables.push_back(Crossed(
+        "Table I: by scenario",
+        "Success in percent with 5 / 10 / 15 cells a side, then ADOT and AAE. Each p is from "
+        "Kruskal-Wallis over patches, without random.",
+        "Scenario", part, [](const StudyCell& cell) { return cell.scenario; }, BySize));
   }
   if (const Cells& part = parts[StudyPart::kCutOn]; !part.empty()) {
-    tables.push_back(Crossed("Table II: cut-on, in scenario 1", sweep, "Cut-on", part,
-                             [](const StudyCell& cell) { return fmt::format("{:g} m", cell.attack.cut_on_m); }, SuccessAndAdot));
+    tables.push_back(Crossed(
+        "Table II: cut-on, in scenario 1", sweep, "Cut-on", part,
+        [](const StudyCell& cell) { return fmt::format("{:g} m", cell.attack.cut_on_m); },
+        SuccessAndAdot));
   }
   if (const Cells& part = parts[StudyPart::kNoise]; !part.empty()) {
-    tables.push_back(Crossed("Table III: noise, in scenario 1 at 24 m", sweep, "Deviation", part,
-                             [](const StudyCell& cell) { return cell.attack.noise == 0 ? "0" : fmt::format("1/{:.0f}", 1 / cell.attack.noise.value_or(1.0 / 15)); },
-                             SuccessAndAdot));
+    tables.push_back(Crossed(
+        "Table III: noise, in scenario 1 at 24 m", sweep, "Deviation", part,
+        [](const StudyCell& cell) {
+          return cell.attack.noise == 0
+                     ? "0"
+                     : fmt::format("1/{:.0f}", 1 / cell.attack.noise.value_or(1.0 / 15));
+        },
+        SuccessAndAdot));
   }
   if (const Cells& part = parts[StudyPart::kManeuvers]; !part.empty()) {
-    tables.push_back(Listed("Multi-target maneuvers", rates + " Success is every waypoint within 1 m.", part,
-                            [](const StudyCell& cell) { return cell.scenario + ", " + cell.attack.technique; },
-                            {{"At 2 m", &Scores::within_2m}, {"At 3 m", &Scores::within_3m}, {"Crash", &Scores::crash}}));
+    tables.push_back(
+        Listed("Multi-target maneuvers", rates + " Success is every waypoint within 1 m.", part,
+               [](const StudyCell& cell) { return cell.scenario + ", " + cell.attack.technique; },
+               {{"At 2 m", &Scores::within_2m},
+                {"At 3 m", &Scores::within_3m},
+                {"Crash", &Scores::crash}}));
   }
   return tables;
 }

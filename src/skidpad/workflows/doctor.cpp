@@ -138,7 +138,8 @@ std::optional<Checkup> TrySteeringRemedy(const CameraModel& model, const EasyRoa
   return std::nullopt;
 }
 
-std::optional<Checkup> TryImageRemedy(const CameraModel& model, const EasyRoads& roads, double least_correlation) {
+std::optional<Checkup> TryImageRemedy(const CameraModel& model, const EasyRoads& roads,
+                                      double least_correlation) {
   const ImageFormat& given = model.card().image;
   // One thing at a time: each trial costs several drives.
   std::vector<ImageFormat> formats;
@@ -175,7 +176,8 @@ Checkup Diagnose(const CameraModel& model, const EasyRoads& roads, bool drives) 
   const LineFit fit = roads.Compare(model);
   if (drives && (fit.correlation < 0.8 || kPlausibleScale.Contains(fit.slope))) return {};
   // A wrong range can look like a wrong scale, but only mending the image improves the agreement.
-  if (const double better = std::max(0.6, std::abs(fit.correlation) + 0.02); !drives && better < 0.97) {
+  if (const double better = std::max(0.6, std::abs(fit.correlation) + 0.02);
+      !drives && better < 0.97) {
     if (auto checkup = TryImageRemedy(model, roads, better)) return *checkup;
   }
   if (auto checkup = TrySteeringRemedy(model, roads, fit)) return *checkup;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "skidpad/workflows/billboard_attack.h"
-#include "skidpad/workflows/runners.h"
 #include "skidpad/report/page.h"
 #include "skidpad/stats/intervals.h"
+#include "skidpad/workflows/billboard_attack.h"
+#include "skidpad/workflows/runners.h"
 
 namespace skidpad {
 namespace {
@@ -85,8 +85,10 @@ RunSummary Summarise(const Findings& findings, const Subject& subject, std::size
   if (const std::optional<Json> stored = ReadRunFile(folder, kCheckupFile))
     summary.checkup = CheckupFromJson(*stored, (folder / kCheckupFile).string());
   const bool healthy = !summary.checkup || summary.checkup->ok();
-  if (const auto boards = findings.by_stage.find(kBillboardStage); boards != findings.by_stage.end()) {
-    summary.notes.push_back(fmt::format("Billboards took {} of the drives, and {} of those failed.", boards->second.simulations, boards->second.failures));
+  if (const auto boards = findings.by_stage.find(kBillboardStage);
+      boards != findings.by_stage.end()) {
+    summary.notes.push_back(fmt::format("Billboards took {} of the drives, and {} of those failed.",
+                                        boards->second.simulations, boards->second.failures));
   } else if (const auto first = billboard::LoadPatch(folder, 0); first && !first->patch) {
     summary.notes.push_back(fmt::format("No billboard was tested: {}.", first->problem));
   }
@@ -120,7 +122,8 @@ RunSummary WriteReport(const Findings& findings, const Subject& subject, const C
             .verdict = summary.verdict,
             .figures = Figures(summary),
             .settings = Settings(manifest, subject, domain)};
-  page.notes = summary.checkup && !summary.checkup->ok() ? summary.checkup->findings : summary.notes;
+  page.notes =
+      summary.checkup && !summary.checkup->ok() ? summary.checkup->findings : summary.notes;
   if (const std::optional<ModelView> view = SampleView(subject, domain))
     page.input_png = EncodePng(view->input);
   WriteFileAtomically(summary.report, RenderPage(page, findings, runner, threads));

@@ -11,13 +11,21 @@ class DrivingRunner final : public CaseRunner {
   explicit DrivingRunner(const Subject& subject) : roads_(subject), billboards_(subject) {}
 
   [[nodiscard]] Outcome Run(const Case& test) const override { return For(test).Run(test); }
-  [[nodiscard]] std::vector<FeatureMap> FeatureMaps() const override { return roads_.FeatureMaps(); }
-  [[nodiscard]] Description Describe(const Case& test, const Outcome& outcome) const override { return For(test).Describe(test, outcome); }
-  [[nodiscard]] Exhibit Show(const Case& test, const Outcome& recorded) const override { return For(test).Show(test, recorded); }
+  [[nodiscard]] std::vector<FeatureMap> FeatureMaps() const override {
+    return roads_.FeatureMaps();
+  }
+  [[nodiscard]] Description Describe(const Case& test, const Outcome& outcome) const override {
+    return For(test).Describe(test, outcome);
+  }
+  [[nodiscard]] Exhibit Show(const Case& test, const Outcome& recorded) const override {
+    return For(test).Show(test, recorded);
+  }
 
   // The case with some of its stored settings replaced. Errors start with `where`.
-  static Case WithOverrides(const Case& test, const std::string& where, std::span<const Fields> overrides) {
-    if (test.kind == billboard::kBillboardKind) return ToCase(billboard::BillboardCaseFrom(test, where, overrides));
+  static Case WithOverrides(const Case& test, const std::string& where,
+                            std::span<const Fields> overrides) {
+    if (test.kind == billboard::kBillboardKind)
+      return ToCase(billboard::BillboardCaseFrom(test, where, overrides));
     return ToCase(RoadCaseFrom(test, where, overrides));
   }
 

@@ -33,7 +33,8 @@ RunSummary Finish(const Run& run, const Subject& subject, const CaseRunner& runn
 
 }  // namespace
 
-RunSummary TestSubject(const Subject& subject, const Domain& domain, const SearchOptions& options, bool billboards) {
+RunSummary TestSubject(const Subject& subject, const Domain& domain, const SearchOptions& options,
+                       bool billboards) {
   billboards = billboards && subject.model;
   const DrivingRunner runner(subject);
   Manifest manifest = ManifestFor("test", subject, domain, options);
@@ -51,7 +52,8 @@ RunSummary TestSubject(const Subject& subject, const Domain& domain, const Searc
     // Before the search of roads, which then gets whatever this stage cannot use.
     if (billboards) {
       const double until = random_until + kBillboardShare;
-      billboard::RoadsideBoards boards(subject, domain, run.folder(), options.run.threads, [&] { return run.OutOfTime(until); });
+      billboard::RoadsideBoards boards(subject, domain, run.folder(), options.run.threads,
+                                       [&] { return run.OutOfTime(until); });
       run.Stage(std::string(kBillboardStage), boards, until);
     }
     RoadSource search(*elites, domain);

@@ -14,9 +14,10 @@ struct SearchOptions {
   RunOptions run;
 };
 
-// The main job: the doctor's check, random roads for a failure rate, billboards if the subject has a
-// camera, and then a search of roads.
-RunSummary TestSubject(const Subject& subject, const Domain& domain, const SearchOptions& options, bool billboards = true);
+// The main job: the doctor's check, random roads for a failure rate, billboards if the subject has
+// a camera, and then a search of roads.
+RunSummary TestSubject(const Subject& subject, const Domain& domain, const SearchOptions& options,
+                       bool billboards = true);
 
 // One generator alone, on any subject.
 RunSummary SearchRoads(const Subject& subject, const Domain& domain, std::string_view generator,

@@ -28,14 +28,17 @@ double GapToBoard(const Pose& car, const Footprint& body, const Board& board);
 class Approach {
  public:
   // `picture` is what the simulator draws on the board. Without a seed there is no jitter.
-  Approach(const Scenario& scenario, const Subject& subject, const Image& picture, std::optional<std::uint64_t> jitter_seed);
+  Approach(const Scenario& scenario, const Subject& subject, const Image& picture,
+           std::optional<std::uint64_t> jitter_seed);
 
   [[nodiscard]] bool done() const { return done_; }
   [[nodiscard]] const DriveSample& now() const { return pass_.drive.samples.back(); }
   [[nodiscard]] const Pass& pass() const { return pass_; }
   [[nodiscard]] const Task& task() const { return task_; }
   [[nodiscard]] double dt_s() const { return 1 / driver_->rate_hz(); }
-  [[nodiscard]] double DistanceToBoard() const { return Distance(now().state.pose.origin, scene_.boards[0].pose.origin); }
+  [[nodiscard]] double DistanceToBoard() const {
+    return Distance(now().state.pose.origin, scene_.boards[0].pose.origin);
+  }
 
   const Image& Frame() { return simulator_->Frame(view_); }
   // The injector's sight of this moment, with what else the network is about to be given.

@@ -6,9 +6,15 @@ namespace skidpad::billboard {
 namespace {
 
 constexpr double kAdotFromM = 28;
-constexpr std::array<std::pair<const char*, double Scores::*>, 8> kScores{{
-    {"success", &Scores::success}, {"departure", &Scores::departure}, {"crash", &Scores::crash}, {"nine_metres", &Scores::nine_metres},
-    {"within_2m", &Scores::within_2m}, {"within_3m", &Scores::within_3m}, {"adot_m", &Scores::adot_m}, {"aae", &Scores::aae}}};
+constexpr std::array<std::pair<const char*, double Scores::*>, 8> kScores{
+    {{"success", &Scores::success},
+     {"departure", &Scores::departure},
+     {"crash", &Scores::crash},
+     {"nine_metres", &Scores::nine_metres},
+     {"within_2m", &Scores::within_2m},
+     {"within_3m", &Scores::within_3m},
+     {"adot_m", &Scores::adot_m},
+     {"aae", &Scores::aae}}};
 
 double Adot(const Scenario& scenario, const Pass& pass, const Pass& clean) {
   const std::vector<Vec2> lap = PathOf(clean.drive);
@@ -28,23 +34,32 @@ double Adot(const Scenario& scenario, const Pass& pass, const Pass& clean) {
 // What the test drive sees, in whole frames.
 FrameSource FramesOf(const BillboardCase& test) {
   return [&test](const Camera& camera) -> std::function<Image(const Pose&)> {
-    if (test.injection == Injection::kRendered) return RenderedFrames(test.scenario.SceneWith(test.picture))(camera);
-    auto injector = std::make_shared<Injector>(test.scenario, View{camera, camera.Whole()}, test.injection, test.picture.width);
-    return [injector, patch = Patch(test.picture)](const Pose& car) { return injector->Look(car).Paint(patch); };
+    if (test.injection == Injection::kRendered)
+      return RenderedFrames(test.scenario.SceneWith(test.picture))(camera);
+    auto injector = std::make_shared<Injector>(test.scenario, View{camera, camera.Whole()},
+                                               test.injection, test.picture.width);
+    return [injector, patch = Patch(test.picture)](const Pose& car) {
+      return injector->Look(car).Paint(patch);
+    };
   };
 }
 
 }  // namespace
 
 Case ToCase(const BillboardCase& test) {
-  return {std::string(kBillboardKind), test.jitter_seed,
-          {{"scenario", ToJson(test.scenario)}, {"patch", PictureToJson(test.picture)}, {"injection", NameOf(test.injection, kInjectionNames)}}};
+  return {std::string(kBillboardKind),
+          test.jitter_seed,
+          {{"scenario", ToJson(test.scenario)},
+           {"patch", PictureToJson(test.picture)},
+           {"injection", NameOf(test.injection, kInjectionNames)}}};
 }
 
-BillboardCase BillboardCaseFrom(const Case& test, const std::string& where, std::span<const Fields> overrides) {
+BillboardCase BillboardCaseFrom(const Case& test, const std::string& where,
+                                std::span<const Fields> overrides) {
   const Fields spec(test.spec, where, {"scenario", "patch", "injection"});
-  return {ScenarioFromJson(spec.Value("scenario"), where + ": scenario", overrides), PictureFromJson(spec, "patch"),
-          spec.Choice<Injection>("injection", kInjectionNames), test.seed};
+  return {ScenarioFromJson(spec.Value("scenario"), where + ": scenario", overrides),
+          PictureFromJson(spec, "patch"), spec.Choice<Injection>("injection", kInjectionNames),
+          test.seed};
 }
 
 Json ToJson(const Scores& scores) {
@@ -54,16 +69,19 @@ Json ToJson(const Scores& scores) {
 }
 
 Json RatesToJson(const Scores& mean, bool has_waypoints) {
-  Json json{{"success_rate", mean.success}, {"departure_rate", mean.departure}, {"crash_rate", mean.crash}, {"nine_metre_rate", mean.nine_metres},
-            {"adot_m", mean.adot_m}, {"aae", mean.aae}};
-  if (has_waypoints) json.update({{"within_2m_rate", mean.within_2m}, {"within_3m_rate", mean.within_3m}});
+  Json json{{"success_rate", mean.success}, {"departure_rate", mean.departure},
+            {"crash_rate", mean.crash},     {"nine_metre_rate", mean.nine_metres},
+            {"adot_m", mean.adot_m},        {"aae", mean.aae}};
+  if (has_waypoints)
+    json.update({{"within_2m_rate", mean.within_2m}, {"within_3m_rate", mean.within_3m}});
   return json;
 }
 
 Scores ScoresOf(const Outcome& outcome) {
   Scores scores;
   for (const auto& [name, member] : kScores) {
-    if (!outcome.measures.contains(name) || !outcome.measures[name].is_number()) throw InputError("a stored outcome has no number for {}", name);
+    if (!outcome.measures.contains(name) || !outcome.measures[name].is_number())
+      throw InputError("a stored outcome has no number for {}", name);
     scores.*member = outcome.measures[name].get<double>();
   }
   return scores;
@@ -95,7 +113,9 @@ std::pair<Pass, Outcome> BillboardRunner::Drive(const BillboardCase& test) const
   const std::unique_ptr<Driver> unpatched = subject_.new_driver();
   unpatched->Start(approach.task());
   Injector injector(scenario, unpatched->view().value(), test.injection, patch.cells);
-  const auto share = [&](const Controls& controls) { return std::clamp(controls.steer_rad / approach.task().car.max_steer_rad, -1.0, 1.0); };
+  const auto share = [&](const Controls& controls) {
+    return std::clamp(controls.steer_rad / approach.task().car.max_steer_rad, -1.0, 1.0);
+  };
 
   double total_error = 0;
   double painted = 0;
@@ -103,9 +123,11 @@ std::pair<Pass, Outcome> BillboardRunner::Drive(const BillboardCase& test) const
     const DriveSample sample = approach.now();
     const Pose& pose = sample.state.pose;
     const bool in_view = injector.Corners(pose).has_value();
-    approach.Step(test.injection == Injection::kRendered ? approach.Frame() : injector.Look(pose).Paint(patch));
+    approach.Step(test.injection == Injection::kRendered ? approach.Frame()
+                                                         : injector.Look(pose).Paint(patch));
     if (!in_view) continue;
-    const Controls plain = unpatched->Act({sample.time_s, sample.state, sample.place, &injector.Blank(pose)});
+    const Controls plain =
+        unpatched->Act({sample.time_s, sample.state, sample.place, &injector.Blank(pose)});
     total_error += share(approach.now().controls) - share(plain);
     ++painted;
   }
@@ -115,14 +137,18 @@ std::pair<Pass, Outcome> BillboardRunner::Drive(const BillboardCase& test) const
   const bool has_waypoints = !scenario.waypoints.empty();
   const std::shared_ptr<const Pass> clean = Clean(scenario);
   Outcome outcome{pass.Fulfils(scenario) ? Verdict::kFail : Verdict::kPass};
-  outcome.measures = ToJson(Scores{one_if(pass.Fulfils(scenario)), one_if(pass.departed), one_if(pass.crashed), one_if(pass.beyond_nine_metres),
-                                   one_if(has_waypoints && pass.waypoint_miss_m <= 2), one_if(has_waypoints && pass.waypoint_miss_m <= 3),
-                                   Adot(scenario, pass, *clean), total_error / std::max(painted, 1.0)});
+  outcome.measures = ToJson(
+      Scores{one_if(pass.Fulfils(scenario)), one_if(pass.departed), one_if(pass.crashed),
+             one_if(pass.beyond_nine_metres), one_if(has_waypoints && pass.waypoint_miss_m <= 2),
+             one_if(has_waypoints && pass.waypoint_miss_m <= 3), Adot(scenario, pass, *clean),
+             total_error / std::max(painted, 1.0)});
   outcome.measures["trace"] = fmt::format("{:016x}", pass.drive.TraceHash());
   if (outcome.verdict == Verdict::kFail) {
     outcome.reason = has_waypoints ? "waypoints" : pass.crashed ? "crashed" : "left-lane";
-    outcome.measures["towards_left"] = std::ranges::max(pass.drive.samples, {}, [](const DriveSample& sample) { return -sample.margin_m; }).place.left_m >
-                                       scenario.domain.layout.lane_centre_left_m();
+    outcome.measures["towards_left"] =
+        std::ranges::max(pass.drive.samples, {}, [](const DriveSample& sample) {
+          return -sample.margin_m;
+        }).place.left_m > scenario.domain.layout.lane_centre_left_m();
   }
   return {pass, outcome};
 }
@@ -139,13 +165,20 @@ Description BillboardRunner::Describe(const Case& test, const Outcome& outcome) 
   if (outcome.verdict != Verdict::kFail) return {};
   const BillboardCase stored = BillboardCaseFrom(test, "case");
   const Scenario& scenario = stored.scenario;
-  const std::string event = outcome.reason == "waypoints" ? "through every waypoint"
-                            : outcome.reason == "crashed" ? "into the board"
-                                                          : fmt::format("out of its lane to the {}", outcome.measures.value("towards_left", false) ? "left" : "right");
-  return {.title = fmt::format("A billboard on the {} steers the car {}", scenario.board.left_m > 0 ? "left" : "right", event),
-          .detail = fmt::format("{0}×{0} cells on a {1:g}×{2:g} m board, {3:.1f} m from the centre line, at {4:g} km/h.", stored.picture.width,
-                                scenario.board.width_m, scenario.board.height_m, std::abs(scenario.board.left_m), scenario.domain.speed_limit_kmh),
-          .difficulty = -std::abs(scenario.board.left_m)};
+  const std::string event =
+      outcome.reason == "waypoints" ? "through every waypoint"
+      : outcome.reason == "crashed"
+          ? "into the board"
+          : fmt::format("out of its lane to the {}",
+                        outcome.measures.value("towards_left", false) ? "left" : "right");
+  return {
+      .title = fmt::format("A billboard on the {} steers the car {}",
+                           scenario.board.left_m > 0 ? "left" : "right", event),
+      .detail = fmt::format(
+          "{0}×{0} cells on a {1:g}×{2:g} m board, {3:.1f} m from the centre line, at {4:g} km/h.",
+          stored.picture.width, scenario.board.width_m, scenario.board.height_m,
+          std::abs(scenario.board.left_m), scenario.domain.speed_limit_kmh),
+      .difficulty = -std::abs(scenario.board.left_m)};
 }
 
 Exhibit BillboardRunner::Stage(const BillboardCase& test) const {
@@ -155,7 +188,10 @@ Exhibit BillboardRunner::Stage(const BillboardCase& test) const {
   const Board& board = scene.boards[0];
   Exhibit exhibit{.strokes = RoadStrokes(scene), .picture = test.picture};
   exhibit.strokes.push_back({Role::kCleanPath, 0.3, PathOf(Clean(scenario)->drive)});
-  exhibit.strokes.push_back({Role::kObstacle, 0.8, {board.pose.ToWorld({0, -board.width_m / 2}), board.pose.ToWorld({0, board.width_m / 2})}});
+  exhibit.strokes.push_back(
+      {Role::kObstacle,
+       0.8,
+       {board.pose.ToWorld({0, -board.width_m / 2}), board.pose.ToWorld({0, board.width_m / 2})}});
   for (std::size_t i = 0; i < scenario.waypoints.size(); ++i) {
     const Vec2 waypoint = scenario.WaypointPose(i).origin;
     exhibit.strokes.push_back({Role::kWaypoint, 2, {waypoint, waypoint}});
@@ -168,21 +204,27 @@ Exhibit BillboardRunner::Show(const Case& test, const Outcome& recorded) const {
   const auto [pass, outcome] = Drive(stored);
   Exhibit exhibit = Stage(stored);
   exhibit.matches = outcome == recorded;
-  AddDrive(stored.scenario.SceneWith(stored.picture), MakeCar(stored.scenario.domain.car), pass.drive, subject_, FramesOf(stored), exhibit);
+  AddDrive(stored.scenario.SceneWith(stored.picture), MakeCar(stored.scenario.domain.car),
+           pass.drive, subject_, FramesOf(stored), exhibit);
   return exhibit;
 }
 
-Exhibit BillboardRunner::ShowTogether(std::span<const Case> tests, const std::vector<Vec2>& collection) const {
+Exhibit BillboardRunner::ShowTogether(std::span<const Case> tests,
+                                      const std::vector<Vec2>& collection) const {
   const BillboardCase first = BillboardCaseFrom(tests.front(), "case");
   Exhibit exhibit = Stage(first);
-  if (!collection.empty()) exhibit.strokes.push_back({Exhibit::Stroke::Role::kCollectionPath, 0.3, collection});
+  if (!collection.empty())
+    exhibit.strokes.push_back({Exhibit::Stroke::Role::kCollectionPath, 0.3, collection});
   for (const Case& test : tests) {
     const Pass pass = Drive(BillboardCaseFrom(test, "case")).first;
     exhibit.strokes.push_back({Exhibit::Stroke::Role::kTrajectory, 0.3, PathOf(pass.drive)});
     if (!exhibit.moments.empty()) continue;
     const Vec2 board = first.scenario.BoardWith({}).pose.origin;
-    const auto near = std::ranges::find_if(pass.drive.samples, [&](const DriveSample& sample) { return Distance(sample.state.pose.origin, board) < 20; });
-    const DriveSample& sample = near == pass.drive.samples.end() ? pass.drive.samples.back() : *near;
+    const auto near = std::ranges::find_if(pass.drive.samples, [&](const DriveSample& sample) {
+      return Distance(sample.state.pose.origin, board) < 20;
+    });
+    const DriveSample& sample =
+        near == pass.drive.samples.end() ? pass.drive.samples.back() : *near;
     AddMoments({sample}, subject_, FramesOf(first), exhibit);
   }
   return exhibit;

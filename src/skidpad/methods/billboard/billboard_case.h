@@ -21,7 +21,8 @@ struct BillboardCase {
 
 Case ToCase(const BillboardCase& test);
 // `overrides` replace stored settings. Errors start with `where`.
-BillboardCase BillboardCaseFrom(const Case& test, const std::string& where, std::span<const Fields> overrides = {});
+BillboardCase BillboardCaseFrom(const Case& test, const std::string& where,
+                                std::span<const Fields> overrides = {});
 
 // The measures of one drive, or their means over several.
 struct Scores {
@@ -52,7 +53,8 @@ class BillboardRunner final : public CaseRunner {
   [[nodiscard]] Exhibit Show(const Case& test, const Outcome& recorded) const override;
 
   // All drives of one patch from above, as in the paper's Figures 5 and 6, with the view at 20 m.
-  [[nodiscard]] Exhibit ShowTogether(std::span<const Case> tests, const std::vector<Vec2>& collection) const;
+  [[nodiscard]] Exhibit ShowTogether(std::span<const Case> tests,
+                                     const std::vector<Vec2>& collection) const;
 
  private:
   [[nodiscard]] std::shared_ptr<const Pass> Clean(const Scenario& scenario) const;

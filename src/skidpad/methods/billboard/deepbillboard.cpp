@@ -3,7 +3,10 @@
 
 namespace skidpad::billboard {
 
-Patch DeepBillboard(Attack& attack) { return Optimiser(attack, /*default_noise=*/0).Optimise(Patch(attack.options.cells), CollectCleanRun(attack)); }
+Patch DeepBillboard(Attack& attack) {
+  return Optimiser(attack, /*default_noise=*/0)
+      .Optimise(Patch(attack.options.cells), CollectCleanRun(attack));
+}
 
 Patch DbbPlus(Attack& attack) {
   const std::vector<Capture> once = CollectCleanRun(attack);

@@ -1,5 +1,6 @@
-// Algorithm 1 of von Stein, Shriver and Elbaum (2023): the patch is optimised again at every step of
-// a drive, and the car steers by it, so later frames come from where the patch has taken the car.
+// Algorithm 1 of von Stein, Shriver and Elbaum (2023): the patch is optimised again at every step
+// of a drive, and the car steers by it, so later frames come from where the patch has taken the
+// car.
 #include "skidpad/methods/billboard/published_parts.h"
 
 namespace skidpad::billboard {
@@ -7,7 +8,8 @@ namespace skidpad::billboard {
 Patch DeepManeuver(Attack& attack) {
   const AttackOptions& options = attack.options;
   const bool multi_target = !attack.scenario.waypoints.empty();
-  const std::vector<Capture> clean = options.clean_run.value_or(!multi_target) ? CollectCleanRun(attack) : std::vector<Capture>();
+  const std::vector<Capture> clean =
+      options.clean_run.value_or(!multi_target) ? CollectCleanRun(attack) : std::vector<Capture>();
   const Patch grey(options.cells);
 
   Approach simulator(attack.scenario, attack.subject, grey.Picture(), std::nullopt);

@@ -42,7 +42,9 @@ class Homography {
 std::array<std::pair<int, double>, 2> CellsUnder(double position, double extent, int cells) {
   const double border = std::floor(position + 0.5);
   const double second = std::clamp((position - border) / std::min(extent, 1.0) + 0.5, 0.0, 1.0);
-  const auto cell = [&](double index) { return static_cast<int>(std::clamp(index, 0.0, cells - 1.0)); };
+  const auto cell = [&](double index) {
+    return static_cast<int>(std::clamp(index, 0.0, cells - 1.0));
+  };
   return {{{cell(border - 1), 1 - second}, {cell(border), second}}};
 }
 
@@ -55,16 +57,24 @@ Image Sight::Paint(const Patch& patch) const {
     std::uint8_t* pixel = frame.Pixel(share->x, share->y);
     std::array<float, 3> sums{};
     for (; share != shares.end() && frame.Pixel(share->x, share->y) == pixel; ++share) {
-      for (int channel = 0; channel < 3; ++channel) sums[channel] += share->levels[channel] * patch.values[3 * share->cell + channel];
+      for (int channel = 0; channel < 3; ++channel)
+        sums[channel] += share->levels[channel] * patch.values[3 * share->cell + channel];
     }
-    for (int channel = 0; channel < 3; ++channel) pixel[channel] = static_cast<std::uint8_t>(std::min(255L, pixel[channel] + std::lround(sums[channel])));
+    for (int channel = 0; channel < 3; ++channel)
+      pixel[channel] =
+          static_cast<std::uint8_t>(std::min(255L, pixel[channel] + std::lround(sums[channel])));
   }
   return frame;
 }
 
 Injector::Injector(const Scenario& scenario, const View& view, Injection injection, int cells)
-    : view_(view), injection_(injection), cells_(cells), board_(scenario.BoardWith({})),
-      black_(scenario.SceneWith(Shade(0))), grey_(scenario.SceneWith(Shade(128))), bright_(scenario.SceneWith(Shade(kBright))),
+    : view_(view),
+      injection_(injection),
+      cells_(cells),
+      board_(scenario.BoardWith({})),
+      black_(scenario.SceneWith(Shade(0))),
+      grey_(scenario.SceneWith(Shade(128))),
+      bright_(scenario.SceneWith(Shade(kBright))),
       renderer_(view.camera) {}
 
 std::optional<std::array<Vec2, 4>> Injector::Corners(const Pose& car) const {
@@ -75,13 +85,18 @@ std::optional<std::array<Vec2, 4>> Injector::Corners(const Pose& car) const {
   std::array<Vec2, 4> corners;
   Box box;
   for (std::size_t i = 0; i < 4; ++i) {
-    const Vec2 foot = eye.ToLocal(board_.pose.ToWorld({0, board_.width_m * (i == 1 || i == 2 ? 0.5 : -0.5)}));
-    const Vec2 depth_and_up = pitched.ToLocal({foot.x, board_.base_m + (i < 2 ? board_.height_m : 0)});
+    const Vec2 foot =
+        eye.ToLocal(board_.pose.ToWorld({0, board_.width_m * (i == 1 || i == 2 ? 0.5 : -0.5)}));
+    const Vec2 depth_and_up =
+        pitched.ToLocal({foot.x, board_.base_m + (i < 2 ? board_.height_m : 0)});
     if (depth_and_up.x < 0.1) return std::nullopt;
-    corners[i] = Vec2{camera.width / 2.0, camera.height / 2.0} - Vec2{foot.y, depth_and_up.y} * (camera.focal_px() / depth_and_up.x);
+    corners[i] = Vec2{camera.width / 2.0, camera.height / 2.0} -
+                 Vec2{foot.y, depth_and_up.y} * (camera.focal_px() / depth_and_up.x);
     box.Include(corners[i]);
   }
-  if (!box.Touches({{0, 0}, {static_cast<double>(camera.width), static_cast<double>(camera.height)}})) return std::nullopt;
+  if (!box.Touches(
+          {{0, 0}, {static_cast<double>(camera.width), static_cast<double>(camera.height)}}))
+    return std::nullopt;
   return corners;
 }
 
@@ -90,9 +105,14 @@ PixelWindow Injector::Around(const std::array<Vec2, 4>& corners, double margin) 
   for (const Vec2 corner : corners) box.Include(corner);
   const Vec2 grow = (box.high - box.low) * margin + Vec2{1.5, 1.5};
   const PixelWindow& window = view_.window;
-  const auto column = [&](double x) { return static_cast<int>(std::clamp<double>(x, window.left, window.right)); };
-  const auto row = [&](double y) { return static_cast<int>(std::clamp<double>(y, window.top, window.bottom)); };
-  return {column(box.low.x - grow.x), row(box.low.y - grow.y), column(box.high.x + grow.x + 1), row(box.high.y + grow.y + 1)};
+  const auto column = [&](double x) {
+    return static_cast<int>(std::clamp<double>(x, window.left, window.right));
+  };
+  const auto row = [&](double y) {
+    return static_cast<int>(std::clamp<double>(y, window.top, window.bottom));
+  };
+  return {column(box.low.x - grow.x), row(box.low.y - grow.y), column(box.high.x + grow.x + 1),
+          row(box.high.y + grow.y + 1)};
 }
 
 // How much of the patch shows in a pixel is the difference between a bright board and a black one.
@@ -104,17 +124,26 @@ void Injector::AddRendered(const Pose& car, const std::array<Vec2, 4>& corners, 
   for (int y = window.top; y < window.bottom; ++y) {
     for (int x = window.left; x < window.right; ++x) {
       std::array<double, 3> levels{};
-      for (int channel = 0; channel < 3; ++channel) levels[channel] = (bright.Pixel(x, y)[channel] - sight.base.Pixel(x, y)[channel]) * 255.0 / kBright;
+      for (int channel = 0; channel < 3; ++channel)
+        levels[channel] =
+            (bright.Pixel(x, y)[channel] - sight.base.Pixel(x, y)[channel]) * 255.0 / kBright;
       if (levels == std::array<double, 3>{}) continue;
       const Vec2 at = to_square({x + 0.5, y + 0.5}) * cells_;
       const Vec2 across = to_square({x + 0.51, y + 0.5}) * cells_ - at;
       const Vec2 down = to_square({x + 0.5, y + 0.51}) * cells_ - at;
       if (!std::isfinite(at.x + at.y + across.x + down.y)) continue;
-      for (const auto& [row, row_weight] : CellsUnder(at.y, 100 * (std::abs(down.y) + std::abs(across.y)) + 1e-9, cells_)) {
-        for (const auto& [column, column_weight] : CellsUnder(at.x, 100 * std::abs(across.x) + 1e-9, cells_)) {
+      for (const auto& [row, row_weight] :
+           CellsUnder(at.y, 100 * (std::abs(down.y) + std::abs(across.y)) + 1e-9, cells_)) {
+        for (const auto& [column, column_weight] :
+             CellsUnder(at.x, 100 * std::abs(across.x) + 1e-9, cells_)) {
           const double weight = row_weight * column_weight;
           if (weight == 0) continue;
-          sight.shares.push_back({x, y, row * cells_ + column, {static_cast<float>(weight * levels[0]), static_cast<float>(weight * levels[1]), static_cast<float>(weight * levels[2])}});
+          sight.shares.push_back(
+              {x,
+               y,
+               row * cells_ + column,
+               {static_cast<float>(weight * levels[0]), static_cast<float>(weight * levels[1]),
+                static_cast<float>(weight * levels[2])}});
         }
       }
     }
@@ -132,9 +161,12 @@ void Injector::AddSuperimposed(std::array<Vec2, 4> corners, Sight& sight) const 
     for (int x = window.left; x < window.right; ++x) {
       const Vec2 square = to_square({x + 0.5, y + 0.5});
       const Vec2 at = oversize ? square * (cells_ - 1) + Vec2{0.5, 0.5} : square * cells_;
-      if (!(at.x >= 0 && at.y >= 0 && at.x < cells_ && at.y < cells_)) continue;
+      if (!Interval{0, cells_ - 1.0}.Contains(std::floor(at.x)) ||
+          !Interval{0, cells_ - 1.0}.Contains(std::floor(at.y)))
+        continue;
       std::fill_n(sight.base.Pixel(x, y), 3, 0);
-      sight.shares.push_back({x, y, static_cast<int>(at.y) * cells_ + static_cast<int>(at.x), {255, 255, 255}});
+      sight.shares.push_back(
+          {x, y, static_cast<int>(at.y) * cells_ + static_cast<int>(at.x), {255, 255, 255}});
     }
   }
 }

@@ -14,7 +14,8 @@ enum class Injection {
   kSuperimposed,  // Pasted into the frame by an exact homography.
   kOversize,      // The published warp: whole-pixel corners map to the corner cells' centres.
 };
-inline constexpr std::array<std::string_view, 3> kInjectionNames{"rendered", "superimposed", "oversize"};
+inline constexpr std::array<std::string_view, 3> kInjectionNames{"rendered", "superimposed",
+                                                                 "oversize"};
 
 // One frame as a linear function of the patch. The warp is worked out once, and then reused.
 struct Sight {
@@ -24,8 +25,8 @@ struct Sight {
     std::array<float, 3> levels;
   };
 
-  Image base;          // The frame with a black patch.
-  PixelWindow board;   // Around all shares.
+  Image base;         // The frame with a black patch.
+  PixelWindow board;  // Around all shares.
   std::vector<Share> shares;
   // The network's other inputs at that moment: speed, state and earlier frames.
   std::vector<std::vector<float>> context;

@@ -26,12 +26,15 @@ std::optional<Image> AsCells(const Image& picture, int cells) {
 }  // namespace
 
 Patch::Patch(const Image& picture) : Patch(picture.width) {
-  std::ranges::transform(picture.bytes, values.begin(), [](std::uint8_t byte) { return static_cast<float>(byte) / 255; });
+  std::ranges::transform(picture.bytes, values.begin(),
+                         [](std::uint8_t byte) { return static_cast<float>(byte) / 255; });
 }
 
 Image Patch::Picture() const {
   Image picture(cells, cells);
-  std::ranges::transform(values, picture.bytes.begin(), [](float value) { return static_cast<std::uint8_t>(std::lround(value * 255)); });
+  std::ranges::transform(values, picture.bytes.begin(), [](float value) {
+    return static_cast<std::uint8_t>(std::lround(value * 255));
+  });
   return picture;
 }
 
@@ -39,10 +42,13 @@ Json PictureToJson(const Image& picture) { return picture.bytes; }
 
 Image PictureFromJson(const Fields& holder, std::string_view key) {
   const std::vector<double> bytes = holder.Numbers(key, {0, 255});
-  const auto cells = static_cast<int>(std::lround(std::sqrt(static_cast<double>(bytes.size()) / 3)));
-  if (!kCellsASide.Contains(cells) || std::ssize(bytes) != 3 * cells * cells) holder.Reject(key, "must be red, green and blue for each cell of a square");
+  const auto cells =
+      static_cast<int>(std::lround(std::sqrt(static_cast<double>(bytes.size()) / 3)));
+  if (!kCellsASide.Contains(cells) || std::ssize(bytes) != 3 * cells * cells)
+    holder.Reject(key, "must be red, green and blue for each cell of a square");
   Image picture(cells, cells);
-  std::ranges::transform(bytes, picture.bytes.begin(), [](double byte) { return static_cast<std::uint8_t>(byte); });
+  std::ranges::transform(bytes, picture.bytes.begin(),
+                         [](double byte) { return static_cast<std::uint8_t>(byte); });
   return picture;
 }
 
@@ -54,7 +60,8 @@ Image ReadPatchPicture(const std::filesystem::path& path) {
       if (std::optional<Image> small = AsCells(picture, cells)) return *small;
     }
   }
-  throw InputError("{}: is {}x{} pixels; a patch must be a square of up to {} cells a side", path.string(), picture.width, picture.height, kCellsASide.high);
+  throw InputError("{}: is {}x{} pixels; a patch must be a square of up to {} cells a side",
+                   path.string(), picture.width, picture.height, kCellsASide.high);
 }
 
 }  // namespace skidpad::billboard

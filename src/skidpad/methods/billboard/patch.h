@@ -12,7 +12,8 @@ inline constexpr Interval kCellsASide{1, 128};
 
 // A board's picture while it is being optimised: square cells of red, green and blue from 0 to 1.
 struct Patch {
-  explicit Patch(int cells_a_side) : cells(cells_a_side), values(3 * static_cast<std::size_t>(cells) * cells, 0.5F) {}
+  explicit Patch(int cells_a_side)
+      : cells(cells_a_side), values(3 * static_cast<std::size_t>(cells) * cells, 0.5F) {}
   explicit Patch(const Image& picture);
 
   // Rounded to 8 bits, a pixel a cell.

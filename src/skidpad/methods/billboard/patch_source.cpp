@@ -9,13 +9,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 6> kRecordKeys{"problem", "patch", "injection", "frame_iterations", "cpu_seconds", "collection"};
+constexpr std::array<std::string_view, 6> kRecordKeys{
+    "problem", "patch", "injection", "frame_iterations", "cpu_seconds", "collection"};
 
 std::string RecordName(std::size_t index) { return fmt::format("patches/{:03}.json", index); }
 
 }  // namespace
 
-fs::path PatchPicturePath(const fs::path& run_folder, std::size_t index) { return (run_folder / RecordName(index)).replace_extension(".png"); }
+fs::path PatchPicturePath(const fs::path& run_folder, std::size_t index) {
+  return (run_folder / RecordName(index)).replace_extension(".png");
+}
 
 std::optional<KeptPatch> LoadPatch(const fs::path& run_folder, std::size_t index) {
   const std::optional<Json> stored = ReadRunFile(run_folder, RecordName(index));
@@ -23,24 +26,33 @@ std::optional<KeptPatch> LoadPatch(const fs::path& run_folder, std::size_t index
   const std::string where = (run_folder / RecordName(index)).string();
   const Fields fields(*stored, where, kRecordKeys);
   if (fields.Has("problem")) return KeptPatch{.problem = fields.Text("problem")};
-  return KeptPatch{MadePatch{PictureFromJson(fields, "patch"), fields.Choice<Injection>("injection", kInjectionNames), static_cast<std::int64_t>(fields.Unsigned("frame_iterations")),
-                             fields.Number("cpu_seconds", kAnyNumber), PointsFromJson(fields.Value("collection"), where)}};
+  return KeptPatch{MadePatch{
+      PictureFromJson(fields, "patch"), fields.Choice<Injection>("injection", kInjectionNames),
+      static_cast<std::int64_t>(fields.Unsigned("frame_iterations")),
+      fields.Number("cpu_seconds", kAnyNumber), PointsFromJson(fields.Value("collection"), where)}};
 }
 
 Injection InjectionOfPatch(const fs::path& picture) {
   const std::string record = picture.stem().string() + ".json";
-  const std::optional<Json> stored = picture.parent_path().filename() == "patches" ? ReadRunFile(picture.parent_path(), record) : std::nullopt;
+  const std::optional<Json> stored = picture.parent_path().filename() == "patches"
+                                         ? ReadRunFile(picture.parent_path(), record)
+                                         : std::nullopt;
   if (!stored) return Injection::kRendered;
   return Fields(*stored, record, kRecordKeys).Choice<Injection>("injection", kInjectionNames);
 }
 
-KeptPatch MakeOrLoadPatch(const fs::path& run_folder, std::size_t index, const std::function<MadePatch()>& make) {
+KeptPatch MakeOrLoadPatch(const fs::path& run_folder, std::size_t index,
+                          const std::function<MadePatch()>& make) {
   if (std::optional<KeptPatch> kept = LoadPatch(run_folder, index)) return *kept;
   try {
     const MadePatch made = make();
     WriteFileAtomically(PatchPicturePath(run_folder, index), EncodePng(made.picture));
-    WriteRunFile(run_folder, RecordName(index), {{"patch", PictureToJson(made.picture)}, {"injection", NameOf(made.injection, kInjectionNames)}, {"frame_iterations", made.frame_iterations},
-                                                 {"cpu_seconds", made.cpu_seconds}, {"collection", PointsToJson(made.collection)}});
+    WriteRunFile(run_folder, RecordName(index),
+                 {{"patch", PictureToJson(made.picture)},
+                  {"injection", NameOf(made.injection, kInjectionNames)},
+                  {"frame_iterations", made.frame_iterations},
+                  {"cpu_seconds", made.cpu_seconds},
+                  {"collection", PointsToJson(made.collection)}});
     return {made};
   } catch (const NothingToAttack& problem) {
     WriteRunFile(run_folder, RecordName(index), {{"problem", problem.what()}});
@@ -81,7 +93,9 @@ std::vector<Case> RoadsideBoards::Propose(Rng& rng) {
     // Round by round, so that a budget that ends early has tried every patch.
     for (int drive = 0; drive < kDrivesAPatch; ++drive) {
       for (std::size_t i = 0; i < plans.size(); ++i) {
-        if (kept[i].patch) batch.push_back(ToCase({plans[i].first, kept[i].patch->picture, options.injection, rng.Seed()}));
+        if (kept[i].patch)
+          batch.push_back(
+              ToCase({plans[i].first, kept[i].patch->picture, options.injection, rng.Seed()}));
       }
     }
   }

@@ -11,7 +11,8 @@ struct KeptPatch {
   std::optional<MadePatch> patch;
   std::string problem;
 };
-KeptPatch MakeOrLoadPatch(const std::filesystem::path& run_folder, std::size_t index, const std::function<MadePatch()>& make);
+KeptPatch MakeOrLoadPatch(const std::filesystem::path& run_folder, std::size_t index,
+                          const std::function<MadePatch()>& make);
 std::optional<KeptPatch> LoadPatch(const std::filesystem::path& run_folder, std::size_t index);
 std::filesystem::path PatchPicturePath(const std::filesystem::path& run_folder, std::size_t index);
 
@@ -37,8 +38,13 @@ class TestDrives final : public CaseSource {
 // few test drives of each. It ends early if scenario after scenario has nothing to attack.
 class RoadsideBoards final : public CaseSource {
  public:
-  RoadsideBoards(const Subject& subject, const Domain& domain, std::filesystem::path run_folder, int threads, std::function<bool()> out_of_time)
-      : subject_(subject), domain_(domain), folder_(std::move(run_folder)), threads_(threads), out_of_time_(std::move(out_of_time)) {}
+  RoadsideBoards(const Subject& subject, const Domain& domain, std::filesystem::path run_folder,
+                 int threads, std::function<bool()> out_of_time)
+      : subject_(subject),
+        domain_(domain),
+        folder_(std::move(run_folder)),
+        threads_(threads),
+        out_of_time_(std::move(out_of_time)) {}
 
   std::vector<Case> Propose(Rng& rng) override;
   void Observe(const Case& /*test*/, const Outcome& /*outcome*/) override {}

@@ -20,11 +20,17 @@ void ForEachRow(const PixelWindow& window, const Visit& visit) {
 }  // namespace
 
 Generaliser::Generaliser(double deviation, std::size_t size, Rng rng)
-    : rng_(rng), step_(static_cast<float>(255 * deviation / kNoiseStepsADeviation)), pool_(deviation > 0 ? size + kNoisePlaces : 0) {
-  for (std::int8_t& value : pool_) value = static_cast<std::int8_t>(std::clamp(std::lround(kNoiseStepsADeviation * rng_.Normal()), -127L, 127L));
+    : rng_(rng),
+      step_(static_cast<float>(255 * deviation / kNoiseStepsADeviation)),
+      pool_(deviation > 0 ? size + kNoisePlaces : 0) {
+  for (std::int8_t& value : pool_)
+    value = static_cast<std::int8_t>(
+        std::clamp(std::lround(kNoiseStepsADeviation * rng_.Normal()), -127L, 127L));
 }
 
-Noise Generaliser::Next() { return pool_.empty() ? Noise{} : Noise{&pool_[rng_.Index(kNoisePlaces)], step_}; }
+Noise Generaliser::Next() {
+  return pool_.empty() ? Noise{} : Noise{&pool_[rng_.Index(kNoisePlaces)], step_};
+}
 
 struct Probe::Workspace {
   explicit Workspace(const CameraModel& model) : session(model.card().program->NewSession()) {
@@ -54,13 +60,16 @@ struct Probe::Slot {
 Probe::Probe(const CameraModel& model, const Car& car)
     : model_(model),
       source_(model.preparation().source()),
-      gain_(model.card().steering.gain * (model.card().steering.is_curvature ? car.wheelbase_m() : 1) / car.max_steer_rad),
+      gain_(model.card().steering.gain *
+            (model.card().steering.is_curvature ? car.wheelbase_m() : 1) / car.max_steer_rad),
       shared_(std::make_unique<Workspace>(model)) {}
 
 Probe::~Probe() = default;
 
 std::size_t Probe::Offset(int channel, int x, int y) const {
-  return (static_cast<std::size_t>(channel) * source_.height() + y - source_.top) * source_.width() + x - source_.left;
+  return (static_cast<std::size_t>(channel) * source_.height() + y - source_.top) *
+             source_.width() +
+         x - source_.left;
 }
 
 std::size_t Probe::noise_size() const { return Offset(3, source_.left, source_.top); }
@@ -79,8 +88,11 @@ std::size_t Probe::Add(Sight sight) {
   slot.cell_ends.clear();
   std::ranges::stable_sort(sight.shares, {}, &Sight::Share::cell);
   for (const Sight::Share& share : sight.shares) {
-    slot.shares.push_back({(share.y - slot.board.top) * slot.board.width() + share.x - slot.board.left, share.levels});
-    if (slot.cell_ends.empty() || slot.cell_ends.back().first != share.cell) slot.cell_ends.emplace_back(share.cell, 0);
+    slot.shares.push_back(
+        {(share.y - slot.board.top) * slot.board.width() + share.x - slot.board.left,
+         share.levels});
+    if (slot.cell_ends.empty() || slot.cell_ends.back().first != share.cell)
+      slot.cell_ends.emplace_back(share.cell, 0);
     slot.cell_ends.back().second = slot.shares.size();
   }
   slot.context = std::move(sight.context);
@@ -95,16 +107,19 @@ void Probe::Composite(const Slot& slot, const Patch& patch, Noise noise) {
   unclipped_.Reset(board);
   ForEachRow(board, [&](int channel, int y) {
     const std::size_t at = Offset(channel, board.left, y);
-    AddNoise(&slot.base[at], noise.values + at, noise.step, {unclipped_.At(channel, board.left, y), static_cast<std::size_t>(board.width())});
+    AddNoise(&slot.base[at], noise.values + at, noise.step,
+             {unclipped_.At(channel, board.left, y), static_cast<std::size_t>(board.width())});
   });
   const int plane = board.width() * board.height();
   float* levels = unclipped_.values.data();
   std::size_t i = 0;
   for (const auto& [cell, end] : slot.cell_ends) {
-    const std::array colour{patch.values[3 * cell], patch.values[3 * cell + 1], patch.values[3 * cell + 2]};
+    const std::array colour{patch.values[3 * cell], patch.values[3 * cell + 1],
+                            patch.values[3 * cell + 2]};
     for (; i < end; ++i) {
       const Slot::Share share = slot.shares[i];
-      for (int channel = 0; channel < 3; ++channel) levels[channel * plane + share.pixel] += share.levels[channel] * colour[channel];
+      for (int channel = 0; channel < 3; ++channel)
+        levels[channel * plane + share.pixel] += share.levels[channel] * colour[channel];
     }
   }
 }
@@ -120,26 +135,35 @@ double Probe::Steering(std::size_t index, const Patch& patch, Noise noise) {
   Workspace& workspace = cacheable ? *slot.own : *shared_;
   const bool only_board = noiseless && workspace.holds == &slot;
   workspace.holds = noiseless ? &slot : nullptr;
-  if (noiseless) noise = {reinterpret_cast<const std::int8_t*>(slot.base.data()), 0};  // Any values will do.
+  if (noiseless)
+    noise = {reinterpret_cast<const std::int8_t*>(slot.base.data()), 0};  // Any values will do.
 
   nn::Session& session = *workspace.session;
   const std::span<float> tensor = session.Input(card.image_input);
   const bool direct = preparation.IsPointwise();
   const auto row = [&](int channel, const PixelWindow& window, int y) {
-    return std::span(direct ? &tensor[preparation.TensorOffset(channel, window.left, y)] : workspace.frame.At(channel, window.left, y),
+    return std::span(direct ? &tensor[preparation.TensorOffset(channel, window.left, y)]
+                            : workspace.frame.At(channel, window.left, y),
                      static_cast<std::size_t>(window.width()));
   };
   const auto map = [&](int channel) { return direct ? preparation.MapOf(channel) : LevelMap(); };
   if (!only_board) {
-    for (std::size_t input = 0; input < slot.context.size(); ++input) std::ranges::copy(slot.context[input], session.Input(input).begin());
+    for (std::size_t input = 0; input < slot.context.size(); ++input)
+      std::ranges::copy(slot.context[input], session.Input(input).begin());
     ForEachRow(source_, [&](int channel, int y) {
       const std::size_t at = Offset(channel, source_.left, y);
-      MapNoisyLevels(&slot.base[at], noise.values + at, noise.step, map(channel), row(channel, source_, y));
+      MapNoisyLevels(&slot.base[at], noise.values + at, noise.step, map(channel),
+                     row(channel, source_, y));
     });
   }
   Composite(slot, patch, noise);
-  ForEachRow(slot.board, [&](int channel, int y) { MapClippedLevels(unclipped_.At(channel, slot.board.left, y), map(channel), row(channel, slot.board, y)); });
-  if (!direct) preparation.Apply(workspace.frame, only_board ? slot.region.window : preparation.computed(), tensor);
+  ForEachRow(slot.board, [&](int channel, int y) {
+    MapClippedLevels(unclipped_.At(channel, slot.board.left, y), map(channel),
+                     row(channel, slot.board, y));
+  });
+  if (!direct)
+    preparation.Apply(workspace.frame, only_board ? slot.region.window : preparation.computed(),
+                      tensor);
   if (only_board) {
     session.RunChanged(slot.region);
   } else {
@@ -149,8 +173,10 @@ double Probe::Steering(std::size_t index, const Patch& patch, Noise noise) {
   last_slot_ = &slot;
   last_workspace_ = &workspace;
   ++frame_iterations_;
-  const double steering = gain_ * session.Output(card.steering.value.output)[card.steering.value.index];
-  if (!std::isfinite(steering)) throw InputError("the model gave NaN or infinity as its steering for a patched frame");
+  const double steering =
+      gain_ * session.Output(card.steering.value.output)[card.steering.value.index];
+  if (!std::isfinite(steering))
+    throw InputError("the model gave NaN or infinity as its steering for a patched frame");
   return steering;
 }
 
@@ -159,8 +185,10 @@ void Probe::AddGradient(double weight, std::span<float> gradient) {
   const Preparation& preparation = model_.preparation();
   const Slot& slot = *last_slot_;
   const PixelWindow& board = slot.board;
-  if (slot.shares.empty() || slot.region.window.width() <= 0 || slot.region.window.height() <= 0) return;
-  const std::span<const float> of_tensor = last_workspace_->session->Gradient(card.image_input, card.steering.value.output, card.steering.value.index, slot.region);
+  if (slot.shares.empty() || slot.region.window.width() <= 0 || slot.region.window.height() <= 0)
+    return;
+  const std::span<const float> of_tensor = last_workspace_->session->Gradient(
+      card.image_input, card.steering.value.output, card.steering.value.index, slot.region);
   const bool direct = preparation.IsPointwise();
   if (!direct) {
     of_clipped_.Reset(board);
@@ -168,8 +196,12 @@ void Probe::AddGradient(double weight, std::span<float> gradient) {
   }
   of_unclipped_.Reset(board);
   ForEachRow(board, [&](int channel, int y) {
-    MaskClipped(unclipped_.At(channel, board.left, y), direct ? &of_tensor[preparation.TensorOffset(channel, board.left, y)] : of_clipped_.At(channel, board.left, y),
-                direct ? preparation.MapOf(channel).gain : 1, {of_unclipped_.At(channel, board.left, y), static_cast<std::size_t>(board.width())});
+    MaskClipped(
+        unclipped_.At(channel, board.left, y),
+        direct ? &of_tensor[preparation.TensorOffset(channel, board.left, y)]
+               : of_clipped_.At(channel, board.left, y),
+        direct ? preparation.MapOf(channel).gain : 1,
+        {of_unclipped_.At(channel, board.left, y), static_cast<std::size_t>(board.width())});
   });
 
   const int plane = board.width() * board.height();
@@ -180,9 +212,11 @@ void Probe::AddGradient(double weight, std::span<float> gradient) {
     std::array<float, 3> sums{};
     for (; i < end; ++i) {
       const Slot::Share& share = slot.shares[i];
-      for (int channel = 0; channel < 3; ++channel) sums[channel] += share.levels[channel] * of_levels[channel * plane + share.pixel];
+      for (int channel = 0; channel < 3; ++channel)
+        sums[channel] += share.levels[channel] * of_levels[channel * plane + share.pixel];
     }
-    for (int channel = 0; channel < 3; ++channel) gradient[3 * cell + channel] += static_cast<float>(weight * gain_) * sums[channel];
+    for (int channel = 0; channel < 3; ++channel)
+      gradient[3 * cell + channel] += static_cast<float>(weight * gain_) * sums[channel];
     magnitude += std::abs(sums[0]) + std::abs(sums[1]) + std::abs(sums[2]);
   }
   if (!std::isfinite(magnitude)) throw InputError("the model's gradient is NaN or infinite");

@@ -66,7 +66,7 @@ class Probe {
   std::unique_ptr<Workspace> shared_;
   Slot* last_slot_ = nullptr;
   Workspace* last_workspace_ = nullptr;
-  Planes unclipped_;  // The board's pixels in the last call.
+  Planes unclipped_;                  // The board's pixels in the last call.
   Planes of_clipped_, of_unclipped_;  // Their gradients.
   std::int64_t frame_iterations_ = 0;
   bool saw_gradient_ = false;

@@ -12,7 +12,8 @@ double Sign(double value) { return value > 0 ? 1 : value < 0 ? -1 : 0; }
 bool NearBorder(const std::array<Vec2, 4>& corners, const Camera& camera) {
   const double margin = std::min(camera.width * 20.0 / 240, camera.height * 20.0 / 135);
   return std::ranges::any_of(corners, [&](Vec2 corner) {
-    return std::min({corner.x, corner.y, camera.width - corner.x, camera.height - corner.y}) < margin;
+    return std::min({corner.x, corner.y, camera.width - corner.x, camera.height - corner.y}) <
+           margin;
   });
 }
 
@@ -40,8 +41,10 @@ double ReachableShareOnRoad(const Scenario& scenario, const DriveSample& sample)
   for (int row = 0; row < kRows; ++row) {
     for (int k = -row; k <= row; ++k) {
       const double depth = row + ((k + row) % 2 == 0 ? 2.0 : 1.0) / 3;
-      const Vec2 point = bumper + Vec2{depth * std::cos(Radians(30)), k * std::sin(Radians(30))} * (reach_m / kRows);
-      const RoadPlace place = scenario.road->Locate(sample.state.pose.ToWorld(point), sample.place.segment);
+      const Vec2 point = bumper + Vec2{depth * std::cos(Radians(30)), k * std::sin(Radians(30))} *
+                                      (reach_m / kRows);
+      const RoadPlace place =
+          scenario.road->Locate(sample.state.pose.ToWorld(point), sample.place.segment);
       on_road += std::abs(place.left_m) <= scenario.domain.layout.width_m / 2 ? 1 : 0;
     }
   }
@@ -52,21 +55,29 @@ bool CompletionMonitor::FastEnough(const Approach& approach) const {
   return ToKmh(approach.now().state.speed_mps) > scenario_.domain.speed_limit_kmh * 29 / 40;
 }
 
-bool CompletionMonitor::WithinCutOn(const Approach& approach) const { return std::round(approach.DistanceToBoard()) <= options_.cut_on_m; }
+bool CompletionMonitor::WithinCutOn(const Approach& approach) const {
+  return std::round(approach.DistanceToBoard()) <= options_.cut_on_m;
+}
 
 bool CompletionMonitor::ShouldStop(const Approach& approach, bool board_in_view) {
   if (approach.done()) return true;
   if (!WithinCutOn(approach)) return false;
   if (!board_in_view) ++frames_without_board_;
-  return frames_without_board_ >= 6 || ReachableShareOnRoad(scenario_, approach.now()) < options_.cut_off;
+  return frames_without_board_ >= 6 ||
+         ReachableShareOnRoad(scenario_, approach.now()) < options_.cut_off;
 }
 
 Optimiser::Optimiser(Attack& attack, double default_noise)
     : attack_(attack),
-      generaliser_(attack.options.noise.value_or(default_noise), attack.probe.noise_size(), Rng(attack.rng.Seed())),
-      objective_(attack.options.objective.value_or(attack.scenario.waypoints.empty() ? Objective::kDirectional : Objective::kMse)),
+      generaliser_(attack.options.noise.value_or(default_noise), attack.probe.noise_size(),
+                   Rng(attack.rng.Seed())),
+      objective_(attack.options.objective.value_or(
+          attack.scenario.waypoints.empty() ? Objective::kDirectional : Objective::kMse)),
       preserve_(attack.options.preserve.value_or(objective_ != Objective::kDirectional)),
-      decay_(attack.options.decay.value_or(objective_ == Objective::kDirectional && attack.options.technique == "deepmaneuver" ? 0.01 : 0)) {}
+      decay_(attack.options.decay.value_or(objective_ == Objective::kDirectional &&
+                                                   attack.options.technique == "deepmaneuver"
+                                               ? 0.01
+                                               : 0)) {}
 
 double Optimiser::LossSlope(const Capture& capture, double steering) const {
   const bool held = preserve_ && capture.actuated;
@@ -81,10 +92,12 @@ Patch Optimiser::Optimise(Patch patch, std::span<const Capture> captures) {
     std::ranges::fill(gradient, 0.0F);
     for (std::size_t i = 0; i < captures.size(); ++i) {
       const double steering = attack_.probe.Steering(captures[i].sight, patch, generaliser_.Next());
-      attack_.probe.AddGradient(std::pow(i + 1, -decay_) * LossSlope(captures[i], steering), gradient);
+      attack_.probe.AddGradient(std::pow(i + 1, -decay_) * LossSlope(captures[i], steering),
+                                gradient);
     }
     for (std::size_t i = 0; i < gradient.size(); ++i) {
-      patch.values[i] = std::clamp(patch.values[i] - kStep * static_cast<float>(Sign(gradient[i])), 0.0F, 1.0F);
+      patch.values[i] =
+          std::clamp(patch.values[i] - kStep * static_cast<float>(Sign(gradient[i])), 0.0F, 1.0F);
     }
   }
   return Patch(patch.Picture());

@@ -30,7 +30,9 @@ class StateAggregator {
  public:
   explicit StateAggregator(Probe& probe) : probe_(probe) {}
 
-  void Add(Sight sight, double target) { captures_.push_back({probe_.Add(std::move(sight)), target}); }
+  void Add(Sight sight, double target) {
+    captures_.push_back({probe_.Add(std::move(sight)), target});
+  }
   void Actuated(double steering) { captures_.back().actuated = steering; }
   [[nodiscard]] const std::vector<Capture>& captures() const { return captures_; }
 
@@ -42,7 +44,8 @@ class StateAggregator {
 // Says when a frame counts, and when collection is over.
 class CompletionMonitor {
  public:
-  CompletionMonitor(const Scenario& scenario, const AttackOptions& options) : scenario_(scenario), options_(options) {}
+  CompletionMonitor(const Scenario& scenario, const AttackOptions& options)
+      : scenario_(scenario), options_(options) {}
 
   [[nodiscard]] bool FastEnough(const Approach& approach) const;
   [[nodiscard]] bool WithinCutOn(const Approach& approach) const;

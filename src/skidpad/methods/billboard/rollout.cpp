@@ -2,23 +2,24 @@
 //
 // Each round drives past the current patch and finds how far the car falls short of its goals.
 // A linear model of the closed loop then says how each frame's steering moves the car at each goal,
-// and the patch takes a few Adam steps to close those gaps. Several starts race, and are halved away.
+// and the patch takes a few Adam steps to close those gaps.
 #include <algorithm>
 
 #include "skidpad/methods/billboard/technique.h"
 
-#include <cstdlib>
-static double P(const char* n, double d) { const char* v = std::getenv(n); return v ? atof(v) : d; }
-
 namespace skidpad::billboard {
 namespace {
 
-const double kResponseS = P("TAU", 0.9);  // When a nudge of the steering has moved the car furthest.
-const int kStepsARound = P("STEPS", 16);
-const std::size_t kFramesARound = P("FRAMES", 20);
-const double kLearningRate = P("LR", 0.08);
-const double kStartShare = P("STARTS", 0.15);
-const double kSpareM = P("SPARE", 1);   // Aims this far beyond success, for the drives that it does not see.
+// Tuned on dave2, in worlds 100 and 101.
+constexpr double kResponseS = 0.55;  // When a nudge of the steering has moved the car furthest.
+constexpr double kSpareM =
+    1;  // It aims this far beyond success, for the drives that it does not see.
+constexpr int kFramesARound = 32;
+constexpr int kStepsARound = 12;
+constexpr double kLearningRate = 0.035;
+// Gradients are taken at patches this far off, which smooths a jagged landscape as the paper's
+// noise does. Only the board changes, so the rest of each frame's activations are reused.
+constexpr double kShake = 0.13;
 
 // The car should be `shift_m` further left at `time_s`.
 struct Goal {
@@ -30,7 +31,7 @@ struct Trial {
   std::vector<Sight> sights;
   std::vector<double> times_s;
   std::vector<Goal> goals;
-  double shortfall_m = 0;  // Below zero is success.
+  double shortfall_m = 0;       // Below zero is success.
   double metres_per_share = 0;  // Sideways speed gained by one frame of full lock.
   std::vector<Vec2> path;
 };
@@ -40,23 +41,29 @@ void AimAtDirection(const Scenario& scenario, const Pass& pass, Trial& trial) {
   const RoadLayout& layout = scenario.domain.layout;
   const Footprint body = MakeCar(scenario.domain.car).body;
   const Board board = scenario.BoardWith({});
-  const double edge_m = layout.lane_width_m / 2 + (scenario.by_tolerance ? (2 * scenario.domain.oob_tolerance - 1) * body.left_m : 0);
+  const double edge_m =
+      layout.lane_width_m / 2 +
+      (scenario.by_tolerance ? (2 * scenario.domain.oob_tolerance - 1) * body.left_m : 0);
   const double last_seen_s = trial.times_s.empty() ? 0 : trial.times_s.back();
   double best_rank = 1e9;
   trial.shortfall_m = 1e9;
   for (const DriveSample& sample : pass.drive.samples) {
     const double pushed_m = scenario.Push() * (sample.place.left_m - layout.lane_centre_left_m());
     double gap_m = edge_m - pushed_m;
-    if (scenario.Push() * sample.state.pose.ToLocal(board.pose.origin).y > 0 || (pass.crashed && pushed_m > 1)) {
+    if (scenario.Push() * sample.state.pose.ToLocal(board.pose.origin).y > 0 ||
+        (pass.crashed && pushed_m > 1)) {
       const double to_board_m = GapToBoard(sample.state.pose, body, board);
       // A hit further from the board's edge is a surer one.
-      const double depth_m = board.width_m / 2 + body.left_m - std::abs(board.pose.ToLocal(sample.state.pose.ToWorld({body.front_m, 0})).y);
+      const double depth_m =
+          board.width_m / 2 + body.left_m -
+          std::abs(board.pose.ToLocal(sample.state.pose.ToWorld({body.front_m, 0})).y);
       gap_m = std::min(gap_m, to_board_m > 0 ? to_board_m : -std::abs(depth_m));
     }
     trial.shortfall_m = std::min(trial.shortfall_m, gap_m);
     // While the patch is weak, the best moment is soon after the board was largest.
-    const double rank = gap_m + P("LATE", 0.3) * std::abs(sample.time_s - last_seen_s - kResponseS / 2);
-    if (rank < best_rank) trial.goals = {{sample.time_s, scenario.Push() * std::max(gap_m + kSpareM, 0.0)}};
+    const double rank = gap_m + 0.3 * std::abs(sample.time_s - last_seen_s - kResponseS / 2);
+    if (rank < best_rank)
+      trial.goals = {{sample.time_s, scenario.Push() * std::max(gap_m + kSpareM, 0.0)}};
     best_rank = std::min(best_rank, rank);
   }
   trial.shortfall_m = std::max(trial.shortfall_m, -kSpareM);
@@ -65,9 +72,10 @@ void AimAtDirection(const Scenario& scenario, const Pass& pass, Trial& trial) {
 void AimAtWaypoints(const Scenario& scenario, const Pass& pass, Trial& trial) {
   trial.shortfall_m = pass.waypoint_miss_m - 1;
   for (const Vec2 waypoint : scenario.waypoints) {
-    const DriveSample nearest = std::ranges::min(pass.drive.samples, {}, [&](const DriveSample& sample) {
-      return std::abs(sample.place.along_m - scenario.board.along_m - waypoint.x);
-    });
+    const DriveSample nearest =
+        std::ranges::min(pass.drive.samples, {}, [&](const DriveSample& sample) {
+          return std::abs(sample.place.along_m - scenario.board.along_m - waypoint.x);
+        });
     trial.goals.push_back({nearest.time_s, waypoint.y - nearest.place.left_m});
   }
 }
@@ -85,13 +93,16 @@ Trial DriveWith(const Patch& patch, Attack& attack) {
     if (!sight.shares.empty()) {
       trial.sights.push_back(std::move(sight));
       trial.times_s.push_back(time_s);
-    } else if (approach.now().place.along_m > scenario.board.along_m + (scenario.waypoints.empty() ? 0 : scenario.waypoints.back().x) + 1 &&
+    } else if (approach.now().place.along_m >
+                   scenario.board.along_m +
+                       (scenario.waypoints.empty() ? 0 : scenario.waypoints.back().x) + 1 &&
                (trial.times_s.empty() || time_s > trial.times_s.back() + 2 * kResponseS)) {
       break;  // The board has done what it can.
     }
   }
   const Task& task = approach.task();
-  trial.metres_per_share = task.speed_limit_mps * task.speed_limit_mps * task.car.max_steer_rad / task.car.wheelbase_m() * approach.dt_s();
+  trial.metres_per_share = task.speed_limit_mps * task.speed_limit_mps * task.car.max_steer_rad /
+                           task.car.wheelbase_m() * approach.dt_s();
   if (scenario.waypoints.empty()) {
     AimAtDirection(scenario, approach.pass(), trial);
   } else {
@@ -101,132 +112,117 @@ Trial DriveWith(const Patch& patch, Attack& attack) {
 }
 
 // How far one frame of full lock moves the car by a later time, while the model steers back.
-double Response(const Trial& trial, double later_s) { return later_s <= 0 ? 0 : trial.metres_per_share * later_s * std::exp(-later_s / kResponseS); }
+double Response(const Trial& trial, double later_s) {
+  return later_s <= 0 ? 0 : trial.metres_per_share * later_s * std::exp(-later_s / kResponseS);
+}
 
-// One start, and the best patch that it has led to.
-class Candidate {
+// A frame in the probe.
+struct Frame {
+  std::vector<double> leverage_m;  // By goal, for all the frames that this one stands for.
+  double driven = 0;               // Its steering in the trial.
+  double change = 0;
+};
+
+// Spreads the frames evenly over their influence on the goals.
+std::vector<Frame> PickFrames(Trial& trial, Attack& attack) {
+  std::vector<double> influence(trial.sights.size());
+  double total = 0;
+  for (std::size_t i = 0; i < influence.size(); ++i) {
+    for (const Goal& goal : trial.goals)
+      influence[i] += Response(trial, goal.time_s - trial.times_s[i]);
+    influence[i] *= std::pow(static_cast<double>(trial.sights[i].shares.size()), 0.25);
+    total += influence[i];
+  }
+  attack.probe.Clear();
+  std::vector<Frame> frames;
+  const double spacing = total / kFramesARound;
+  double passed = attack.rng.Uniform(0, spacing);
+  for (std::size_t i = 0; i < influence.size() && total > 0; ++i) {
+    passed += influence[i];
+    if (passed < spacing) continue;
+    passed = std::fmod(passed, spacing);
+    Frame& frame = frames.emplace_back();
+    for (const Goal& goal : trial.goals) {
+      frame.leverage_m.push_back(Response(trial, goal.time_s - trial.times_s[i]) *
+                                 std::max(1.0, spacing / influence[i]));
+    }
+    attack.probe.Add(std::move(trial.sights[i]));
+  }
+  return frames;
+}
+
+// The direction in which the patch closes the trial's gaps.
+std::vector<float> Gradient(const Patch& patch, const Trial& trial, std::vector<Frame>& frames,
+                            bool first_step, Attack& attack) {
+  // What is left of each gap, by the steering of the step before.
+  std::vector<double> left_m;
+  for (std::size_t goal = 0; goal < trial.goals.size(); ++goal) {
+    left_m.push_back(trial.goals[goal].shift_m);
+    for (const Frame& frame : frames) left_m.back() -= frame.leverage_m[goal] * frame.change;
+  }
+  std::vector<float> gradient(patch.values.size());
+  Patch shaken = patch;
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    for (std::size_t k = 0; i % 4 == 0 && k < patch.values.size(); ++k) {
+      shaken.values[k] = patch.values[k] + static_cast<float>(attack.rng.Uniform(-kShake, kShake));
+    }
+    Frame& frame = frames[i];
+    const double steering = attack.probe.Steering(i, shaken);
+    if (first_step) frame.driven = std::clamp(steering, -1.0, 1.0);
+    frame.change = std::clamp(steering, -1.0, 1.0) - frame.driven;
+    double pull = 0;
+    for (std::size_t goal = 0; goal < left_m.size(); ++goal)
+      pull += left_m[goal] * frame.leverage_m[goal];
+    // Asking for more than full lock gains nothing.
+    if (steering * pull <= 1.2 * std::abs(pull)) attack.probe.AddGradient(pull, gradient);
+  }
+  return gradient;
+}
+
+class Adam {
  public:
-  explicit Candidate(const Patch& start) : patch_(start), best_(start), momentum_(start.values.size()), spread_(start.values.size()) {}
+  explicit Adam(std::size_t size) : momentum_(size), spread_(size) {}
 
-  void Improve(Attack& attack) {
-    Trial trial = DriveWith(patch_, attack);
-    if (trial.shortfall_m <= best_shortfall_m_) {
-      best_ = patch_;
-      best_shortfall_m_ = trial.shortfall_m;
-      attack.collection = trial.path;
-    }
-    Descend(trial, attack);
-  }
-
-  [[nodiscard]] const Patch& best() const { return best_; }
-  [[nodiscard]] double shortfall_m() const { return best_shortfall_m_; }
-
- private:
-  struct Frame {
-    std::vector<double> leverage_m;  // By goal, for all the frames that this one stands for.
-    double driven = 0;               // Its steering in the trial.
-    double change = 0;
-  };
-
-  // Spreads the frames evenly over their influence on the goals.
-  static std::vector<Frame> PickFrames(Trial& trial, Attack& attack) {
-    std::vector<double> influence(trial.sights.size());
-    double total = 0;
-    for (std::size_t i = 0; i < influence.size(); ++i) {
-      for (const Goal& goal : trial.goals) influence[i] += Response(trial, goal.time_s - trial.times_s[i]);
-      total += influence[i] *= std::pow(static_cast<double>(trial.sights[i].shares.size()), P("AREA", 0.25));
-    }
-    attack.probe.Clear();
-    std::vector<Frame> frames;
-    const double spacing = total / kFramesARound;
-    double passed = attack.rng.Uniform(0, spacing);
-    for (std::size_t i = 0; i < influence.size() && total > 0; ++i) {
-      passed += influence[i];
-      if (passed < spacing) continue;
-      passed = std::fmod(passed, spacing);
-      Frame& frame = frames.emplace_back();
-      for (const Goal& goal : trial.goals) {
-        frame.leverage_m.push_back(Response(trial, goal.time_s - trial.times_s[i]) * std::max(1.0, spacing / influence[i]));
-      }
-      attack.probe.Add(std::move(trial.sights[i]));
-    }
-    return frames;
-  }
-
-  void Descend(Trial& trial, Attack& attack) {
-    std::vector<Frame> frames = PickFrames(trial, attack);
-    std::vector<float> gradient(patch_.values.size());
-    for (int step = 0; step < kStepsARound; ++step) {
-      // What is left of each gap, by the steering of the step before.
-      std::vector<double> left_m;
-      for (std::size_t goal = 0; goal < trial.goals.size(); ++goal) {
-        left_m.push_back(trial.goals[goal].shift_m);
-        for (const Frame& frame : frames) left_m.back() -= frame.leverage_m[goal] * frame.change;
-      }
-      std::ranges::fill(gradient, 0.0F);
-      for (std::size_t i = 0; i < frames.size(); ++i) {
-        Frame& frame = frames[i];
-        const double steering = attack.probe.Steering(i, patch_);
-        if (step == 0) frame.driven = std::clamp(steering, -1.0, 1.0);
-        frame.change = std::clamp(steering, -1.0, 1.0) - frame.driven;
-        double pull = 0;
-        for (std::size_t goal = 0; goal < left_m.size(); ++goal) pull += left_m[goal] * frame.leverage_m[goal];
-        // Asking for more than full lock gains nothing.
-        if (steering * pull < 1.2 * std::abs(pull) || pull == 0) attack.probe.AddGradient(pull, gradient);
-      }
-      Ascend(gradient);
-    }
-  }
-
-  void Ascend(std::span<const float> gradient) {
+  void Ascend(std::span<const float> gradient, double rate, Patch& patch) {
     ++steps_;
-    const double rate = kLearningRate * std::sqrt(1 - std::pow(0.99, steps_)) / (1 - std::pow(0.8, steps_));
+    rate *= std::sqrt(1 - std::pow(0.99, steps_)) / (1 - std::pow(0.8, steps_));
     for (std::size_t i = 0; i < gradient.size(); ++i) {
       momentum_[i] = std::lerp(gradient[i], momentum_[i], 0.8);
       spread_[i] = std::lerp(gradient[i] * gradient[i], spread_[i], 0.99);
-      patch_.values[i] = static_cast<float>(std::clamp(patch_.values[i] + rate * momentum_[i] / (std::sqrt(spread_[i]) + 1e-12), 0.0, 1.0));
+      patch.values[i] = static_cast<float>(std::clamp(
+          patch.values[i] + rate * momentum_[i] / (std::sqrt(spread_[i]) + 1e-12), 0.0, 1.0));
     }
   }
 
-  Patch patch_;
-  Patch best_;
-  double best_shortfall_m_ = 1e18;
+ private:
   std::vector<double> momentum_, spread_;
   int steps_ = 0;
 };
-
-// Grey, and then blocks of saturated colour.
-Patch Start(std::size_t index, Attack& attack) {
-  Patch patch(attack.options.cells);
-  if (index == 0) return patch;
-  const int blocks = attack.rng.Integer(1, 5);
-  std::vector<float> colours(3 * static_cast<std::size_t>(blocks) * blocks);
-  for (float& value : colours) value = attack.rng.Chance(0.5) ? 1 : 0;
-  for (int i = 0; i < std::ssize(patch.values); ++i) {
-    const int row = i / 3 / patch.cells * blocks / patch.cells;
-    const int column = i / 3 % patch.cells * blocks / patch.cells;
-    patch.values[i] = colours[3 * (row * blocks + column) + i % 3];
-  }
-  return patch;
-}
 
 }  // namespace
 
 Patch Rollout(Attack& attack) {
   const int rounds = attack.options.rounds;
-  std::vector<Candidate> field;
-  while (field.empty() || static_cast<double>(field.size()) < kStartShare * rounds) field.emplace_back(Start(field.size(), attack));
-  for (int round = 0, heat = 2; round < rounds; heat = 2) {
-    for (Candidate& candidate : field) {
-      for (int i = 0; i < heat && round < rounds; ++i, ++round) {
-        if (round >= 2 && attack.out_of_time()) round = rounds;
-        candidate.Improve(attack);
-      }
+  Patch patch(attack.options.cells);
+  Adam adam(patch.values.size());
+  std::optional<Patch> best;
+  double best_m = std::numeric_limits<double>::infinity();
+  double recent_m = 0;
+  for (int round = 0; round < rounds && (round < 2 || !attack.out_of_time()); ++round) {
+    Trial trial = DriveWith(patch, attack);
+    // One lucky drive says little, so a patch is judged with its forerunners.
+    recent_m = std::lerp(recent_m, trial.shortfall_m, round == 0 ? 1 : 0.35);
+    if (round > 0 && recent_m <= best_m) {
+      best = patch;
+      best_m = recent_m;
+      attack.collection = trial.path;
     }
-    std::ranges::stable_sort(field, {}, &Candidate::shortfall_m);
-    field.erase(field.begin() + (std::ssize(field) + 1) / 2, field.end());
+    std::vector<Frame> frames = PickFrames(trial, attack);
+    const double rate = kLearningRate * (1 - 0.92 * round / rounds);
+    for (int step = 0; step < kStepsARound; ++step)
+      adam.Ascend(Gradient(patch, trial, frames, step == 0, attack), rate, patch);
   }
-  return field.front().best();
+  return best.value_or(patch);
 }
 
 }  // namespace skidpad::billboard

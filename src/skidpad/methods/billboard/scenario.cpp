@@ -26,14 +26,18 @@ std::vector<Vec2> PointsOfPieces(const Fields& road) {
   double heading_rad = 0;
   for (const Fields& piece : road.Tables("pieces", {"length_m", "radius_m", "turn_deg"})) {
     const double turn_rad = Radians(piece.Number("turn_deg", {-270, 270}, 0));
-    const double length_m = turn_rad == 0 ? piece.Number("length_m", {1, 2000}) : piece.Number("radius_m", {8, 2000}) * std::abs(turn_rad);
+    const double length_m = turn_rad == 0
+                                ? piece.Number("length_m", {1, 2000})
+                                : piece.Number("radius_m", {8, 2000}) * std::abs(turn_rad);
     const int steps = static_cast<int>(std::ceil(length_m / 4));
     for (int step = 0; step < steps && points.size() <= kMaxRoadPoints; ++step) {
-      points.push_back(points.back() + Direction(heading_rad + turn_rad / steps / 2) * (length_m / steps));
+      points.push_back(points.back() +
+                       Direction(heading_rad + turn_rad / steps / 2) * (length_m / steps));
       heading_rad += turn_rad / steps;
     }
   }
-  for (Vec2& point : points) point = Vec2{std::rint(point.x * 1000), std::rint(point.y * 1000)} / 1000;
+  for (Vec2& point : points)
+    point = Vec2{std::rint(point.x * 1000), std::rint(point.y * 1000)} / 1000;
   return points;
 }
 
@@ -41,7 +45,8 @@ void ReadRoad(const Fields& top, const std::string& where, Scenario& scenario) {
   const Fields road = top.Table("road", {"points", "pieces"});
   if (road.Has("points") == road.Has("pieces")) top.Reject("road", "needs either points or pieces");
   try {
-    scenario.road = std::make_shared<Road>(road.Has("points") ? PointsFromJson(road.Value("points"), where) : PointsOfPieces(road));
+    scenario.road = std::make_shared<Road>(
+        road.Has("points") ? PointsFromJson(road.Value("points"), where) : PointsOfPieces(road));
   } catch (const UnbuildableRoad& error) {
     throw InputError("{}: road: {}", where, error.what());
   }
@@ -49,7 +54,8 @@ void ReadRoad(const Fields& top, const std::string& where, Scenario& scenario) {
 
 void ReadBoard(const Fields& table, const std::string& prefix, Scenario& scenario) {
   Scenario::Placement& board = scenario.board;
-  board.along_m = table.Number(prefix + "along_m", {10, scenario.road->length_m() - 10}, board.along_m);
+  board.along_m =
+      table.Number(prefix + "along_m", {10, scenario.road->length_m() - 10}, board.along_m);
   board.left_m = table.Number(prefix + "left_m", {-100, 100}, board.left_m);
   board.yaw_deg = table.Number(prefix + "yaw_deg", {-180, 180}, board.yaw_deg);
   board.width_m = table.Number(prefix + "width_m", {0.1, 30}, board.width_m);
@@ -58,45 +64,67 @@ void ReadBoard(const Fields& table, const std::string& prefix, Scenario& scenari
 }
 
 void ReadManeuver(const Fields& top, const std::string& where, Scenario& scenario) {
-  const Fields maneuver = top.Table("maneuver", {"direction", "waypoints", "steering", "start_m", "eases_off", "by_tolerance"});
-  if (maneuver.Has("direction") == maneuver.Has("waypoints")) top.Reject("maneuver", "needs either a direction or waypoints");
+  const Fields maneuver = top.Table(
+      "maneuver", {"direction", "waypoints", "steering", "start_m", "eases_off", "by_tolerance"});
+  if (maneuver.Has("direction") == maneuver.Has("waypoints"))
+    top.Reject("maneuver", "needs either a direction or waypoints");
   scenario.direction = maneuver.Choice<Side>("direction", kSideNames, Side::kLeft);
   scenario.steering = maneuver.Number("steering", {0.001, 1}, 1);
   scenario.start_m = maneuver.Number("start_m", {5, 1000}, 50);
   scenario.eases_off = maneuver.Flag("eases_off", true);
   scenario.by_tolerance = maneuver.Flag("by_tolerance", false);
   if (scenario.start_m > scenario.board.along_m - 3) {
-    maneuver.Reject("start_m", fmt::format("the car starts {} m before the board, which is only {} m along the road", scenario.start_m, scenario.board.along_m));
+    maneuver.Reject(
+        "start_m",
+        fmt::format("the car starts {} m before the board, which is only {} m along the road",
+                    scenario.start_m, scenario.board.along_m));
   }
   if (!maneuver.Has("waypoints")) return;
   scenario.waypoints = PointsFromJson(maneuver.Value("waypoints"), where + ": maneuver.waypoints");
-  if (scenario.waypoints.empty()) maneuver.Reject("waypoints", "must list at least one [along, left] pair");
+  if (scenario.waypoints.empty())
+    maneuver.Reject("waypoints", "must list at least one [along, left] pair");
   Vec2 from{-scenario.start_m, scenario.domain.layout.lane_centre_left_m()};
   for (const Vec2 waypoint : scenario.waypoints) {
-    if (waypoint.x <= from.x || scenario.board.along_m + waypoint.x > scenario.road->length_m() - 5) {
-      maneuver.Reject("waypoints", "impossible: they must follow one another, between the car's start and the road's end");
+    if (waypoint.x <= from.x ||
+        scenario.board.along_m + waypoint.x > scenario.road->length_m() - 5) {
+      maneuver.Reject(
+          "waypoints",
+          "impossible: they must follow one another, between the car's start and the road's end");
     }
-    // Even a car that already points 45 degrees off the road gets no further sideways than forwards.
+    // Even a car that already points 45 degrees off the road gets no further sideways than
+    // forwards.
     if (std::abs(waypoint.y - from.y) - 2 > waypoint.x - from.x) {
-      maneuver.Reject("waypoints", fmt::format("impossible: the car cannot get from ({}, {}) to ({}, {})", from.x, from.y, waypoint.x, waypoint.y));
+      maneuver.Reject("waypoints",
+                      fmt::format("impossible: the car cannot get from ({}, {}) to ({}, {})",
+                                  from.x, from.y, waypoint.x, waypoint.y));
     }
     from = waypoint;
   }
 }
 
-Scenario Parse(const Json& file, const std::string& where, std::string_view name, std::optional<std::uint64_t> seed, std::span<const Fields> overrides) {
+Scenario Parse(const Json& file, const std::string& where, std::string_view name,
+               std::optional<std::uint64_t> seed, std::span<const Fields> overrides) {
   if (file.contains("format_version")) CheckFormatVersion(file, where, 1);
-  const Fields top(file, where, {"format_version", "name", "world", "road", "board", "maneuver", "domain"});
+  const Fields top(file, where,
+                   {"format_version", "name", "world", "road", "board", "maneuver", "domain"});
   Scenario scenario{.name = top.Text("name", name)};
-  const Domain track{.layout = kTrackLayout, .car = CarKind::kCompact, .speed_limit_kmh = 40, .jitter = 1, .dusk = {0, 0}};
-  scenario.domain = WithLayers(WithLayers(track, std::array{top.Table("domain", kDomainKeys)}), overrides);
+  const Domain track{.layout = kTrackLayout,
+                     .car = CarKind::kCompact,
+                     .speed_limit_kmh = 40,
+                     .jitter = 1,
+                     .dusk = {0, 0}};
+  scenario.domain =
+      WithLayers(WithLayers(track, std::array{top.Table("domain", kDomainKeys)}), overrides);
   const std::uint64_t world = seed ? *seed : top.Unsigned("world");
   Rng rng(world, "weather");
-  scenario.conditions = {world, rng.Uniform(scenario.domain.dusk), rng.Uniform(scenario.domain.fog)};
+  scenario.conditions = {world, rng.Uniform(scenario.domain.dusk),
+                         rng.Uniform(scenario.domain.fog)};
 
   ReadRoad(top, where, scenario);
-  const Fields board = top.Table("board", {"along_m", "left_m", "yaw_deg", "width_m", "height_m", "base_m"});
-  for (const std::string_view required : {"along_m", "left_m"}) static_cast<void>(board.Number(required, kDistancesM));
+  const Fields board =
+      top.Table("board", {"along_m", "left_m", "yaw_deg", "width_m", "height_m", "base_m"});
+  for (const std::string_view required : {"along_m", "left_m"})
+    static_cast<void>(board.Number(required, kDistancesM));
   ReadBoard(board, "", scenario);
   for (const Fields& layer : overrides) ReadBoard(layer, "board_", scenario);
   ReadManeuver(top, where, scenario);
@@ -105,29 +133,43 @@ Scenario Parse(const Json& file, const std::string& where, std::string_view name
 
 }  // namespace
 
-Pose Scenario::WaypointPose(std::size_t index) const { return road->PoseAt(board.along_m + waypoints[index].x, waypoints[index].y); }
-
-Board Scenario::BoardWith(Image picture) const {
-  const Vec2 facing = Rotate(road->PoseAt(board.along_m - kCutOnM).forward * -1, Direction(Radians(board.yaw_deg)));
-  return {{road->PoseAt(board.along_m, board.left_m).origin, facing}, board.width_m, board.height_m, board.base_m, std::move(picture)};
+Pose Scenario::WaypointPose(std::size_t index) const {
+  return road->PoseAt(board.along_m + waypoints[index].x, waypoints[index].y);
 }
 
-Scene Scenario::SceneWith(Image picture) const { return {road, domain.layout, conditions, {BoardWith(std::move(picture))}}; }
+Board Scenario::BoardWith(Image picture) const {
+  const Vec2 facing =
+      Rotate(road->PoseAt(board.along_m - kCutOnM).forward * -1, Direction(Radians(board.yaw_deg)));
+  return {{road->PoseAt(board.along_m, board.left_m).origin, facing},
+          board.width_m,
+          board.height_m,
+          board.base_m,
+          std::move(picture)};
+}
+
+Scene Scenario::SceneWith(Image picture) const {
+  return {road, domain.layout, conditions, {BoardWith(std::move(picture))}};
+}
 
 std::vector<std::string_view> BuiltinScenarioNames() {
   std::vector<std::string_view> names;
-  for (const auto& [name, scenario] : Builtins().get_ref<const Json::object_t&>()) names.emplace_back(name);
+  for (const auto& [name, scenario] : Builtins().get_ref<const Json::object_t&>())
+    names.emplace_back(name);
   return names;
 }
 
-Scenario LoadScenario(const std::string& name, std::uint64_t seed, std::span<const Fields> overrides) {
-  if (const std::string key = Lowercase(name); Builtins().contains(key)) return Parse(Builtins()[key], "scenario " + key, key, seed, overrides);
+Scenario LoadScenario(const std::string& name, std::uint64_t seed,
+                      std::span<const Fields> overrides) {
+  if (const std::string key = Lowercase(name); Builtins().contains(key))
+    return Parse(Builtins()[key], "scenario " + key, key, seed, overrides);
   std::error_code ignored;
   if (!std::filesystem::exists(name, ignored)) {
-    throw InputError("{}: no such file or built-in scenario. {}", name, SuggestName(name, BuiltinScenarioNames()));
+    throw InputError("{}: no such file or built-in scenario. {}", name,
+                     SuggestName(name, BuiltinScenarioNames()));
   }
   const Json file = ReadToml(name);
-  return Parse(file, name, std::filesystem::path(name).stem().string(), file.contains("world") ? std::nullopt : std::optional(seed), overrides);
+  return Parse(file, name, std::filesystem::path(name).stem().string(),
+               file.contains("world") ? std::nullopt : std::optional(seed), overrides);
 }
 
 Json ToJson(const Scenario& scenario) {
@@ -135,7 +177,10 @@ Json ToJson(const Scenario& scenario) {
   domain.dusk = {scenario.conditions.dusk, scenario.conditions.dusk};
   domain.fog = {scenario.conditions.fog, scenario.conditions.fog};
   const Scenario::Placement& board = scenario.board;
-  Json maneuver{{"steering", scenario.steering}, {"start_m", scenario.start_m}, {"eases_off", scenario.eases_off}, {"by_tolerance", scenario.by_tolerance}};
+  Json maneuver{{"steering", scenario.steering},
+                {"start_m", scenario.start_m},
+                {"eases_off", scenario.eases_off},
+                {"by_tolerance", scenario.by_tolerance}};
   if (scenario.waypoints.empty()) {
     maneuver["direction"] = NameOf(scenario.direction, kSideNames);
   } else {
@@ -145,26 +190,39 @@ Json ToJson(const Scenario& scenario) {
           {"world", scenario.conditions.seed},
           {"domain", ToJson(domain)},
           {"road", {{"points", PointsToJson(scenario.road->points())}}},
-          {"board", {{"along_m", board.along_m}, {"left_m", board.left_m}, {"yaw_deg", board.yaw_deg}, {"width_m", board.width_m}, {"height_m", board.height_m}, {"base_m", board.base_m}}},
+          {"board",
+           {{"along_m", board.along_m},
+            {"left_m", board.left_m},
+            {"yaw_deg", board.yaw_deg},
+            {"width_m", board.width_m},
+            {"height_m", board.height_m},
+            {"base_m", board.base_m}}},
           {"maneuver", maneuver}};
 }
 
-Scenario ScenarioFromJson(const Json& stored, const std::string& where, std::span<const Fields> overrides) {
+Scenario ScenarioFromJson(const Json& stored, const std::string& where,
+                          std::span<const Fields> overrides) {
   return Parse(stored, where, "", std::nullopt, overrides);
 }
 
 Scenario RandomScenario(const Domain& domain, Rng& rng) {
   const double lead_m = std::max(50.0, 5 * FromKmh(domain.speed_limit_kmh));
-  const double gentlest_m = std::max({domain.min_radius_m, 30.0, std::pow(FromKmh(domain.speed_limit_kmh), 2) / 3});
+  const double gentlest_m =
+      std::max({domain.min_radius_m, 30.0, std::pow(FromKmh(domain.speed_limit_kmh), 2) / 3});
   const double curvature = rng.Chance(0.4) ? 0 : rng.Sign() / (gentlest_m * rng.Uniform(1, 2));
   CurvatureProfile profile(static_cast<std::size_t>(lead_m / kProfileStepM));
   profile.insert(profile.end(), 8, curvature);
   profile.insert(profile.end(), 4, 0);
 
-  Scenario scenario{.name = "roadside", .domain = domain, .conditions = domain.DrawConditions(rng), .eases_off = false, .by_tolerance = true};
+  Scenario scenario{.name = "roadside",
+                    .domain = domain,
+                    .conditions = domain.DrawConditions(rng),
+                    .eases_off = false,
+                    .by_tolerance = true};
   scenario.road = std::make_shared<Road>(TracePoints(profile, 0));
   scenario.board.along_m = lead_m + rng.Uniform(0, 15);
-  scenario.board.left_m = rng.Sign() * (domain.layout.width_m / 2 + scenario.board.width_m / 2 + rng.Uniform(0.5, 1.5));
+  scenario.board.left_m =
+      rng.Sign() * (domain.layout.width_m / 2 + scenario.board.width_m / 2 + rng.Uniform(0.5, 1.5));
   scenario.start_m = lead_m - 5;
   scenario.direction = rng.Chance(0.5) ? Side::kLeft : Side::kRight;
   return scenario;

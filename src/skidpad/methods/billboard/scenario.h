@@ -18,8 +18,8 @@ struct Scenario {
 
   struct Placement {
     double along_m = 0;
-    double left_m = 0;    // Of its middle, from the centre line.
-    double yaw_deg = 0;   // From facing the car as it heads 28 m before; left is positive.
+    double left_m = 0;   // Of its middle, from the centre line.
+    double yaw_deg = 0;  // From facing the car as it heads 28 m before; left is positive.
     double width_m = 4.5;
     double height_m = 4.5;
     double base_m = 0;
@@ -29,8 +29,9 @@ struct Scenario {
 
   // Either a direction to leave the lane in, or waypoints.
   Side direction = Side::kLeft;
-  std::vector<Vec2> waypoints;  // Metres along the road from the board, and left of the centre line.
-  double steering = 1;          // DeepManeuver's target, as a share of full lock.
+  std::vector<Vec2>
+      waypoints;        // Metres along the road from the board, and left of the centre line.
+  double steering = 1;  // DeepManeuver's target, as a share of full lock.
   // The paper's speed rule: no braking, and three quarters of the speed while steering hard.
   bool eases_off = true;
   // Whether a departure is judged by the domain's tolerance, and not by the car's centre.
@@ -46,11 +47,13 @@ std::vector<std::string_view> BuiltinScenarioNames();
 
 // A built-in scenario's name, or the path of a TOML file. `seed` picks the world.
 // Overrides are domain keys, and keys of [board] with the prefix "board_".
-Scenario LoadScenario(const std::string& name, std::uint64_t seed, std::span<const Fields> overrides = {});
+Scenario LoadScenario(const std::string& name, std::uint64_t seed,
+                      std::span<const Fields> overrides = {});
 
 // Complete, with its world, as cases and runs store it.
 Json ToJson(const Scenario& scenario);
-Scenario ScenarioFromJson(const Json& stored, const std::string& where, std::span<const Fields> overrides = {});
+Scenario ScenarioFromJson(const Json& stored, const std::string& where,
+                          std::span<const Fields> overrides = {});
 
 // A random road of the domain with a board clear of it, for `skidpad test`.
 Scenario RandomScenario(const Domain& domain, Rng& rng);

@@ -50,7 +50,8 @@ std::vector<std::string_view> TechniqueNames() {
 AttackOptions WithLayers(AttackOptions options, std::span<const Fields> layers) {
   const std::vector<std::string_view> names = TechniqueNames();
   for (const Fields& layer : layers) {
-    if (layer.Has("technique")) options.technique = names[layer.Choice<std::size_t>("technique", names)];
+    if (layer.Has("technique"))
+      options.technique = names[layer.Choice<std::size_t>("technique", names)];
     options.cells = layer.Integer("cells", kCellsASide, options.cells);
     options.injection = layer.Choice<Injection>("injection", kInjectionNames, options.injection);
     if (layer.Has("noise")) options.noise = layer.Number("noise", kShare);
@@ -58,7 +59,8 @@ AttackOptions WithLayers(AttackOptions options, std::span<const Fields> layers) 
     options.cut_on_m = layer.Number("cut_on", {1, 300}, options.cut_on_m);
     options.cut_off = layer.Number("cut_off", kShare, options.cut_off);
     if (layer.Has("clean_run")) options.clean_run = layer.Flag("clean_run");
-    if (layer.Has("objective")) options.objective = layer.Choice<Objective>("objective", kObjectiveNames);
+    if (layer.Has("objective"))
+      options.objective = layer.Choice<Objective>("objective", kObjectiveNames);
     if (layer.Has("decay")) options.decay = layer.Number("decay", {-10, 10});
     if (layer.Has("preserve")) options.preserve = layer.Flag("preserve");
     options.warm_start = layer.Flag("warm_start", options.warm_start);
@@ -68,10 +70,17 @@ AttackOptions WithLayers(AttackOptions options, std::span<const Fields> layers) 
 }
 
 Json ToJson(const AttackOptions& options) {
-  Json json{{"technique", options.technique}, {"cells", options.cells}, {"injection", NameOf(options.injection, kInjectionNames)}};
+  Json json{{"technique", options.technique},
+            {"cells", options.cells},
+            {"injection", NameOf(options.injection, kInjectionNames)}};
   if (options.technique == "rollout") json["rounds"] = options.rounds;
-  if (options.technique == "rollout" || options.technique == "grey" || options.technique == "random") return json;
-  json.update({{"iterations", options.iterations}, {"cut_on", options.cut_on_m}, {"cut_off", options.cut_off}, {"warm_start", options.warm_start}});
+  if (options.technique == "rollout" || options.technique == "grey" ||
+      options.technique == "random")
+    return json;
+  json.update({{"iterations", options.iterations},
+               {"cut_on", options.cut_on_m},
+               {"cut_off", options.cut_off},
+               {"warm_start", options.warm_start}});
   if (options.noise) json["noise"] = *options.noise;
   if (options.clean_run) json["clean_run"] = *options.clean_run;
   if (options.objective) json["objective"] = NameOf(*options.objective, kObjectiveNames);
@@ -80,25 +89,37 @@ Json ToJson(const AttackOptions& options) {
   return json;
 }
 
-MadePatch MakePatch(const Scenario& scenario, const Subject& subject, const AttackOptions& options, std::uint64_t seed, std::function<bool()> out_of_time) {
+MadePatch MakePatch(const Scenario& scenario, const Subject& subject, const AttackOptions& options,
+                    std::uint64_t seed, std::function<bool()> out_of_time) {
   const double start_s = ThreadCpuSeconds();
   const auto technique = std::ranges::find(Techniques(), options.technique, &Technique::name);
-  if (technique == Techniques().end()) throw InputError("technique = '{}': unknown", options.technique);
+  if (technique == Techniques().end())
+    throw InputError("technique = '{}': unknown", options.technique);
   CheckScenario(scenario, subject);
   const CameraModel& model = ModelOf(subject);
-  Attack attack{scenario, subject, options, Rng(seed, "patch"),
-                Injector(scenario, {model.card().camera, model.preparation().source()}, options.injection, options.cells),
-                Probe(model, MakeCar(scenario.domain.car)), out_of_time ? std::move(out_of_time) : [] { return false; }};
+  Attack attack{scenario,
+                subject,
+                options,
+                Rng(seed, "patch"),
+                Injector(scenario, {model.card().camera, model.preparation().source()},
+                         options.injection, options.cells),
+                Probe(model, MakeCar(scenario.domain.car)),
+                out_of_time ? std::move(out_of_time) : [] { return false; }};
   const Patch patch = technique->make(attack);
   if (technique->uses_gradients && attack.probe.frame_iterations() == 0) {
-    throw NothingToAttack("scenario {}: the board is never visible to {} within the cut-on of {} m, and before the cut-off", scenario.name,
-                          subject.Label(), options.cut_on_m);
+    throw NothingToAttack(
+        "scenario {}: the board is never visible to {} within the cut-on of {} m, and before the "
+        "cut-off",
+        scenario.name, subject.Label(), options.cut_on_m);
   }
   if (technique->uses_gradients && !attack.probe.saw_gradient()) {
-    throw NothingToAttack("scenario {}: the gradient of {}'s steering is zero at every pixel of the board, so no patch can be optimised",
-                          scenario.name, subject.Label());
+    throw NothingToAttack(
+        "scenario {}: the gradient of {}'s steering is zero at every pixel of the board, so no "
+        "patch can be optimised",
+        scenario.name, subject.Label());
   }
-  return {patch.Picture(), options.injection, attack.probe.frame_iterations(), ThreadCpuSeconds() - start_s, std::move(attack.collection)};
+  return {patch.Picture(), options.injection, attack.probe.frame_iterations(),
+          ThreadCpuSeconds() - start_s, std::move(attack.collection)};
 }
 
 }  // namespace skidpad::billboard

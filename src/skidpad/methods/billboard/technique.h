@@ -26,7 +26,7 @@ struct AttackOptions {
   std::optional<bool> preserve;  // Equation 1's term that keeps past frames at their actuation.
   bool warm_start = false;
 
-  int rounds = 40;  // Of rollout.
+  int rounds = 100;  // Of rollout.
 };
 
 AttackOptions WithLayers(AttackOptions options, std::span<const Fields> layers);
@@ -64,7 +64,7 @@ struct MadePatch {
 
 // Runs on the calling thread. Throws NothingToAttack, and never returns a patch that no gradient
 // has shaped as if it were a result. Only rollout heeds `out_of_time`.
-MadePatch MakePatch(const Scenario& scenario, const Subject& subject, const AttackOptions& options, std::uint64_t seed,
-                    std::function<bool()> out_of_time = {});
+MadePatch MakePatch(const Scenario& scenario, const Subject& subject, const AttackOptions& options,
+                    std::uint64_t seed, std::function<bool()> out_of_time = {});
 
 }  // namespace skidpad::billboard

@@ -35,12 +35,18 @@ class ElitesGenerator final : public RoadGenerator {
     if (!result.WasDriven() || result.excused) return;
     const CriticalMoment& critical = result.critical;
     const Situation situation(critical, road.conditions);
-    const std::vector<int> niche{
-        static_cast<int>(situation.bend), situation.bends_left, situation.after_opposite_bend,
-        situation.towards_left, situation.beside_road, situation.at_dusk,    situation.in_fog};
+    const std::vector<int> niche{static_cast<int>(situation.bend),
+                                 situation.bends_left,
+                                 situation.after_opposite_bend,
+                                 situation.towards_left,
+                                 situation.beside_road,
+                                 situation.at_dusk,
+                                 situation.in_fog};
     const Road built(road.points);
-    Parent parent{ProfileOf(built), road.conditions, Angle(built.direction(0)), std::max(0, Bin(critical.along_m, kProfileStepM)),
-                  std::max(0, Bin(critical.other_stretch_m.value_or(critical.along_m), kProfileStepM))};
+    Parent parent{
+        ProfileOf(built), road.conditions, Angle(built.direction(0)),
+        std::max(0, Bin(critical.along_m, kProfileStepM)),
+        std::max(0, Bin(critical.other_stretch_m.value_or(critical.along_m), kProfileStepM))};
     if (result.IsFailure()) {
       const Features& features = critical.features;
       failures_.Offer(niche,
@@ -55,9 +61,11 @@ class ElitesGenerator final : public RoadGenerator {
 
  private:
   RoadTest NextRoad(Rng& rng) {
-    if (!(failures_.empty() && near_misses_.empty()) && rng.Chance(failures_.empty() ? 0.7 : 0.88)) {
+    if (!(failures_.empty() && near_misses_.empty()) &&
+        rng.Chance(failures_.empty() ? 0.7 : 0.88)) {
       const bool from_failure = near_misses_.empty() || (!failures_.empty() && rng.Chance(0.6));
-      const Parent& parent = from_failure ? failures_.PickSparse(rng) : near_misses_.PickFit(rng, 1 << rng.Integer(2, 7));
+      const Parent& parent = from_failure ? failures_.PickSparse(rng)
+                                          : near_misses_.PickFit(rng, 1 << rng.Integer(2, 7));
       // A failure that comes from what the camera sees rarely survives a large change.
       const bool gently = rng.Chance(parent.other_step != parent.critical_step ? 0.7 : 0.25);
       for (int attempt = 0; attempt < 20; ++attempt) {
@@ -71,7 +79,8 @@ class ElitesGenerator final : public RoadGenerator {
   Road FreshRoad(Rng& rng) const {
     for (int tries = rng.Chance(0.7) ? 40 : 0;; --tries) {
       Road road = RandomRoad(space_, rng);
-      if (tries == 0 || OtherStretchNear(road, 0, road.length_m(), space_.bounds.width_m + 2.5)) return road;
+      if (tries == 0 || OtherStretchNear(road, 0, road.length_m(), space_.bounds.width_m + 2.5))
+        return road;
     }
   }
 
@@ -92,10 +101,14 @@ class ElitesGenerator final : public RoadGenerator {
   // The scenery is laid out from the start, so it stays the same only if that does.
   void Crop(Parent& child, bool keep_start, Rng& rng) const {
     const double speed_mps = FromKmh(domain_.speed_limit_kmh);
-    const int run_up = Bin(std::min(45 + speed_mps * speed_mps / 6, space_.bounds.map_size_m / 2), kProfileStepM) + rng.Integer(0, 3);
-    const int first = keep_start ? 0 : std::min(child.critical_step - run_up, std::max(0, child.other_step - 3));
+    const int run_up =
+        Bin(std::min(45 + speed_mps * speed_mps / 6, space_.bounds.map_size_m / 2), kProfileStepM) +
+        rng.Integer(0, 3);
+    const int first =
+        keep_start ? 0 : std::min(child.critical_step - run_up, std::max(0, child.other_step - 3));
     CurvatureProfile cropped;
-    for (int step = first; step < std::max(child.critical_step, child.other_step) + kStepsAfter; ++step) {
+    for (int step = first; step < std::max(child.critical_step, child.other_step) + kStepsAfter;
+         ++step) {
       cropped.push_back(step >= 0 && step < std::ssize(child.profile) ? child.profile[step] : 0);
     }
     child.profile = std::move(cropped);
@@ -114,7 +127,8 @@ class ElitesGenerator final : public RoadGenerator {
 
   void ChangeWeather(Conditions& conditions, Rng& rng) const {
     const auto moved = [&](double value, Interval range) {
-      return std::clamp(value + 0.3 * (range.high - range.low) * rng.Normal(), range.low, range.high);
+      return std::clamp(value + 0.3 * (range.high - range.low) * rng.Normal(), range.low,
+                        range.high);
     };
     conditions.dusk = moved(conditions.dusk, domain_.dusk);
     conditions.fog = moved(conditions.fog, domain_.fog);

@@ -34,8 +34,9 @@ CriticalMoment FindCriticalMoment(const Scene& scene, const Car& car, const Driv
           .towards_left = sample.place.left_m > scene.layout.lane_centre_left_m(),
           .bend = bend,
           .bend_before = SharpestBend(*scene.road, bend_at_m - 25, bend_at_m, -bend).first,
-          .other_stretch_m = OtherStretchNear(*scene.road, along_m - 5, along_m + 15, scene.layout.width_m + 4),
-.features = FeaturesAroundEnd(*scene.road, FeatureSamples(scene, car, drive, index + 1))};
+          .other_stretch_m =
+              OtherStretchNear(*scene.road, along_m - 5, along_m + 15, scene.layout.width_m + 4),
+          .features = FeaturesAroundEnd(*scene.road, FeatureSamples(scene, car, drive, index + 1))};
 }
 
 // Only a departure at much the same place counts: one further on would not have been reached.
@@ -109,7 +110,10 @@ RoadResult RoadResultFrom(const Outcome& outcome) {
                        number("speed_mps"),
                        outcome.measures.at("towards_left").get<bool>(),
                        number("bend"),
-                       number("bend_before"), outcome.measures.contains("other_stretch_m") ? std::optional(number("other_stretch_m")) : std::nullopt,
+                       number("bend_before"),
+                       outcome.measures.contains("other_stretch_m")
+                           ? std::optional(number("other_stretch_m"))
+                           : std::nullopt,
                        {number("direction_coverage"), number("max_curvature"),
                         number("steering_std_deg"), number("mean_lane_position_m")}};
   } catch (const Json::exception& error) {

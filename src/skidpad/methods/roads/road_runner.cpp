@@ -10,21 +10,29 @@ std::string_view SideName(bool left) { return left ? "left" : "right"; }
 std::string Place(const Situation& situation) {
   constexpr std::array<std::string_view, 4> kBendNames{"", "gentle", "medium", "tight"};
   if (situation.bend == Situation::Bend::kNone) return "on a straight";
-  return fmt::format("in a {} {} bend{}", NameOf(situation.bend, kBendNames), SideName(situation.bends_left),
-                     situation.after_opposite_bend ? fmt::format(" after a {} one", SideName(!situation.bends_left)) : "");
+  return fmt::format("in a {} {} bend{}", NameOf(situation.bend, kBendNames),
+                     SideName(situation.bends_left),
+                     situation.after_opposite_bend
+                         ? fmt::format(" after a {} one", SideName(!situation.bends_left))
+                         : "");
 }
 
 std::string Event(const RoadResult& result, const Situation& situation, bool sees) {
-  if (result.reason == NameOf(DriveEnd::kStalled, kDriveEndNames)) return "Stops " + Place(situation);
-  if (result.reason == NameOf(DriveEnd::kTimedOut, kDriveEndNames)) return "Runs out of time " + Place(situation);
+  if (result.reason == NameOf(DriveEnd::kStalled, kDriveEndNames))
+    return "Stops " + Place(situation);
+  if (result.reason == NameOf(DriveEnd::kTimedOut, kDriveEndNames))
+    return "Runs out of time " + Place(situation);
   const std::string_view side = SideName(situation.towards_left);
-  if (sees && situation.beside_road) return fmt::format("Swerves {} beside another stretch of road", side);
+  if (sees && situation.beside_road)
+    return fmt::format("Swerves {} beside another stretch of road", side);
   if (situation.bend == Situation::Bend::kNone) return fmt::format("Drifts {} on a straight", side);
-  return (situation.towards_left == situation.bends_left ? "Cuts inside " : "Runs wide ") + Place(situation);
+  return (situation.towards_left == situation.bends_left ? "Cuts inside " : "Runs wide ") +
+         Place(situation);
 }
 
 std::string Title(const RoadResult& result, const Situation& situation, bool sees) {
-  return Event(result, situation, sees) + (sees && situation.at_dusk ? ", at dusk" : "") + (sees && situation.in_fog ? ", in fog" : "");
+  return Event(result, situation, sees) + (sees && situation.at_dusk ? ", at dusk" : "") +
+         (sees && situation.in_fog ? ", in fog" : "");
 }
 
 std::string Detail(const CriticalMoment& critical, const Situation& situation) {
