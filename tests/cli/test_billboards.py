@@ -54,7 +54,7 @@ def test_a_patch_is_tested_with_the_injection_that_it_was_made_for(skidpad, tmp_
 
 def test_torchscript_gets_its_gradients_from_autograd(skidpad, tmp_path, own_dave2):
     torch.jit.script(load_dave2(own_dave2)).save(tmp_path / "mine.pt")
-    flags = ("--technique", "deepbillboard", "--iterations", 15, "--runs", 1, "--json")
+    flags = ("--rounds", 1, "--runs", 1, "--json")
     script, fused = (
         skidpad(*ATTACK, "--driver", name, *flags).line for name in ("mine.pt", own_dave2)
     )

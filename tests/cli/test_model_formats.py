@@ -24,7 +24,7 @@ class Recurrent(nn.Module):
 
     def forward(self, image, speed, hidden):
         features = torch.cat([self.conv(image).mean((2, 3)), speed], 1)
-        output, hidden = self.gru(features[:, None], hidden)
+        output, hidden = self.gru(torch.stack([features, -features], 1), hidden)
         return self.head(output[:, -1]), hidden
 
 

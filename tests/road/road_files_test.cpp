@@ -20,6 +20,7 @@ TEST(RoadFiles, EveryJsonLayoutGivesTheSamePoints) {
            R"([{"road_points": [[10.5, 20], [60, 25.25]], "note": "]}\"{"}])",
            R"({"roads": [{"road_points": [[10.5, 20], [60, 25.25]]}]})",
            "[[10.5, 20], [60, 25.25]]",
+           "```json\n// {mine}\n[[10.5, 20], [60, 25.25]]\n```\n",
            R"([{"x": 10.5, "y": 20}, {"x": 60, "y": 25.25}])",
        }) {
     const std::vector<RoadRecord> roads = Read("roads.json", text);
@@ -43,6 +44,8 @@ TEST(RoadFiles, EverySpellingOfCsvGivesTheSamePoints) {
 }
 
 TEST(RoadFiles, AmbiguousCsvIsAnError) {
+  EXPECT_THAT(InputErrorOf([] { Read("a.csv", "x,y\n1,2\n#N/A,4\n5,6\n"); }),
+              HasSubstr("line 3: '#N/A' is not a plain number"));
   EXPECT_THAT(InputErrorOf([] { Read("a.csv", "x,y\n10,5,20,5\n"); }),
               HasSubstr("a.csv, line 2: '10,5,20,5' has 4 values"));
   EXPECT_THAT(InputErrorOf([] { Read("a.csv", "1,10,20\n2,60,25\n"); }),

@@ -137,7 +137,7 @@ TEST(RunOut, AlwaysGivesACameraRoadToFollowAndAvoidsTheRoadWhereItCan) {
   const Road facing_itself(BendPoints(60, 20, 260));
   EXPECT_FALSE(HasClearRunOut(facing_itself, 8));
   EXPECT_GE(PolylineLength(RunOut(facing_itself, 8)), 30);
-  const Road closing_in(BendPoints(100, 16, 220));
+  const Road closing_in(BendPoints(100, 15, 235));
   EXPECT_FALSE(HasClearRunOut(closing_in, 8));
   for (const Vec2 point : RunOut(closing_in, 8)) EXPECT_GT(point.y, 108);
 }

@@ -143,7 +143,11 @@ void CheckFormatVersion(const Json& stored, std::string_view where, int newest) 
     throw InputError("{}: has no format_version, so skidpad did not write it", where);
   }
   const Json& version = stored["format_version"];
-  if (!version.is_number_integer() || version < 1 || version > newest) {
+  if (!version.is_number() || version < 1) {
+    throw InputError("{}: format_version = {}: must be a number such as 1", where,
+                     Excerpt(ToText(version)));
+  }
+  if (version > newest) {
     throw InputError("{}: format_version = {}: this skidpad reads versions up to {}; upgrade it",
                      where, Excerpt(ToText(version)), newest);
   }

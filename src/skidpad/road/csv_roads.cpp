@@ -46,6 +46,12 @@ std::optional<Columns> AsHeader(const Cells& cells) {
   return Columns{*x, *y, find({"roadid", "road", "testid", "id"}), cells.size()};
 }
 
+// Not "#N/A" or "#REF!", which stand where a number should be.
+bool IsComment(std::string_view line) {
+  return Trim(line) == "#" || line.starts_with("# ") || line.starts_with("##") ||
+         line.starts_with("```");
+}
+
 class CsvReader {
  public:
   CsvReader(const std::filesystem::path& path, char separator, const RoadVisitor& visit)
@@ -61,7 +67,7 @@ class CsvReader {
       if (!has_header_ && road_.points.size() < 2) road_ = {};
       columns_ = *header;
       has_header_ = true;
-    } else if (cells[0].starts_with('#') && (columns_.id != 0 || cells.size() != columns_.count)) {
+    } else if (IsComment(text)) {
       return;
     } else if (has_header_ || started() || std::ranges::any_of(cells, TableNumbers::LooksNumeric)) {
       TakePoint(cells, text);

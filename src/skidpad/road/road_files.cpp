@@ -136,6 +136,7 @@ class EntrySplitter {
   EntrySplitter(std::istream& stream, std::size_t line) : buffer_(*stream.rdbuf()), line_(line) {}
 
   void Run(EntryReader& reader, const fs::path& path) {
+    SkipBlanks();
     if (buffer_.sgetc() == '[') {
       Advance();
       SkipBlanks();
@@ -171,10 +172,15 @@ class EntrySplitter {
     return letter;
   }
 
+  // Also skips comment lines and Markdown fences.
   void SkipBlanks() {
-    constexpr std::string_view kBetweenValues = " \t\r\n,\x1a";
-    while (kBetweenValues.find(static_cast<char>(buffer_.sgetc())) != std::string_view::npos)
-      Advance();
+    const auto next_is = [&](std::string_view letters) {
+      return letters.find(static_cast<char>(buffer_.sgetc())) != std::string_view::npos;
+    };
+    for (bool in_comment = false; buffer_.sgetc() != EOF; Advance()) {
+      in_comment = (in_comment || next_is("#/`")) && !next_is("\r\n");
+      if (!in_comment && !next_is(" \t\r\n,\x1a")) return;
+    }
   }
 
   void TakeValue(EntryReader& reader, bool may_be_one_line) {
@@ -227,7 +233,6 @@ void ReadRoadFile(const fs::path& path, const RoadVisitor& visit) {
     return;
   }
   EntryReader reader(path, visit);
-  while (stream->peek() == '\t') stream->get();
   EntrySplitter(*stream, line).Run(reader, path);
   reader.Finish();
 }

@@ -156,7 +156,8 @@ std::optional<Checkup> TryImageRemedy(const CameraModel& model, const EasyRoads&
     card.image = format;
     const CameraModel mended(model.network(), card);
     try {
-      if (roads.Compare(mended).correlation < least_correlation) continue;
+      const LineFit fit = roads.Compare(mended);
+      if (fit.correlation < least_correlation || !kPlausibleScale.Contains(fit.slope)) continue;
       if (const auto passes = roads.Passes(mended); passes >= kNeededPasses) {
         return Checkup{
             Diagnosis::kWrongImage,
@@ -176,10 +177,8 @@ Checkup Diagnose(const CameraModel& model, const EasyRoads& roads, bool drives) 
   const LineFit fit = roads.Compare(model);
   if (drives && (fit.correlation < 0.8 || kPlausibleScale.Contains(fit.slope))) return {};
   // A wrong range can look like a wrong scale, but only mending the image improves the agreement.
-  if (const double better = std::max(0.6, std::abs(fit.correlation) + 0.02);
-      !drives && better < 0.97) {
-    if (auto checkup = TryImageRemedy(model, roads, better)) return *checkup;
-  }
+  if (auto checkup = TryImageRemedy(model, roads, std::max(0.6, std::abs(fit.correlation))))
+    return *checkup;
   if (auto checkup = TrySteeringRemedy(model, roads, fit)) return *checkup;
   if (drives) return {};
   if (fit.deviation.y < 0.03 * fit.deviation.x) {

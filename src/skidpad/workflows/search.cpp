@@ -52,8 +52,9 @@ RunSummary TestSubject(const Subject& subject, const Domain& domain, const Searc
     // Before the search of roads, which then gets whatever this stage cannot use.
     if (billboards) {
       const double until = random_until + kBillboardShare;
+      // Patches stop early enough to leave time for their test drives.
       billboard::RoadsideBoards boards(subject, domain, run.folder(), options.run.threads,
-                                       [&] { return run.OutOfTime(until); });
+                                       [&] { return run.OutOfTime(until - kBillboardShare / 5); });
       run.Stage(std::string(kBillboardStage), boards, until);
     }
     RoadSource search(*elites, domain);
