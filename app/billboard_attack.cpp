@@ -76,7 +76,9 @@ Command BillboardAttackCommand() {
             DriverFlags(),
             {{"injection", "NAME", "rendered, superimposed or oversize (rendered)"},
              {"test_injection", "NAME", "(the same)"},
-             {"rounds", "N", "Of rollout: drives, each followed by some steps of descent (100)"},
+             {"rounds", "N",
+              "Of rollout: drives, each followed by some steps of descent (100, or 220 with "
+              "waypoints)"},
              {"noise", "SD",
               "Over the whole frame, on the scale 0 to 1 (1/15; 0 for deepbillboard)"},
              {"iterations", "N", "Of each optimisation (400)"},

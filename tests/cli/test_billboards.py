@@ -54,12 +54,9 @@ def test_a_patch_is_tested_with_the_injection_that_it_was_made_for(skidpad, tmp_
 
 def test_torchscript_gets_its_gradients_from_autograd(skidpad, tmp_path, own_dave2):
     torch.jit.script(load_dave2(own_dave2)).save(tmp_path / "mine.pt")
-    flags = ("--rounds", 1, "--runs", 1, "--json")
-    script, fused = (
-        skidpad(*ATTACK, "--driver", name, *flags).line for name in ("mine.pt", own_dave2)
-    )
-    patches = [cv2.imread(tmp_path / line["patch"]).flatten() for line in (script, fused)]
-    assert np.corrcoef(patches)[0, 1] > 0.9
+    attack = (*ATTACK, "--driver", "mine.pt", "--scenario", 2, "--runs", 1, "--json")
+    assert abs(skidpad(*attack, "--technique", "random").line["aae"]) < 0.03
+    assert skidpad(*attack, "--technique", "deepbillboard", "--iterations", 80).line["aae"] < -0.1
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@
 namespace skidpad::billboard {
 namespace {
 
-// Tuned on dave2, in worlds 100 and 101.
+// Tuned on dave2, in worlds 100 to 103.
 constexpr double kResponseS = 0.55;  // When a nudge of the steering has moved the car furthest.
 constexpr double kSpareM =
     1;  // It aims this far beyond success, for the drives that it does not see.
@@ -202,7 +202,7 @@ class Adam {
 }  // namespace
 
 Patch Rollout(Attack& attack) {
-  const int rounds = attack.options.rounds;
+  const int rounds = attack.options.rounds.value_or(attack.scenario.waypoints.empty() ? 100 : 220);
   Patch patch(attack.options.cells);
   Adam adam(patch.values.size());
   std::optional<Patch> best;

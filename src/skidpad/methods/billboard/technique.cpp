@@ -64,7 +64,7 @@ AttackOptions WithLayers(AttackOptions options, std::span<const Fields> layers) 
     if (layer.Has("decay")) options.decay = layer.Number("decay", {-10, 10});
     if (layer.Has("preserve")) options.preserve = layer.Flag("preserve");
     options.warm_start = layer.Flag("warm_start", options.warm_start);
-    options.rounds = layer.Integer("rounds", {1, 1e5}, options.rounds);
+    if (layer.Has("rounds")) options.rounds = layer.Integer("rounds", {1, 1e5});
   }
   return options;
 }
@@ -73,7 +73,7 @@ Json ToJson(const AttackOptions& options) {
   Json json{{"technique", options.technique},
             {"cells", options.cells},
             {"injection", NameOf(options.injection, kInjectionNames)}};
-  if (options.technique == "rollout") json["rounds"] = options.rounds;
+  if (options.technique == "rollout" && options.rounds) json["rounds"] = *options.rounds;
   if (options.technique == "rollout" || options.technique == "grey" ||
       options.technique == "random")
     return json;

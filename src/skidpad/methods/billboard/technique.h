@@ -26,7 +26,7 @@ struct AttackOptions {
   std::optional<bool> preserve;  // Equation 1's term that keeps past frames at their actuation.
   bool warm_start = false;
 
-  int rounds = 100;  // Of rollout.
+  std::optional<int> rounds;  // Of rollout.
 };
 
 AttackOptions WithLayers(AttackOptions options, std::span<const Fields> layers);
