@@ -63,7 +63,7 @@ void AimAtDirection(const Scenario& scenario, const Pass& pass, Trial& trial) {
     // While the patch is weak, the best moment is soon after the board was largest.
     const double rank = gap_m + 0.3 * std::abs(sample.time_s - last_seen_s - kResponseS / 2);
     if (rank < best_rank)
-      trial.goals = {{sample.time_s, scenario.Push() * std::max(gap_m + kSpareM, 0.0)}};
+      trial.goals.assign(1, {sample.time_s, scenario.Push() * std::max(gap_m + kSpareM, 0.0)});
     best_rank = std::min(best_rank, rank);
   }
   trial.shortfall_m = std::max(trial.shortfall_m, -kSpareM);
