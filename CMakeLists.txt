@@ -23,3 +23,6 @@ if(BUILD_TESTING)
   add_subdirectory(tests)
   add_subdirectory(bench)
 endif()
+
+include(cmake/Parking.cmake)
+include(cmake/Assessment.cmake)

@@ -16,3 +16,11 @@ dependencies:
       - pytest==9.1.1
       - ruff==0.16.9
       - mypy==2.3.0
+      - scipy==1.17.1
+      - scikit-learn==1.8.0
+      - grpcio==1.83.1
+      - grpcio-tools==1.83.1
+      - safetensors==0.8.0
+      - timm==1.0.27
+      - transformers==5.20.0
+      - highway-env==1.10.2

@@ -28,3 +28,8 @@ dependencies:
   - indicators=2.3
   - inja=3.5.0
   - libhwy=1.4.0
+  - libgrpc=1.83.1
+  - liblightgbm=4.7.0=cpu*
+  - pugixml=1.15
+  - python=3.13 # runs Hugging Face's client
+  - huggingface_hub=1.32.0

@@ -14,5 +14,7 @@ Command RoadsSearchCommand();
 Command BillboardAttackCommand();
 Command BillboardStudyCommand();
 Command TrainDriverCommand();
+std::vector<Command> ParkingCommands();
+std::vector<Command> AssessmentCommands();
 
 }  // namespace skidpad::app

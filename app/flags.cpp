@@ -13,8 +13,9 @@ namespace skidpad::app {
 namespace {
 
 bool TakesText(const Flag& flag) {
-  constexpr std::array<std::string_view, 7> kTexts{"DRIVER", "FILE", "DIR",   "ROADS",
-                                                   "CASE",   "RUN",  "BUDGET"};
+  constexpr auto kTexts =
+      std::to_array<std::string_view>({"DRIVER", "FILE", "DIR", "ROADS", "CASE", "RUN", "BUDGET",
+                                       "AGENT", "LOG", "EPISODES", "MODEL", "CORPUS", "TEXT"});
   return std::ranges::count(kTexts, flag.value_name) > 0;
 }
 

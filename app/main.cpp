@@ -10,10 +10,14 @@ namespace skidpad::app {
 namespace {
 
 std::vector<Command> Commands() {
-  return {TestCommand(),          DoctorCommand(),      DriveCommand(),
-          ReplayCommand(),        ReportCommand(),      RoadsCheckCommand(),
-          RoadsSearchCommand(),   TrainDriverCommand(), BillboardAttackCommand(),
-          BillboardStudyCommand()};
+  std::vector<Command> commands{
+      TestCommand(),          DoctorCommand(),      DriveCommand(),
+      ReplayCommand(),        ReportCommand(),      RoadsCheckCommand(),
+      RoadsSearchCommand(),   TrainDriverCommand(), BillboardAttackCommand(),
+      BillboardStudyCommand()};
+  for (const auto& group : {ParkingCommands(), AssessmentCommands()})
+    commands.insert(commands.end(), group.begin(), group.end());
+  return commands;
 }
 
 std::string OptionName(const Flag& flag) {
@@ -72,6 +76,7 @@ Exit Main(int argc, char** argv) {
   root.footer("Exit codes: 0 done, 1 the model failed a gate, 2 bad usage or input, 3 tool error.");
   root.add_subcommand("roads", "Check or search roads");
   root.add_subcommand("billboard", "Make billboards that steer the car");
+  root.add_subcommand("parking", "Test a parking agent");
   root.add_subcommand("train", "Train a model");
 
   Json given = Json::object();
@@ -96,7 +101,8 @@ Exit Main(int argc, char** argv) {
     if (!parsers[i]->parsed()) continue;
     const Arguments arguments(given, commands[i].flags);
     for (const Flag& flag : commands[i].flags) {
-      if (flag.positional && flag.key != "driver" && !arguments.Has(flag.key)) {
+      if (flag.positional && flag.key != "driver" && flag.key != "corpus" &&
+          !arguments.Has(flag.key)) {
         throw InputError("'{}' needs {}. {}", commands[i].name, flag.value_name, flag.help);
       }
     }

@@ -20,8 +20,9 @@ Exit RunReplay(const Arguments& arguments) {
   } else {
     const std::string& why = replay.title.empty() ? replay.outcome.reason : replay.title;
     PrintLine(fmt::format("{}{}{}", verdict, why.empty() ? "" : ": ", why));
-    PrintLine(replay.matches() ? "The drive is exactly as recorded."
-                               : fmt::format("The drive differs from the recorded {}.", recorded));
+    PrintLine(replay.matches()
+                  ? "The outcome is exactly as recorded."
+                  : fmt::format("The outcome differs from the recorded {}.", recorded));
   }
   return Exit::kDone;
 }

@@ -10,6 +10,8 @@ find_package(libjpeg-turbo REQUIRED)
 find_package(hwy REQUIRED)
 find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(pugixml REQUIRED)
 
 find_path(BOOST_HEADERS boost/hash2/sha2.hpp REQUIRED)
 add_library(skidpad_boost INTERFACE)

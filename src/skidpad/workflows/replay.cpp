@@ -1,5 +1,6 @@
 #include "skidpad/workflows/replay.h"
 
+#include "skidpad/workflows/kinds.h"
 #include "skidpad/workflows/runners.h"
 
 namespace skidpad {
@@ -7,6 +8,10 @@ namespace skidpad {
 Replay ReplayCase(const std::filesystem::path& path, const SubjectName& other,
                   std::span<const Fields> overrides) {
   const CaseFile file = ReadCaseFile(path);
+  for (const CaseKind& kind : OtherKinds()) {
+    if (kind.replay != nullptr && kind.name == file.test.kind)
+      return kind.replay(file, path.string(), other);
+  }
   const Case test = DrivingRunner::WithOverrides(file.test, path.string(), overrides);
   const StoredSubject stored = StoredSubjectFromJson(file.subject, path.string() + ": subject");
   const Subject subject = LoadSubject(stored.NameOr(other));

@@ -5,6 +5,7 @@
 #include "skidpad/report/page.h"
 #include "skidpad/stats/intervals.h"
 #include "skidpad/workflows/billboard_attack.h"
+#include "skidpad/workflows/kinds.h"
 #include "skidpad/workflows/runners.h"
 
 namespace skidpad {
@@ -132,6 +133,10 @@ RunSummary WriteReport(const Findings& findings, const Subject& subject, const C
 
 RunSummary RewriteReport(const fs::path& folder, const SubjectName& moved, int threads,
                          std::size_t max_failures) {
+  for (const CaseKind& kind : OtherKinds()) {
+    if (kind.rewrite_report != nullptr && kind.run_command == ReadManifest(folder).command)
+      return kind.rewrite_report(folder, moved, threads);
+  }
   const StoredSubject stored = StoredSubjectFromJson(
       ReadManifest(folder).subject, (folder / "manifest.json").string() + ": subject");
   const Subject subject = LoadSubject(stored.NameOr(moved));

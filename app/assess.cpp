@@ -1,0 +1,7 @@
+#include "commands.h"
+
+namespace skidpad::app {
+
+std::vector<Command> AssessmentCommands() { return {}; }
+
+}  // namespace skidpad::app

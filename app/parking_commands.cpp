@@ -1,0 +1,7 @@
+#include "commands.h"
+
+namespace skidpad::app {
+
+std::vector<Command> ParkingCommands() { return {}; }
+
+}  // namespace skidpad::app

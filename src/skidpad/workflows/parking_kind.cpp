@@ -1,0 +1,7 @@
+#include "skidpad/workflows/kinds.h"
+
+namespace skidpad {
+
+CaseKind ParkingKind() { return {}; }
+
+}  // namespace skidpad
