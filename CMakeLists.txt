@@ -13,7 +13,7 @@ include(cmake/Layers.cmake)
 include(cmake/Dependencies.cmake)
 
 # Each folder uses only those before it.
-foreach(layer base stats search road sim nn drivers run report methods/roads
+foreach(layer base stats search road sim nn learn drivers run report methods/roads
         methods/billboard workflows)
   add_subdirectory(src/skidpad/${layer})
 endforeach()

@@ -14,6 +14,7 @@ Command RoadsSearchCommand();
 Command BillboardAttackCommand();
 Command BillboardStudyCommand();
 Command TrainDriverCommand();
+Command TrainPlannerCommand();
 std::vector<Command> ParkingCommands();
 std::vector<Command> AssessmentCommands();
 

@@ -12,6 +12,16 @@ void PrintLine(std::string_view text) { fmt::print("{}\n", text); }
 void PrintJson(const Json& object) { PrintLine(ToText(object)); }
 void PrintNote(std::string_view text) { fmt::print(stderr, "{}\n", text); }
 
+void PrintSkipped(const std::vector<std::string>& reasons) {
+  constexpr std::size_t kShown = 5;
+  for (std::size_t i = 0; i < std::min(kShown, reasons.size()); ++i)
+    PrintNote("Left out: " + reasons[i]);
+  if (reasons.size() > kShown)
+    PrintNote(fmt::format("Left out: {} more.", reasons.size() - kShown));
+}
+
+Json OrNull(std::optional<double> value) { return value ? Json(*value) : Json(); }
+
 void FlushResults() {
   if (std::fflush(stdout) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot write the results");

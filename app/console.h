@@ -13,6 +13,9 @@ namespace skidpad::app {
 void PrintLine(std::string_view text);
 void PrintJson(const Json& object);
 void PrintNote(std::string_view text);
+// Names the first few entries that were left out, and counts the rest.
+void PrintSkipped(const std::vector<std::string>& reasons);
+Json OrNull(std::optional<double> value);
 // Throws if results could not be written, as on a full disk.
 void FlushResults();
 

@@ -143,6 +143,7 @@ std::vector<Flag> SearchFlags() {
 Flag RoadsArgument() {
   return {"roads", "ROADS", "A JSON, JSON Lines or CSV file of roads, or a folder of them", true};
 }
+Flag SourceFlag() { return {"source", "TEXT", "Only the recorded roads whose 'source' is this"}; }
 Flag SeedFlag() { return {"seed", "N", "Decides everything random (1)"}; }
 Flag ThreadsFlag() { return {"threads", "N", "(all CPUs that the process may use)"}; }
 Flag MaxFailuresFlag() {

@@ -67,6 +67,7 @@ std::vector<Flag> DomainFlags();
 std::vector<Flag> ScenarioDomainFlags();
 std::vector<Flag> SearchFlags();
 Flag RoadsArgument();
+Flag SourceFlag();
 Flag SeedFlag();
 Flag ThreadsFlag();
 Flag MaxFailuresFlag();

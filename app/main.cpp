@@ -11,10 +11,9 @@ namespace {
 
 std::vector<Command> Commands() {
   std::vector<Command> commands{
-      TestCommand(),          DoctorCommand(),      DriveCommand(),
-      ReplayCommand(),        ReportCommand(),      RoadsCheckCommand(),
-      RoadsSearchCommand(),   TrainDriverCommand(), BillboardAttackCommand(),
-      BillboardStudyCommand()};
+      TestCommand(),         DoctorCommand(),          DriveCommand(),         ReplayCommand(),
+      ReportCommand(),       RoadsCheckCommand(),      RoadsSearchCommand(),   TrainDriverCommand(),
+      TrainPlannerCommand(), BillboardAttackCommand(), BillboardStudyCommand()};
   for (const auto& group : {ParkingCommands(), AssessmentCommands()})
     commands.insert(commands.end(), group.begin(), group.end());
   return commands;

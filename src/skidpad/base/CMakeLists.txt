@@ -1,5 +1,5 @@
 skidpad_layer(base
-  SOURCES fields.cpp files.cpp hash.cpp image.cpp json.cpp levels.cpp parallel.cpp rng.cpp table.cpp text.cpp
+  SOURCES fields.cpp files.cpp hash.cpp image.cpp json.cpp json_lines.cpp levels.cpp parallel.cpp rng.cpp table.cpp text.cpp
           toml.cpp version.cpp
   LIBRARIES PNG::PNG libjpeg-turbo::turbojpeg tomlplusplus::tomlplusplus skidpad_boost skidpad_highway)
 target_link_libraries(skidpad_base PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)

@@ -120,6 +120,13 @@ void CheckFolderIsWritable(const fs::path& folder) {
     throw InputError("{}: cannot write to this folder: {}", path.string(), error.message());
 }
 
+void CheckFileIsNew(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::exists(path, ignored))
+    throw InputError("{}: already exists, and is left as it is", path.string());
+  CheckFolderIsWritable(path.parent_path());
+}
+
 bool IsUnfinishedWrite(const fs::path& path) { return path.extension() == kUnfinishedExtension; }
 
 WritableFile::WritableFile(fs::path path)

@@ -37,6 +37,9 @@ void WriteFileAtomically(const std::filesystem::path& path, std::string_view con
 // starts.
 void CheckFolderIsWritable(const std::filesystem::path& folder);
 
+// The same for a file, which must not exist yet.
+void CheckFileIsNew(const std::filesystem::path& path);
+
 // True for what an interrupted WriteFileAtomically leaves behind.
 bool IsUnfinishedWrite(const std::filesystem::path& path);
 

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "skidpad/base/hash.h"
+#include "skidpad/base/order.h"
 
 namespace skidpad {
 
@@ -35,6 +36,12 @@ std::size_t Rng::Weighted(std::span<const double> weights) {
     if (left < 0) return i;
   }
   return weights.size() - 1;
+}
+
+std::vector<std::size_t> Rng::Permutation(std::size_t size) {
+  std::vector<std::size_t> order = Indices(size);
+  for (std::size_t left = size; left > 1; --left) std::swap(order[left - 1], order[Index(left)]);
+  return order;
 }
 
 double Rng::Normal() {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "skidpad/base/geometry.h"
 
@@ -30,6 +31,8 @@ class Rng {
   bool Chance(double probability) { return Uniform() < probability; }
   double Sign() { return Chance(0.5) ? 1 : -1; }
   double Normal();
+  // 0 to `size` - 1, shuffled.
+  std::vector<std::size_t> Permutation(std::size_t size);
 
  private:
   std::uint64_t state_;

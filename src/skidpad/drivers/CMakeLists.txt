@@ -1,6 +1,8 @@
 skidpad_layer(drivers
-  SOURCES camera_model.cpp domain.cpp lessons.cpp model_card.cpp planner.cpp preparation.cpp reference.cpp
+  SOURCES calibration.cpp camera_model.cpp domain.cpp lessons.cpp model_card.cpp planner.cpp
+          planner_tuning.cpp preparation.cpp recordings.cpp reference.cpp
           speed_plan.cpp starter_card.cpp subject.cpp training.cpp
-  USES sim nn)
+  USES learn search sim stats)
+skidpad_embed(skidpad_drivers planner.toml)
 set_source_files_properties(subject.cpp PROPERTIES
   COMPILE_DEFINITIONS SKIDPAD_SOURCE_MODELS="${PROJECT_SOURCE_DIR}/models")

@@ -7,26 +7,42 @@
 namespace skidpad {
 namespace {
 
-// Three moving averages come close to a Gaussian, in linear time. The ends repeat.
+// Three moving averages come close to a Gaussian, in linear time. The ends repeat. The window's
+// outer values count in part, so the result is continuous in `deviation`.
 template <class Value>
 std::vector<Value> Smooth(std::vector<Value> values, double deviation) {
-  const auto reach =
-      static_cast<std::ptrdiff_t>(std::lround((std::sqrt(4 * deviation * deviation + 1) - 1) / 2));
-  const std::ptrdiff_t count = std::ssize(values);
-  const auto at = [&](std::ptrdiff_t i) {
-    return values[std::clamp<std::ptrdiff_t>(i, 0, count - 1)];
-  };
-  std::vector<Value> smoothed(values.size());
+  const double half_width = (std::sqrt(4 * deviation * deviation + 1) - 1) / 2;
+  const auto reach = static_cast<std::size_t>(half_width);
+  const double part = half_width - static_cast<double>(reach);
+  const double scale = 1 / (2 * half_width + 1);
+  std::vector<Value> padded;
   for (int pass = 0; pass < 3; ++pass) {
+    padded.assign(reach + 1, values.front());
+    padded.insert(padded.end(), values.begin(), values.end());
+    padded.insert(padded.end(), reach + 1, values.back());
     Value sum{};
-    for (std::ptrdiff_t i = -reach; i <= reach; ++i) sum = sum + at(i);
-    for (std::ptrdiff_t i = 0; i < count; ++i) {
-      smoothed[i] = sum * (1 / static_cast<double>(2 * reach + 1));
-      sum = sum + (at(i + reach + 1) - at(i - reach));
+    for (std::size_t i = 1; i <= 2 * reach + 1; ++i) sum = sum + padded[i];
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const Value next = padded[i + 2 * reach + 2];
+      values[i] = (sum + (padded[i] + next) * part) * scale;
+      sum = sum + (next - padded[i + 1]);
     }
-    values.swap(smoothed);
   }
   return values;
+}
+
+// risk^exponent, to within 1/1024 in the exponent. Square roots round alike on every machine, and
+// std::pow does not.
+double RiskFactor(double risk, double exponent) {
+  double factor = 1;
+  double left = std::abs(exponent);
+  double power = risk * risk;
+  for (int bit = -1; bit <= 10; ++bit, power = std::sqrt(power)) {
+    if (left < std::ldexp(1, -bit)) continue;
+    left -= std::ldexp(1, -bit);
+    factor *= power;
+  }
+  return exponent < 0 ? 1 / factor : factor;
 }
 
 class Planner final : public Driver {
@@ -34,11 +50,8 @@ class Planner final : public Driver {
   explicit Planner(const PlannerTuning& tuning) : tuning_(tuning) {}
 
   void Start(const Task& task) override {
-    const double grip_mps2 = task.risk * kGravityMps2;
-    speeds_ =
-        SpeedPlan(*task.scene.road, {task.speed_limit_mps, tuning_.cornering_share * grip_mps2,
-                                     tuning_.braking_share * grip_mps2, tuning_.curvature_reach_m});
-    PlanLine(task.scene);
+    PlanLine(task.scene, RiskFactor(task.risk, tuning_.cut_risk_exponent));
+    PlanSpeed(task);
   }
 
   Controls Act(const Observation& observation) override {
@@ -52,36 +65,56 @@ class Planner final : public Driver {
         Lerp(line_[before], line_[before + 1], index - static_cast<double>(before)));
     // The sine of the bearing: near enough to the angle up to full lock, and exact arithmetic.
     const double bearing = target.y / (Norm(target) + 1e-9);
+    const double lack_mps =
+        speeds_.At(observation.place.along_m + tuning_.speed_lead_s * state.speed_mps) -
+        state.speed_mps;
     return {tuning_.steering_gain * bearing,
-            tuning_.pedal_per_mps * (speeds_.At(observation.place.along_m) - state.speed_mps)};
+            lack_mps * (lack_mps > 0 ? tuning_.throttle_per_mps : tuning_.brake_per_mps)};
   }
 
  private:
   // The line runs straight on beyond both ends of the road.
   static constexpr int kLeadM = 40;
 
-  void PlanLine(const Scene& scene) {
+  void PlanLine(const Scene& scene, double cut_scale) {
     std::vector<Pose> poses;
     for (int metre = -kLeadM; metre < 0; ++metre) poses.push_back(scene.road->PoseAt(metre));
     std::ranges::copy(scene.road->EveryMetre(), std::back_inserter(poses));
     for (int metre = 0; metre < kLeadM; ++metre)
       poses.push_back({poses.back().ToWorld({1, 0}), poses.back().forward});
-
+    const double inward = scene.layout.driving_side == Side::kRight ? 1 : -1;
     line_.clear();
-    for (const Pose& pose : poses)
-      line_.push_back(pose.ToWorld({0, scene.layout.lane_centre_left_m()}));
+    for (const Pose& pose : poses) {
+      line_.push_back(
+          pose.ToWorld({0, scene.layout.lane_centre_left_m() + inward * tuning_.line_shift_m}));
+    }
+
     const std::vector<Vec2> smoothed = Smooth(line_, tuning_.line_smoothing_m);
     std::vector<double> cuts_m(poses.size());
     for (std::size_t i = 0; i < poses.size(); ++i)
       cuts_m[i] = Cross(poses[i].forward, smoothed[i] - line_[i]);
     const std::vector<double> slow_cuts_m = Smooth(cuts_m, tuning_.line_smoothing_m);
-
-    const double inward = scene.layout.driving_side == Side::kRight ? 1 : -1;
     for (std::size_t i = 0; i < poses.size(); ++i) {
-      const double cut_m = cuts_m[i] - tuning_.line_recentring * slow_cuts_m[i];
+      const double cut_m = cut_scale * (cuts_m[i] - tuning_.line_recentring * slow_cuts_m[i]);
       const double limit_m = cut_m * inward > 0 ? tuning_.max_inward_m : tuning_.max_outward_m;
       line_[i] = line_[i] + LeftOf(poses[i].forward) * (cut_m * limit_m / Norm({cut_m, limit_m}));
     }
+  }
+
+  void PlanSpeed(const Task& task) {
+    std::vector<double> curvatures(line_.size() - 2 * kLeadM);
+    for (std::size_t i = 0; i < curvatures.size(); ++i) {
+      const Vec2 before = line_[i + kLeadM] - line_[i + kLeadM - 1];
+      const Vec2 after = line_[i + kLeadM + 1] - line_[i + kLeadM];
+      const double squared = std::max(Dot(before, after), 0.01);
+      curvatures[i] = Cross(before, after) / (squared * std::sqrt(squared));
+    }
+    const double grip_mps2 = RiskFactor(task.risk, tuning_.grip_risk_exponent) * kGravityMps2;
+    const double braking_mps2 = tuning_.braking_share * grip_mps2;
+    constexpr double kCrawlMps = 3;  // So that it always reaches the finish.
+    speeds_ = SpeedPlan(Smooth(std::move(curvatures), tuning_.curvature_smoothing_m),
+                        {task.speed_limit_mps, tuning_.cornering_share * grip_mps2, braking_mps2},
+                        std::max(kCrawlMps, std::sqrt(2 * braking_mps2 * tuning_.stop_beyond_m)));
   }
 
   PlannerTuning tuning_;

@@ -1,32 +1,54 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
+#include <span>
+#include <string>
 
 #include "skidpad/sim/driver.h"
 
 namespace skidpad {
 
-// How the planner drives. The defaults imitate BeamNG.AI.
+// How the planner drives. docs/planner.md explains each value.
 struct PlannerTuning {
-  // Its line is the lane's centre, smoothed, which cuts towards the inside of bends.
-  double line_smoothing_m = 9.2;
-  double line_recentring = 0.28;  // The share of that cut's slow average that is taken back.
-  double max_inward_m = 0.19;     // Towards the oncoming lane.
-  double max_outward_m = 2.33;
+  double line_smoothing_m = 0;
+  double line_recentring = 0;
+  double line_shift_m = 0;
+  double max_inward_m = 0;
+  double max_outward_m = 0;
+  double cut_risk_exponent = 0;
+  double cornering_share = 0;
+  double braking_share = 0;
+  double grip_risk_exponent = 0;
+  double curvature_smoothing_m = 0;
+  double stop_beyond_m = 0;
+  double speed_lead_s = 0;
+  double throttle_per_mps = 0;
+  double brake_per_mps = 0;
+  double steering_gain = 0;
+  double look_ahead_s = 0;
+  double min_look_ahead_m = 0;
 
-  // Its speed comes from these shares of risk times g.
-  double cornering_share = 0.75;
-  double braking_share = 0.30;
-  double curvature_reach_m = 5;
-  double pedal_per_mps = 0.10;
-
-  // It steers by the bearing to a point on its line.
-  double steering_gain = 1.55;
-  double look_ahead_s = 0.54;
-  double min_look_ahead_m = 4.5;
+  bool operator==(const PlannerTuning&) const = default;
 };
 
+struct PlannerParameter {
+  std::string_view name;
+  double PlannerTuning::* value;
+  Interval range;
+};
+std::span<const PlannerParameter> PlannerParameters();
+
+// Fitted to BeamNG.AI.
+const PlannerTuning& BundledPlannerTuning();
+// The middle of every range, which knows no recorded drive.
+PlannerTuning UnfittedPlannerTuning();
+
+// A planner's TOML file.
+PlannerTuning ReadPlannerTuning(const std::filesystem::path& path);
+std::string ToText(const PlannerTuning& tuning);
+
 // A driver that knows the whole road, and slows for bends according to the task's risk.
-std::unique_ptr<Driver> MakePlanner(const PlannerTuning& tuning = {});
+std::unique_ptr<Driver> MakePlanner(const PlannerTuning& tuning = BundledPlannerTuning());
 
 }  // namespace skidpad

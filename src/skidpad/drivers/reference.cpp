@@ -15,7 +15,7 @@ class ReferenceDriver final : public Driver {
     task_ = &task;
     const double cornering_mps2 = slows_for_bends_ ? 0.4 * kGravityMps2 : 1e9;
     speeds_ =
-        SpeedPlan(*task.scene.road, {task.speed_limit_mps, cornering_mps2, 0.2 * kGravityMps2, 3});
+        SpeedPlan(*task.scene.road, {task.speed_limit_mps, cornering_mps2, 0.2 * kGravityMps2}, 3);
   }
 
   Controls Act(const Observation& observation) override {

@@ -20,9 +20,8 @@ bool IsBuiltin(const std::string& driver) {
   return std::ranges::count(kBuiltinDrivers, driver) > 0;
 }
 
-fs::path BundledModels() {
-  const char* chosen = std::getenv("SKIDPAD_MODELS");
-  return chosen != nullptr ? chosen : SKIDPAD_SOURCE_MODELS;
+bool IsPlannerFile(const fs::path& driver) {
+  return Lowercase(driver.extension().string()) == ".toml";
 }
 
 fs::path Absolute(const fs::path& path) {
@@ -39,10 +38,15 @@ Domain Subject::DomainWith(std::span<const Fields> overrides) const {
   return WithLayers(default_domain, layers);
 }
 
+fs::path BundledModels() {
+  const char* chosen = std::getenv("SKIDPAD_MODELS");
+  return chosen != nullptr ? chosen : SKIDPAD_SOURCE_MODELS;
+}
+
 std::string Subject::Label() const { return fs::path(name.driver).filename().string(); }
 
 std::optional<fs::path> ModelPathOf(const std::string& driver) {
-  if (driver == "planner") return std::nullopt;
+  if (driver == "planner" || IsPlannerFile(driver)) return std::nullopt;
   if (IsBuiltin(driver)) return BundledModels() / (driver + ".onnx");
   std::error_code ignored;
   if (!fs::exists(driver, ignored)) {
@@ -59,8 +63,10 @@ Subject LoadSubject(const SubjectName& name) {
   if (!path) {
     if (!name.card.empty())
       throw InputError("--card = {}: the planner has no model card", name.card.string());
-    subject.sha256 = Sha256(name.driver);
-    subject.new_driver = [] { return MakePlanner(); };
+    subject.planner =
+        IsPlannerFile(name.driver) ? ReadPlannerTuning(name.driver) : BundledPlannerTuning();
+    subject.sha256 = Sha256(ToText(*subject.planner));
+    subject.new_driver = [tuning = *subject.planner] { return MakePlanner(tuning); };
     subject.chooses_speed = true;
     subject.default_domain.speed_limit_kmh = 70;
     return subject;

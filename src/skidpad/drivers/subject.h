@@ -7,12 +7,13 @@
 
 #include "skidpad/drivers/camera_model.h"
 #include "skidpad/drivers/domain.h"
+#include "skidpad/drivers/planner.h"
 
 namespace skidpad {
 
 // How a subject is found.
 struct SubjectName {
-  std::string driver;          // "planner", a bundled network, or the path of a model.
+  std::string driver;          // A built-in driver, or the path of a model or of a planner's file.
   std::filesystem::path card;  // Empty for the one beside the model.
 };
 
@@ -24,6 +25,7 @@ struct Subject {
   std::function<std::unique_ptr<Simulator>()> new_simulator = MakeBuiltinSimulator;
   bool chooses_speed = false;
   std::shared_ptr<const CameraModel> model;  // Null for a driver without a network.
+  std::optional<PlannerTuning> planner;
 
   // Its own operating domain, with `overrides` on top.
   [[nodiscard]] Domain DomainWith(std::span<const Fields> overrides) const;
@@ -36,6 +38,9 @@ struct Subject {
 };
 
 Subject LoadSubject(const SubjectName& name);
+
+// The folder of the models that come with skidpad.
+std::filesystem::path BundledModels();
 
 // The model's file, if the driver has one. Throws for a name that is neither known nor a file.
 std::optional<std::filesystem::path> ModelPathOf(const std::string& driver);

@@ -1,2 +1,5 @@
-skidpad_layer(report SOURCES drive_exhibit.cpp page.cpp svg.cpp USES drivers run LIBRARIES pantor::inja)
-skidpad_embed(skidpad_report page.html page.css page.js)
+skidpad_layer(report
+  SOURCES charts.cpp drive_exhibit.cpp page.cpp results_table.cpp svg.cpp
+  USES drivers run
+  LIBRARIES pantor::inja)
+skidpad_embed(skidpad_report page.html page.css page.js table.html)

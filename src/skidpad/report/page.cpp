@@ -15,6 +15,9 @@ namespace {
 constexpr std::string_view kTemplate =
 #include "page.html.inc"
     ;
+constexpr std::string_view kTableTemplate =
+#include "table.html.inc"
+    ;
 constexpr std::string_view kStyle =
 #include "page.css.inc"
     ;
@@ -98,19 +101,27 @@ Json ToJson(Page::Table table) {
           {"rows", table.rows}};
 }
 
-}  // namespace
-
-std::string ToMarkdown(const Page::Table& table) {
-  std::string text = fmt::format("### {}\n\n{}\n\n| {} |\n|", table.title, table.note,
-                                 fmt::join(table.header, " | "));
-  for (std::size_t i = 0; i < table.header.size(); ++i) text += "---|";
-  for (const auto& row : table.rows) text += fmt::format("\n| {} |", fmt::join(row, " | "));
-  return text + '\n';
+Json ToJson(const Page::Section& section, Markup& markup) {
+  Json data{{"title", Plain(section.title)},
+            {"note", Plain(section.note)},
+            {"panel_px", section.panel_px},
+            {"panels", Json::array()},
+            {"strips", Json::array()}};
+  for (const Page::Section::Panel& panel : section.panels)
+    data["panels"].push_back({{"caption", Plain(panel.caption)}, {"svg", markup.Token(panel.svg)}});
+  for (const Page::Section::Strip& strip : section.strips) {
+    Json pictures = Json::array();
+    for (const auto& picture : strip.pictures) {
+      pictures.push_back({{"caption", Plain(picture.caption)},
+                          {"jpeg", markup.Token(Base64(picture.jpeg))},
+                          {"marked", picture.marked}});
+    }
+    data["strips"].push_back({{"caption", Plain(strip.caption)}, {"pictures", pictures}});
+  }
+  return data;
 }
 
-std::string RenderPage(const Page& page, const Findings& findings, const CaseRunner& runner,
-                       int threads) {
-  Markup markup;
+Json ToJson(const Page& page, Markup& markup) {
   Json data{{"style", markup.Token(std::string(kStyle))},
             {"script", markup.Token(std::string(kScript))},
             {"subject", Plain(page.subject)},
@@ -118,17 +129,14 @@ std::string RenderPage(const Page& page, const Findings& findings, const CaseRun
             {"passed", page.passed.value_or(false)},
             {"verdict", Plain(page.verdict)},
             {"input_png", Base64(page.input_png)}};
-  for (const char* list :
-       {"notes", "figures", "settings", "maps", "failures", "excused", "tables", "gallery"})
+  for (const char* list : {"notes", "figures", "settings", "maps", "failures", "excused", "tables",
+                           "sections", "detail_tables", "gallery"})
     data[list] = Json::array();
   for (const std::string& note : page.notes) data["notes"].push_back(Plain(note));
   for (const Page::Figure& figure : page.figures)
     data["figures"].push_back({{"value", Plain(figure.value)}, {"label", Plain(figure.label)}});
   for (const auto& [name, value] : page.settings)
     data["settings"].push_back({{"name", Plain(name)}, {"value", Plain(value)}});
-  for (std::size_t i = 0; i < findings.maps.size() && findings.total.simulations > 0; ++i) {
-    data["maps"].push_back(markup.Token(FeatureMapSvg(findings.maps[i], findings.grids[i])));
-  }
   for (const Page::Table& table : page.tables) data["tables"].push_back(ToJson(table));
   for (const auto& [caption, exhibit] : page.gallery) {
     data["gallery"].push_back(
@@ -136,6 +144,35 @@ std::string RenderPage(const Page& page, const Findings& findings, const CaseRun
          {"picture", Base64(EncodePng(exhibit.picture))},
          {"view", Base64(exhibit.moments.at(0).jpeg)},
          {"from_above", markup.Token(TopViewSvg(exhibit, /*close_up=*/true))}});
+  }
+  for (const Page::Section& section : page.sections)
+    data["sections"].push_back(ToJson(section, markup));
+  for (const Page::Table& table : page.detail_tables)
+    data["detail_tables"].push_back(ToJson(table));
+  return data;
+}
+
+std::string Render(const Json& data, const Markup& markup) {
+  inja::Environment templates;
+  templates.set_html_autoescape(true);
+  templates.set_trim_blocks(true);
+  templates.include_template("table", templates.parse(kTableTemplate));
+  return markup.Expand(templates.render(kTemplate, data));
+}
+
+}  // namespace
+
+std::string RenderPage(const Page& page) {
+  Markup markup;
+  return Render(ToJson(page, markup), markup);
+}
+
+std::string RenderPage(const Page& page, const Findings& findings, const CaseRunner& runner,
+                       int threads) {
+  Markup markup;
+  Json data = ToJson(page, markup);
+  for (std::size_t i = 0; i < findings.maps.size() && findings.total.simulations > 0; ++i) {
+    data["maps"].push_back(markup.Token(FeatureMapSvg(findings.maps[i], findings.grids[i])));
   }
   for (const DistinctFailure* failure : CommonestFirst(findings.excused))
     data["excused"].push_back(Summary(*failure, findings));
@@ -151,10 +188,7 @@ std::string RenderPage(const Page& page, const Findings& findings, const CaseRun
         return true;
       });
 
-  inja::Environment templates;
-  templates.set_html_autoescape(true);
-  templates.set_trim_blocks(true);
-  return markup.Expand(templates.render(kTemplate, data));
+  return Render(data, markup);
 }
 
 }  // namespace skidpad

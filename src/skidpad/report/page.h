@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "skidpad/report/results_table.h"
 #include "skidpad/run/findings.h"
 
 namespace skidpad {
@@ -15,11 +16,27 @@ struct Page {
     std::string label;
   };
 
-  struct Table {
+  using Table = ResultsTable;
+  // A grid of drawings, or rows of pictures, under a heading.
+  struct Section {
+    struct Panel {
+      std::string caption;
+      std::string svg;  // Taken as it is, so its maker escapes the text in it.
+    };
+    struct Strip {
+      struct Picture {
+        std::string caption;
+        std::string jpeg;
+        bool marked = false;
+      };
+      std::string caption;
+      std::vector<Picture> pictures;
+    };
     std::string title;
     std::string note;
-    std::vector<std::string> header;
-    std::vector<std::vector<std::string>> rows;
+    std::vector<Panel> panels;
+    std::vector<Strip> strips;
+    int panel_px = 420;  // The least width of a panel.
   };
 
   std::string subject;
@@ -28,13 +45,16 @@ struct Page {
   std::vector<std::string> notes;
   std::vector<Figure> figures;
   std::vector<Table> tables;
+  std::vector<Section> sections;
+  std::vector<Table> detail_tables;  // After the sections.
   std::vector<std::pair<std::string, Exhibit>>
       gallery;            // Captioned, with a picture and one moment each.
   std::string input_png;  // What the model receives, if it has a camera.
   std::vector<std::pair<std::string, std::string>> settings;
 };
 
-std::string ToMarkdown(const Page::Table& table);
+// For a report without a run of its own.
+std::string RenderPage(const Page& page);
 
 // One HTML file that needs no server or network. Runs each distinct failure again to show it.
 std::string RenderPage(const Page& page, const Findings& findings, const CaseRunner& runner,

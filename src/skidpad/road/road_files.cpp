@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "skidpad/base/files.h"
+#include "skidpad/base/json_lines.h"
 #include "skidpad/base/text.h"
 #include "skidpad/road/csv_roads.h"
 #include "skidpad/road/road.h"
@@ -13,19 +15,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kMaxEntryBytes = 32 * kMegabyte;
 // A file that starts with this many unreadable entries is taken not to hold roads.
 constexpr std::size_t kMaxLeadingProblems = 100;
 
-// Keys match in any letter case, with or without underscores. Null counts as missing.
 const Json* Find(const Json* object, std::initializer_list<std::string_view> names) {
-  if (object == nullptr || !object->is_object()) return nullptr;
   for (const std::string_view name : names) {
-    for (const auto& [key, value] : object->get_ref<const Json::object_t&>()) {
-      std::string bare = NormalName(key);
-      std::erase(bare, '_');
-      if (bare == name && !value.is_null()) return &value;
-    }
+    if (const Json* value = object != nullptr ? FindMember(*object, name) : nullptr) return value;
   }
   return nullptr;
 }
@@ -44,6 +39,8 @@ void ReadLabels(const Json& entry, const std::string& where, RoadRecord& record)
                        Excerpt(ToText(*size)), kMapSizesM.low, kMapSizesM.high);
     }
   }
+  if (const Json* source = Find(&entry, {"source"}); source != nullptr && source->is_string())
+    record.source = source->get<std::string>();
   const Json* sdc_info = Find(Find(&entry, {"metadata"}), {"testinfo"});
   const Json* labels = sdc_info != nullptr ? sdc_info : &entry;
   const Json* outcome = Find(labels, {"outcome", "testoutcome"});
@@ -64,10 +61,7 @@ class EntryReader {
     const std::string where = fmt::format("{}, line {}", path_.string(), line);
     Json entry;
     try {
-      if (text.size() > kMaxEntryBytes) {
-        throw InputError("{}: one entry may take up to {} MB", where, kMaxEntryBytes / kMegabyte);
-      }
-      entry = ParseJson(text, where);
+      entry = ParseJsonEntry(text, where);
     } catch (const InputError& error) {
       Hold({.id = NextId(), .problem = error.what()});
       return;
@@ -129,97 +123,11 @@ class EntryReader {
   bool found_road_ = false;
 };
 
-// Cuts a JSON text into entries without holding more than one: the items of a list of roads, or
-// else the values that follow one another.
-class EntrySplitter {
- public:
-  EntrySplitter(std::istream& stream, std::size_t line) : buffer_(*stream.rdbuf()), line_(line) {}
-
-  void Run(EntryReader& reader, const fs::path& path) {
-    SkipBlanks();
-    if (buffer_.sgetc() == '[') {
-      Advance();
-      SkipBlanks();
-      if (buffer_.sgetc() == ']') return;
-      const std::size_t first_line = line_;
-      const std::string first =
-          buffer_.sgetc() == '{' ? CutValue("", /*may_be_one_line=*/false) : "";
-      if (first.empty() || IsPoint(first)) {  // One road, as a bare list of points.
-        reader.Take(
-            CutValue(first.empty() ? "[" : "[" + first + (buffer_.sgetc() == ']' ? "" : ","),
-                     /*may_be_one_line=*/false),
-            first_line);
-      } else {
-        reader.Take(first, first_line);
-        while (buffer_.sgetc() != ']') {
-          if (buffer_.sgetc() == EOF) {
-            throw InputError("{}, line {}: the list is cut off before its ']'", path.string(),
-                             line_);
-          }
-          TakeValue(reader, /*may_be_one_line=*/false);
-        }
-        Advance();
-        SkipBlanks();
-      }
-    }
-    while (buffer_.sgetc() != EOF) TakeValue(reader, /*may_be_one_line=*/true);
-  }
-
- private:
-  char Advance() {
-    const auto letter = static_cast<char>(buffer_.sbumpc());
-    if (letter == '\n' || (letter == '\r' && buffer_.sgetc() != '\n')) ++line_;
-    return letter;
-  }
-
-  // Also skips comment lines and Markdown fences.
-  void SkipBlanks() {
-    const auto next_is = [&](std::string_view letters) {
-      return letters.find(static_cast<char>(buffer_.sgetc())) != std::string_view::npos;
-    };
-    for (bool in_comment = false; buffer_.sgetc() != EOF; Advance()) {
-      in_comment = (in_comment || next_is("#/`")) && !next_is("\r\n");
-      if (!in_comment && !next_is(" \t\r\n,\x1a")) return;
-    }
-  }
-
-  void TakeValue(EntryReader& reader, bool may_be_one_line) {
-    const std::size_t first_line = line_;
-    reader.Take(CutValue("", may_be_one_line), first_line);
-  }
-
-  // The rest of the value that `text` starts.
-  std::string CutValue(std::string text, bool may_be_one_line) {
-    JsonScanner scanner;
-    for (const char letter : text) scanner.Take(letter);
-    while (buffer_.sgetc() != EOF) {
-      const char letter = Advance();
-      if (text.size() <= kMaxEntryBytes) text.push_back(letter);
-      scanner.Take(letter);
-      const bool line_ends = letter == '\n' || letter == '\r';
-      if (scanner.depth() <= 0 &&
-          (line_ends || (!scanner.in_string() && (letter == '}' || letter == ']'))))
-        break;
-      // A damaged line of JSON Lines must not swallow the next road.
-      if (line_ends && may_be_one_line && buffer_.sgetc() == '{' && IsOneLine(text)) break;
-    }
-    SkipBlanks();
-    return text;
-  }
-
-  static bool IsPoint(std::string_view text) {
-    if (text.size() > 1000) return false;
-    const Json value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
-    return Find(&value, {"x"}) != nullptr && Find(&value, {"roadpoints"}) == nullptr;
-  }
-
-  static bool IsOneLine(std::string_view text) {
-    return Trim(text).find_first_of("\r\n") == std::string_view::npos;
-  }
-
-  std::streambuf& buffer_;
-  std::size_t line_;
-};
+bool IsPoint(std::string_view text) {
+  if (text.size() > 1000) return false;
+  const Json value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  return Find(&value, {"x"}) != nullptr && Find(&value, {"roadpoints"}) == nullptr;
+}
 
 void ReadRoadFile(const fs::path& path, const RoadVisitor& visit) {
   const std::unique_ptr<std::istream> stream = OpenText(path);
@@ -233,7 +141,8 @@ void ReadRoadFile(const fs::path& path, const RoadVisitor& visit) {
     return;
   }
   EntryReader reader(path, visit);
-  EntrySplitter(*stream, line).Run(reader, path);
+  SplitJsonEntries(*stream, path, line, IsPoint,
+                   [&](std::string_view text, std::size_t at) { reader.Take(text, at); });
   reader.Finish();
 }
 
@@ -281,6 +190,20 @@ void ReadRoads(const fs::path& path, const RoadVisitor& visit) {
   if (!found_road) {
     throw InputError("{}: the folder has no .json, .jsonl or .csv file of roads", path.string());
   }
+}
+
+void ReadRoadsOfSource(const fs::path& path, const std::string& source, const RoadVisitor& visit) {
+  std::set<std::string> seen;
+  ReadRoads(path, [&](RoadRecord record) {
+    if (!record.source.empty() && (seen.size() < 20 || record.source == source))
+      seen.insert(record.source);
+    if (source.empty() || record.source == source) visit(std::move(record));
+  });
+  if (source.empty() || seen.contains(source)) return;
+  throw InputError(
+      "{}: no road has the source '{}'. {}", path.string(), Excerpt(source),
+      seen.empty() ? "None has a source."
+                   : SuggestName(source, std::vector<std::string_view>(seen.begin(), seen.end())));
 }
 
 std::vector<RoadRecord> ReadRoads(const fs::path& path) {

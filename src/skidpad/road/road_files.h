@@ -23,6 +23,7 @@ struct RoadRecord {
   std::optional<double> duration_s;
   // Why this entry could not be read, with its place. The other roads are unaffected.
   std::string problem;
+  std::string source;  // The file's name for the set-up that the verdict comes from.
 };
 
 using RoadVisitor = std::function<void(RoadRecord)>;
@@ -31,6 +32,9 @@ using RoadVisitor = std::function<void(RoadRecord)>;
 // formats. Throws an InputError if there is no road at all.
 void ReadRoads(const std::filesystem::path& path, const RoadVisitor& visit);
 std::vector<RoadRecord> ReadRoads(const std::filesystem::path& path);
+// Only those whose `source` is this, unless it is empty.
+void ReadRoadsOfSource(const std::filesystem::path& path, const std::string& source,
+                       const RoadVisitor& visit);
 
 // A list of [x, y] pairs or of {x, y} objects. Errors start with `where`.
 std::vector<Vec2> PointsFromJson(const Json& list, const std::string& where);

@@ -1,2 +1,1 @@
-add_library(skidpad_search INTERFACE)
-target_link_libraries(skidpad_search INTERFACE skidpad_base)
+skidpad_layer(search SOURCES evolution_strategy.cpp USES base)

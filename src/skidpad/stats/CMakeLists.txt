@@ -1,2 +1,4 @@
-skidpad_layer(stats SOURCES intervals.cpp rank_tests.cpp regression.cpp USES base
+skidpad_layer(stats 
+  SOURCES classification.cpp intervals.cpp rank_tests.cpp regression.cpp summary.cpp
+  USES base
   LIBRARIES skidpad_boost)

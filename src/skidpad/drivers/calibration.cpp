@@ -1,0 +1,218 @@
+#include "skidpad/drivers/calibration.h"
+
+#include "skidpad/base/order.h"
+#include "skidpad/base/parallel.h"
+#include "skidpad/search/evolution_strategy.h"
+#include "skidpad/stats/classification.h"
+#include "skidpad/stats/summary.h"
+
+namespace skidpad {
+namespace {
+
+struct Comparison {
+  bool recorded_failure = false;
+  bool failed = false;
+  bool cut_inside = false;
+  double departure_m = 0;  // Of the body's outermost point, beyond the lane's edge.
+  double excess_m = 0;     // Of the car's centre, beyond the offset at which it fails.
+  std::optional<double> lateral_error_m;
+  std::optional<double> speed_error_mps;
+};
+
+void ComparePaths(const std::vector<PathPoint>& path, const Drive& drive, Comparison& comparison) {
+  std::vector<double> lateral;
+  std::vector<double> speed;
+  auto sample = drive.samples.begin();
+  for (const PathPoint& point : path) {
+    while (sample != drive.samples.end() && sample->place.along_m < point.along_m) ++sample;
+    if (sample == drive.samples.end()) break;
+    lateral.push_back(std::abs(sample->place.left_m - point.left_m));
+    if (point.speed_mps) speed.push_back(std::abs(sample->state.speed_mps - *point.speed_mps));
+  }
+  if (!lateral.empty()) comparison.lateral_error_m = Mean(lateral);
+  if (!speed.empty()) comparison.speed_error_mps = Mean(speed);
+}
+
+Comparison Compare(const PlannerTuning& tuning, const Recording& recording, const Domain& domain) {
+  const Drive drive = DriveRegardless(tuning, recording.road, domain);
+  const auto offset_m = [&](const DriveSample& sample) {
+    return sample.place.left_m - domain.layout.lane_centre_left_m();
+  };
+  const auto outside = std::ranges::find_if(drive.samples, [&](const DriveSample& sample) {
+    return sample.oob_share > domain.oob_tolerance;
+  });
+  Comparison comparison{
+      .recorded_failure = recording.failed,
+      .failed = outside != drive.samples.end() || drive.end != DriveEnd::kFinished,
+      .departure_m = -drive.MinMarginM()};
+  if (outside != drive.samples.end()) {
+    comparison.cut_inside =
+        offset_m(*outside) * recording.road->CurvatureAt(outside->place.along_m - 5, 10) > 0;
+  }
+  const Footprint body = MakeCar(domain.car).body;
+  for (const DriveSample& sample : drive.samples)
+    comparison.excess_m = std::max(comparison.excess_m, std::abs(offset_m(sample)));
+  comparison.excess_m -=
+      domain.layout.lane_width_m / 2 + (domain.oob_tolerance - 0.5) * (body.left_m + body.right_m);
+  ComparePaths(recording.path, drive, comparison);
+  return comparison;
+}
+
+std::vector<double> Known(const std::vector<Comparison>& comparisons,
+                          std::optional<double> Comparison::* error, double cap = 1e9) {
+  std::vector<double> known;
+  for (const Comparison& comparison : comparisons) {
+    if (comparison.*error) known.push_back(std::min(cap, *(comparison.*error)));
+  }
+  return known;
+}
+
+double Knob(const char* name, double fallback) {
+  const char* text = std::getenv(name);
+  return text ? std::atof(text) : fallback;
+}
+
+double Cost(const std::vector<Comparison>& comparisons, double failure_rate) {
+  // Some verdicts follow from nothing in the road, so none is taken as certain.
+  const double log_loss = Mean(Column(comparisons, [](const Comparison& one) {
+    const double chance = 0.05 + 0.9 * Sigmoid(one.excess_m / Knob("KT", 0.4));
+    return -std::log(one.recorded_failure ? chance : 1 - chance);
+  }));
+  // Where single failures cannot be foreseen, the log loss alone is best served by never failing.
+  const double own_rate =
+      Mean(Column(comparisons, [](const Comparison& one) { return Sigmoid(one.excess_m / 0.15); }));
+  return log_loss + Knob("KR", 3) * std::pow(std::sqrt(own_rate) - std::sqrt(failure_rate), 2) +
+         Knob("KL", 0.6) * Mean(Known(comparisons, &Comparison::lateral_error_m, 1.5)) +
+         Knob("KS", 0.15) * Mean(Known(comparisons, &Comparison::speed_error_mps));
+}
+
+// Each parameter's range is 0 to 1 for the search.
+PlannerTuning TuningAt(const std::vector<double>& point) {
+  PlannerTuning tuning;
+  for (std::size_t i = 0; i < point.size(); ++i) {
+    const PlannerParameter& parameter = PlannerParameters()[i];
+    const double value =
+        std::lerp(parameter.range.low, parameter.range.high, std::clamp(point[i], 0.0, 1.0));
+    tuning.*parameter.value = std::round(value * 1000) / 1000;
+  }
+  return tuning;
+}
+
+std::vector<double> PointOf(const PlannerTuning& tuning) {
+  return Column(PlannerParameters(), [&](const PlannerParameter& parameter) {
+    return (tuning.*parameter.value - parameter.range.low) /
+           (parameter.range.high - parameter.range.low);
+  });
+}
+
+Fidelity FidelityOf(const std::vector<Comparison>& comparisons) {
+  Fidelity fidelity{.roads = comparisons.size()};
+  std::vector<bool> verdicts;
+  for (const Comparison& one : comparisons) {
+    verdicts.push_back(one.recorded_failure);
+    fidelity.recorded_failures += one.recorded_failure ? 1 : 0;
+    fidelity.failures += one.failed ? 1 : 0;
+    fidelity.inside_failures += one.cut_inside ? 1 : 0;
+  }
+  fidelity.auc = AreaUnderRoc(Column(comparisons, &Comparison::departure_m), verdicts);
+  fidelity.agreement = Mean(Column(
+      comparisons, [](const Comparison& one) { return one.failed == one.recorded_failure; }));
+  const std::vector<double> lateral = Known(comparisons, &Comparison::lateral_error_m);
+  const std::vector<double> speed = Known(comparisons, &Comparison::speed_error_mps);
+  fidelity.paths = lateral.size();
+  if (!lateral.empty()) fidelity.lateral_error_m = Mean(lateral);
+  if (!speed.empty()) fidelity.speed_error_mps = Mean(speed);
+  return fidelity;
+}
+
+}  // namespace
+
+Drive DriveRegardless(const PlannerTuning& tuning, std::shared_ptr<const Road> road,
+                      const Domain& domain) {
+  DriveSettings settings = domain.Driving();
+  settings.oob_tolerance = 1;
+  settings.jitter = 0;
+  return RunDrive({std::move(road), domain.layout}, settings, *MakePlanner(tuning),
+                  *MakeBuiltinSimulator());
+}
+
+PlannerTuning CalibratePlanner(std::span<const RecordingSet> sets,
+                               const CalibrationOptions& options) {
+  Rng rng(options.seed, "calibration");
+  std::vector<double> result = PointOf(options.start);
+  EvolutionStrategy strategy(result, options.step, options.population);
+  const std::vector<double> failure_rates = Column(sets, [](const RecordingSet& set) {
+    return Mean(Column(set.recordings, &Recording::failed));
+  });
+  for (int generation = 0; generation < options.generations; ++generation) {
+    std::vector<std::vector<std::size_t>> drawn;
+    for (const RecordingSet& set : sets) {
+      drawn.push_back(rng.Permutation(set.weight > 0 ? set.recordings.size() : 0));
+      drawn.back().resize(std::min(drawn.back().size(), options.roads_a_set));
+    }
+    const std::vector<std::vector<double>> points = strategy.Ask(rng);
+    strategy.Tell(ParallelMap(points.size(), options.threads, [&](std::size_t candidate) {
+      const PlannerTuning tuning = TuningAt(points[candidate]);
+      double cost = 0;
+      for (const double value : points[candidate])
+        cost += std::pow(value - std::clamp(value, 0.0, 1.0), 2);
+      for (std::size_t i = 0; i < sets.size(); ++i) {
+        std::vector<Comparison> comparisons;
+        for (const std::size_t road : drawn[i])
+          comparisons.push_back(Compare(tuning, sets[i].recordings[road], sets[i].domain));
+        cost += sets[i].weight * Cost(comparisons, failure_rates[i]);
+      }
+      return cost;
+    }));
+    // The mean wanders with each draw of roads, so the last third of its way is averaged.
+    const double share = 1.0 / std::max(1, generation + 1 - options.generations * 2 / 3);
+    for (std::size_t i = 0; i < result.size(); ++i)
+      result[i] = std::lerp(result[i], strategy.mean()[i], share);
+    if (options.on_generation) options.on_generation();
+  }
+  return TuningAt(result);
+}
+
+std::vector<Fidelity> MeasureFidelity(std::span<const RecordingSet> sets,
+                                      const PlannerTuning& tuning, int threads) {
+  std::vector<Fidelity> fidelities;
+  for (const RecordingSet& set : sets) {
+    fidelities.push_back(FidelityOf(ParallelMap(set.recordings.size(), threads, [&](std::size_t i) {
+      return Compare(tuning, set.recordings[i], set.domain);
+    })));
+  }
+  return fidelities;
+}
+
+std::vector<Fidelity> CrossValidatePlanner(std::span<const RecordingSet> sets,
+                                           const CalibrationOptions& options, int folds) {
+  Rng rng(options.seed, "folds");
+  std::vector<std::vector<int>> fold_of;
+  for (const RecordingSet& set : sets) {
+    std::vector<bool> verdicts;
+    for (const Recording& recording : set.recordings) verdicts.push_back(recording.failed);
+    fold_of.push_back(StratifiedFolds(verdicts, folds, rng));
+  }
+  std::vector<std::vector<Comparison>> comparisons(sets.size());
+  for (int fold = 0; fold < folds; ++fold) {
+    std::vector<RecordingSet> others;
+    for (std::size_t i = 0; i < sets.size(); ++i) {
+      others.push_back({sets[i].name, sets[i].domain, sets[i].weight});
+      for (std::size_t k = 0; k < fold_of[i].size(); ++k) {
+        if (fold_of[i][k] != fold) others[i].recordings.push_back(sets[i].recordings[k]);
+      }
+    }
+    const PlannerTuning tuning = CalibratePlanner(others, options);
+    for (std::size_t i = 0; i < sets.size(); ++i) {
+      for (std::size_t k = 0; k < fold_of[i].size(); ++k) {
+        if (fold_of[i][k] == fold)
+          comparisons[i].push_back(Compare(tuning, sets[i].recordings[k], sets[i].domain));
+      }
+    }
+  }
+  std::vector<Fidelity> fidelities(sets.size());
+  std::ranges::transform(comparisons, fidelities.begin(), FidelityOf);
+  return fidelities;
+}
+
+}  // namespace skidpad
