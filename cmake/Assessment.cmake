@@ -1,2 +1,5 @@
 target_sources(skidpad PRIVATE app/assess.cpp)
 target_sources(skidpad_workflows PRIVATE src/skidpad/workflows/assessment_kind.cpp)
+if(BUILD_TESTING)
+  target_sources(skidpad_tests PRIVATE tests/nn/pretrained_test.cpp)
+endif()

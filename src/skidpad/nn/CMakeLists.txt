@@ -1,7 +1,13 @@
 skidpad_layer(nn
-  SOURCES chain.cpp chain_kernels.cpp graph.cpp graph_builder.cpp network.cpp onnx_file.cpp
+  SOURCES chain.cpp chain_kernels.cpp graph.cpp graph_builder.cpp hub.cpp network.cpp
+          onnx_file.cpp resnet.cpp safetensors.cpp
   TORCH_SOURCES chain_compiler.cpp interpreter.cpp onnx_network.cpp ops_elementwise.cpp
                 ops_layers.cpp ops_recurrent.cpp ops_resize.cpp ops_shapes.cpp torch_session.cpp
                 torchscript_network.cpp trainer.cpp
   USES base
   LIBRARIES ONNX::onnx protobuf::libprotobuf skidpad_highway skidpad_boost)
+
+# The program finds Hugging Face's client even when it is started outside the environment.
+find_program(SKIDPAD_PYTHON python3)
+set_source_files_properties(hub.cpp PROPERTIES
+  COMPILE_DEFINITIONS SKIDPAD_BUILD_PYTHON="${SKIDPAD_PYTHON}")
