@@ -60,14 +60,9 @@ std::size_t MaxFailures(const Arguments& arguments) {
 RunSummary RunSearch(const Arguments& arguments,
                      const std::function<RunSummary(const SearchOptions&)>& search) {
   SearchOptions options{.seed = arguments.Seed(),
+                        .budget = arguments.GivenBudget(),
                         .max_failures = MaxFailures(arguments),
                         .run = {arguments.Text("out"), arguments.Threads()}};
-  if (arguments.Has("budget")) {
-    options.budget = Budget::Parse(arguments.Text("budget"));
-    if (!options.budget)
-      arguments.For("budget").Reject(
-          "budget", "must be a count of simulations such as 500, or a time such as 90s, 10m or 3h");
-  }
   const RunSummary summary = [&] {
     ProgressBar progress;
     options.run.on_progress = [&](double share_done, const Tally& tally) {

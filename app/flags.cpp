@@ -90,13 +90,23 @@ std::vector<std::size_t> Arguments::Choices(std::string_view key, Fields::Names 
   return chosen;
 }
 
+std::optional<Budget> Arguments::GivenBudget() const {
+  if (!Has("budget")) return std::nullopt;
+  const std::optional<Budget> budget = Budget::Parse(Text("budget"));
+  if (!budget)
+    For("budget").Reject(
+        "budget", "must be a count of simulations such as 500, or a time such as 90s, 10m or 3h");
+  return budget;
+}
+
 int Arguments::Threads() const {
   return For("threads").Integer("threads", {1, 1024}, AvailableThreads());
 }
 
 std::vector<Flag> DriverFlags(bool positional) {
   return {{"driver", "DRIVER",
-           "planner, dave2, pilotnet, or the path of an ONNX or TorchScript model", positional},
+           "planner, dave2, pilotnet, an ONNX or TorchScript model, or a planner's .toml file",
+           positional},
           {"card", "FILE", "The model's card, if it is not the .toml file beside the model"}};
 }
 

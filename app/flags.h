@@ -7,6 +7,7 @@
 
 #include "skidpad/base/fields.h"
 #include "skidpad/drivers/subject.h"
+#include "skidpad/run/budget.h"
 
 namespace skidpad::app {
 
@@ -41,6 +42,7 @@ class Arguments {
     return Has("seed") ? For("seed").Unsigned("seed") : 1;
   }
   [[nodiscard]] int Threads() const;
+  [[nodiscard]] std::optional<Budget> GivenBudget() const;
   [[nodiscard]] SubjectName Driver(std::string_view fallback = "dave2") const {
     return {Text("driver", fallback), Text("card")};
   }

@@ -10,10 +10,20 @@ namespace skidpad::app {
 namespace {
 
 std::vector<Command> Commands() {
-  std::vector<Command> commands{
-      TestCommand(),         DoctorCommand(),          DriveCommand(),         ReplayCommand(),
-      ReportCommand(),       RoadsCheckCommand(),      RoadsSearchCommand(),   TrainDriverCommand(),
-      TrainPlannerCommand(), BillboardAttackCommand(), BillboardStudyCommand()};
+  std::vector<Command> commands{TestCommand(),
+                                DoctorCommand(),
+                                DriveCommand(),
+                                ReplayCommand(),
+                                ReportCommand(),
+                                RoadsCheckCommand(),
+                                RoadsSearchCommand(),
+                                RoadsCompeteCommand(),
+                                RoadsScoreCommand(),
+                                TrainDriverCommand(),
+                                TrainRigaaCommand(),
+                                TrainPlannerCommand(),
+                                BillboardAttackCommand(),
+                                BillboardStudyCommand()};
   for (const auto& group : {ParkingCommands(), AssessmentCommands()})
     commands.insert(commands.end(), group.begin(), group.end());
   return commands;
@@ -73,7 +83,7 @@ Exit Main(int argc, char** argv) {
   root.set_version_flag("--version", fmt::format("skidpad {}", ProgramVersion()));
   root.allow_extras()->require_subcommand(0, 1);
   root.footer("Exit codes: 0 done, 1 the model failed a gate, 2 bad usage or input, 3 tool error.");
-  root.add_subcommand("roads", "Check or search roads");
+  root.add_subcommand("roads", "Check and search roads, and compare generators");
   root.add_subcommand("billboard", "Make billboards that steer the car");
   root.add_subcommand("parking", "Test a parking agent");
   root.add_subcommand("train", "Train a model");

@@ -17,7 +17,7 @@ Search RunGenerator(const GeneratorEntry& entry, const Domain& domain, std::size
                     std::uint64_t seed = 1) {
   const Subject planner = LoadSubject({"planner"});
   const RoadRunner runner(planner);
-  const auto generator = entry.make(domain);
+  const auto generator = entry.make({domain, false, count});
   RoadSource source(*generator, domain);
   Rng rng(seed);
   Search search;

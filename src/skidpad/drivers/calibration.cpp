@@ -14,7 +14,7 @@ struct Comparison {
   bool failed = false;
   bool cut_inside = false;
   double departure_m = 0;  // Of the body's outermost point, beyond the lane's edge.
-  double excess_m = 0;     // Of the car's centre, beyond the offset at which it fails.
+  double excess_m = 0;     // How much further out the car went than the tolerance allows.
   std::optional<double> lateral_error_m;
   std::optional<double> speed_error_mps;
 };
@@ -50,10 +50,11 @@ Comparison Compare(const PlannerTuning& tuning, const Recording& recording, cons
         offset_m(*outside) * recording.road->CurvatureAt(outside->place.along_m - 5, 10) > 0;
   }
   const Footprint body = MakeCar(domain.car).body;
-  for (const DriveSample& sample : drive.samples)
-    comparison.excess_m = std::max(comparison.excess_m, std::abs(offset_m(sample)));
-  comparison.excess_m -=
-      domain.layout.lane_width_m / 2 + (domain.oob_tolerance - 0.5) * (body.left_m + body.right_m);
+  const double width_m = body.left_m + body.right_m;
+  const double share = drive.MaxOobShare();
+  // The share stops at 0 and 1, and the departure carries on from there.
+  const double outside_m = share == 0 ? comparison.departure_m : share * width_m + (share > 0.999 ? std::max(0.0, comparison.departure_m - width_m - 0.4) : 0);
+  comparison.excess_m = outside_m - domain.oob_tolerance * width_m;
   ComparePaths(recording.path, drive, comparison);
   return comparison;
 }
@@ -72,15 +73,16 @@ double Knob(const char* name, double fallback) {
   return text ? std::atof(text) : fallback;
 }
 
+const double kT = Knob("KT", 0.4);
 double Cost(const std::vector<Comparison>& comparisons, double failure_rate) {
   // Some verdicts follow from nothing in the road, so none is taken as certain.
   const double log_loss = Mean(Column(comparisons, [](const Comparison& one) {
-    const double chance = 0.05 + 0.9 * Sigmoid(one.excess_m / Knob("KT", 0.4));
+    const double chance = 0.05 + 0.9 * Sigmoid(one.excess_m / kT);
     return -std::log(one.recorded_failure ? chance : 1 - chance);
   }));
   // Where single failures cannot be foreseen, the log loss alone is best served by never failing.
   const double own_rate =
-      Mean(Column(comparisons, [](const Comparison& one) { return Sigmoid(one.excess_m / 0.15); }));
+      Mean(Column(comparisons, [](const Comparison& one) { return Sigmoid(one.excess_m / 0.05); }));
   return log_loss + Knob("KR", 3) * std::pow(std::sqrt(own_rate) - std::sqrt(failure_rate), 2) +
          Knob("KL", 0.6) * Mean(Known(comparisons, &Comparison::lateral_error_m, 1.5)) +
          Knob("KS", 0.15) * Mean(Known(comparisons, &Comparison::speed_error_mps));

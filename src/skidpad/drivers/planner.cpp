@@ -68,13 +68,17 @@ class Planner final : public Driver {
     const double lack_mps =
         speeds_.At(observation.place.along_m + tuning_.speed_lead_s * state.speed_mps) -
         state.speed_mps;
+    const double throttle = std::min(lack_mps * tuning_.throttle_per_mps, 1.0) *
+                            std::max(0.0, 1 - tuning_.throttle_lift * std::abs(bearing) *
+                                                  std::min(1.0, state.speed_mps / 15));
     return {tuning_.steering_gain * bearing,
-            lack_mps * (lack_mps > 0 ? tuning_.throttle_per_mps : tuning_.brake_per_mps)};
+            lack_mps > 0 ? throttle : lack_mps * tuning_.brake_per_mps};
   }
 
  private:
   // The line runs straight on beyond both ends of the road.
   static constexpr int kLeadM = 40;
+  static constexpr double kMaxCutM = 5;
 
   void PlanLine(const Scene& scene, double cut_scale) {
     std::vector<Pose> poses;
@@ -96,8 +100,12 @@ class Planner final : public Driver {
     const std::vector<double> slow_cuts_m = Smooth(cuts_m, tuning_.line_smoothing_m);
     for (std::size_t i = 0; i < poses.size(); ++i) {
       const double cut_m = cut_scale * (cuts_m[i] - tuning_.line_recentring * slow_cuts_m[i]);
-      const double limit_m = cut_m * inward > 0 ? tuning_.max_inward_m : tuning_.max_outward_m;
-      line_[i] = line_[i] + LeftOf(poses[i].forward) * (cut_m * limit_m / Norm({cut_m, limit_m}));
+      // It shies from the oncoming lane. On its own side, a deep cut turns into a short cut.
+      const double share = cut_m * inward > 0
+                               ? tuning_.max_inward_m / Norm({cut_m, tuning_.max_inward_m})
+                               : 1 + tuning_.outward_growth * cut_m * cut_m;
+      line_[i] =
+          line_[i] + LeftOf(poses[i].forward) * std::clamp(cut_m * share, -kMaxCutM, kMaxCutM);
     }
   }
 
@@ -113,7 +121,8 @@ class Planner final : public Driver {
     const double braking_mps2 = tuning_.braking_share * grip_mps2;
     constexpr double kCrawlMps = 3;  // So that it always reaches the finish.
     speeds_ = SpeedPlan(Smooth(std::move(curvatures), tuning_.curvature_smoothing_m),
-                        {task.speed_limit_mps, tuning_.cornering_share * grip_mps2, braking_mps2},
+                        {task.speed_limit_mps, tuning_.cornering_share * grip_mps2, braking_mps2,
+                         tuning_.shared_grip},
                         std::max(kCrawlMps, std::sqrt(2 * braking_mps2 * tuning_.stop_beyond_m)));
   }
 

@@ -15,7 +15,7 @@ struct PlannerTuning {
   double line_recentring = 0;
   double line_shift_m = 0;
   double max_inward_m = 0;
-  double max_outward_m = 0;
+  double outward_growth = 0;
   double cut_risk_exponent = 0;
   double cornering_share = 0;
   double braking_share = 0;
@@ -25,6 +25,8 @@ struct PlannerTuning {
   double speed_lead_s = 0;
   double throttle_per_mps = 0;
   double brake_per_mps = 0;
+  double throttle_lift = 0;
+  double shared_grip = 0;
   double steering_gain = 0;
   double look_ahead_s = 0;
   double min_look_ahead_m = 0;

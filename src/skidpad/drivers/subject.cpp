@@ -63,8 +63,8 @@ Subject LoadSubject(const SubjectName& name) {
   if (!path) {
     if (!name.card.empty())
       throw InputError("--card = {}: the planner has no model card", name.card.string());
-    subject.planner =
-        IsPlannerFile(name.driver) ? ReadPlannerTuning(name.driver) : BundledPlannerTuning();
+    subject.planner = std::make_shared<PlannerTuning>(
+        IsPlannerFile(name.driver) ? ReadPlannerTuning(name.driver) : BundledPlannerTuning());
     subject.sha256 = Sha256(ToText(*subject.planner));
     subject.new_driver = [tuning = *subject.planner] { return MakePlanner(tuning); };
     subject.chooses_speed = true;

@@ -7,9 +7,10 @@
 
 #include "skidpad/drivers/camera_model.h"
 #include "skidpad/drivers/domain.h"
-#include "skidpad/drivers/planner.h"
 
 namespace skidpad {
+
+struct PlannerTuning;
 
 // How a subject is found.
 struct SubjectName {
@@ -24,8 +25,8 @@ struct Subject {
   std::function<std::unique_ptr<Driver>()> new_driver;
   std::function<std::unique_ptr<Simulator>()> new_simulator = MakeBuiltinSimulator;
   bool chooses_speed = false;
-  std::shared_ptr<const CameraModel> model;  // Null for a driver without a network.
-  std::optional<PlannerTuning> planner;
+  std::shared_ptr<const CameraModel> model;      // Null for a driver without a network.
+  std::shared_ptr<const PlannerTuning> planner;  // Null for any other driver.
 
   // Its own operating domain, with `overrides` on top.
   [[nodiscard]] Domain DomainWith(std::span<const Fields> overrides) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "skidpad/road/features.h"
+#include "skidpad/road/polyline.h"
 #include "skidpad/road/run_out.h"
 
 namespace skidpad {
@@ -60,8 +61,7 @@ std::optional<Road> PlaceOnMap(std::span<const double> profile, const RoadSpace&
   for (int attempt = 0; attempt < 4 && !profile.empty(); ++attempt) {
     std::vector<Vec2> points =
         TracePoints(profile, attempt == 0 && heading_rad ? *heading_rad : rng.Uniform(0, 2 * kPi));
-    Box box;
-    for (const Vec2 point : points) box.Include(point);
+    const Box box = BoundsOf(points);
     const double room_m = space.bounds.map_size_m - 2 * border_m;
     const Vec2 slack = Vec2{room_m, room_m} - (box.high - box.low);
     if (slack.x < 0 || slack.y < 0) continue;

@@ -1,1 +1,1 @@
-skidpad_layer(search SOURCES evolution_strategy.cpp USES base)
+skidpad_layer(search SOURCES covering_array.cpp evolution_strategy.cpp pareto.cpp USES base)

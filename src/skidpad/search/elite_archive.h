@@ -53,6 +53,17 @@ class EliteArchive {
     return winner->individual;
   }
 
+  // The best of `entrants` random elites, by a merit that may have changed since they came.
+  template <class Merit>
+  const Individual& PickBest(Rng& rng, int entrants, const Merit& merit) const {
+    const Individual* winner = &elites_[rng.Index(size())].individual;
+    for (int i = 1; i < entrants; ++i) {
+      const Individual& rival = elites_[rng.Index(size())].individual;
+      if (merit(rival) > merit(*winner)) winner = &rival;
+    }
+    return *winner;
+  }
+
  private:
   struct Elite {
     Individual individual;

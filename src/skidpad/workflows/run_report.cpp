@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "skidpad/methods/roads/contest.h"
 #include "skidpad/report/page.h"
 #include "skidpad/stats/intervals.h"
 #include "skidpad/workflows/billboard_attack.h"
@@ -133,6 +134,12 @@ RunSummary WriteReport(const Findings& findings, const Subject& subject, const C
 
 RunSummary RewriteReport(const fs::path& folder, const SubjectName& moved, int threads,
                          std::size_t max_failures) {
+  if (ReadManifest(folder).command == kContestCommand) {
+    throw InputError(
+        "{}: this is a contest. Repeat its command to write its report again, or name one run "
+        "under 'runs'",
+        folder.string());
+  }
   for (const CaseKind& kind : OtherKinds()) {
     if (kind.rewrite_report != nullptr && kind.run_command == ReadManifest(folder).command)
       return kind.rewrite_report(folder, moved, threads);

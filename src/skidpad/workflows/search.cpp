@@ -1,7 +1,7 @@
 #include "skidpad/workflows/search.h"
 
 #include "skidpad/methods/billboard/patch_source.h"
-#include "skidpad/methods/roads/generator.h"
+#include "skidpad/methods/roads/contest.h"
 #include "skidpad/workflows/runners.h"
 
 namespace skidpad {
@@ -44,9 +44,11 @@ RunSummary TestSubject(const Subject& subject, const Domain& domain, const Searc
   Run run(std::move(manifest), BudgetFor(subject, options), runner, options.run);
   WriteRunFile(run.folder(), kCheckupFile, ToJson(checkup));
   if (checkup.ok()) {
-    const auto random = FindRoadGenerator("random").make(domain);
-    const auto elites = FindRoadGenerator("elites").make(domain);
-    RoadSource sample(*random, domain, elites.get());
+    const GeneratorTask task = GeneratorTask::For(subject, domain, BudgetFor(subject, options));
+    const auto random = FindRoadGenerator("random").make(task);
+    const auto elites = FindRoadGenerator("elites").make(task);
+    // The search starts from what the sample finds.
+    RoadSource sample(*random, domain, std::bind_front(&RoadGenerator::Observe, elites.get()));
     const double random_until = kRandomShare * (billboards ? 1 - kBillboardShare : 1);
     run.Stage(std::string(kRandomStage), sample, random_until);
     // Before the search of roads, which then gets whatever this stage cannot use.
@@ -67,10 +69,10 @@ RunSummary SearchRoads(const Subject& subject, const Domain& domain, std::string
                        const SearchOptions& options) {
   const GeneratorEntry& entry = FindRoadGenerator(generator);
   const DrivingRunner runner(subject);
-  Manifest manifest = ManifestFor("roads search", subject, domain, options);
+  Manifest manifest = ManifestFor(std::string(kRoadSearchCommand), subject, domain, options);
   manifest.settings["generator"] = entry.name;
   Run run(std::move(manifest), BudgetFor(subject, options), runner, options.run);
-  const auto roads = entry.make(domain);
+  const auto roads = entry.make(GeneratorTask::For(subject, domain, BudgetFor(subject, options)));
   RoadSource source(*roads, domain);
   run.Stage(std::string(entry.name), source);
   return Finish(run, subject, runner, options);

@@ -1,4 +1,10 @@
 skidpad_layer(roads
-  SOURCES elites_generator.cpp generator.cpp random_generator.cpp road_case.cpp
-          road_runner.cpp road_suite.cpp
-  USES drivers report search)
+  SOURCES contest.cpp contest_report.cpp generator.cpp guarded_generator.cpp road_case.cpp
+          road_runner.cpp road_suite.cpp sbft_results.cpp score.cpp
+          generators/crag.cpp generators/elites.cpp generators/elites_breeding.cpp
+          generators/elites_surrogate.cpp generators/evombt.cpp
+          generators/evombt_machine.cpp generators/random.cpp generators/rigaa.cpp
+          generators/rigaa_policy.cpp generators/rigaa_road.cpp generators/roadsign.cpp
+          generators/spirale.cpp generators/wogan.cpp
+  TORCH_SOURCES generators/wogan_networks.cpp
+  USES drivers report)

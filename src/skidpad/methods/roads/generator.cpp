@@ -4,13 +4,21 @@
 
 namespace skidpad {
 
-std::unique_ptr<RoadGenerator> MakeRandomGenerator(const Domain& domain);
-std::unique_ptr<RoadGenerator> MakeElitesGenerator(const Domain& domain);
+std::unique_ptr<RoadGenerator> MakeCrag(const GeneratorTask& task);
+std::unique_ptr<RoadGenerator> MakeElites(const GeneratorTask& task);
+std::unique_ptr<RoadGenerator> MakeEvoMbt(const GeneratorTask& task);
+std::unique_ptr<RoadGenerator> MakeRandom(const GeneratorTask& task);
+std::unique_ptr<RoadGenerator> MakeRigaa(const GeneratorTask& task);
+std::unique_ptr<RoadGenerator> MakeRoadSign(const GeneratorTask& task);
+std::unique_ptr<RoadGenerator> MakeSpirale(const GeneratorTask& task);
+std::unique_ptr<RoadGenerator> MakeWogan(const GeneratorTask& task);
 
 std::span<const GeneratorEntry> RoadGenerators() {
   static constexpr std::array kGenerators{
-      GeneratorEntry{"random", MakeRandomGenerator},
-      GeneratorEntry{"elites", MakeElitesGenerator},
+      GeneratorEntry{"elites", MakeElites},           GeneratorEntry{"random", MakeRandom},
+      GeneratorEntry{"crag", MakeCrag, true},         GeneratorEntry{"rigaa", MakeRigaa, true},
+      GeneratorEntry{"wogan", MakeWogan, true},       GeneratorEntry{"evombt", MakeEvoMbt, true},
+      GeneratorEntry{"roadsign", MakeRoadSign, true}, GeneratorEntry{"spirale", MakeSpirale, true},
   };
   return kGenerators;
 }
@@ -22,6 +30,18 @@ const GeneratorEntry& FindRoadGenerator(std::string_view name) {
     names.push_back(entry.name);
   }
   throw InputError("generator = '{}': unknown. {}", Excerpt(name), SuggestName(name, names));
+}
+
+GeneratorTask GeneratorTask::For(const Subject& subject, const Domain& domain, Budget budget) {
+  GeneratorTask task{domain, subject.model != nullptr};
+  if (budget.unit == Budget::Unit::kSimulations)
+    task.simulations = static_cast<std::size_t>(budget.amount);
+  return task;
+}
+
+RoadTest GeneratorTask::Test(std::vector<Vec2> points, Rng& rng) const {
+  for (Vec2& point : points) point = Vec2{std::rint(point.x * 1e4), std::rint(point.y * 1e4)} / 1e4;
+  return {std::move(points), domain.DrawConditions(rng)};
 }
 
 std::vector<Case> RoadSource::Propose(Rng& rng) {
@@ -36,8 +56,8 @@ std::vector<Case> RoadSource::Propose(Rng& rng) {
 void RoadSource::Observe(const Case& /*test*/, const Outcome& outcome) {
   const RoadTest& road = batch_.at(observed_++);
   const RoadResult result = RoadResultFrom(outcome);
+  if (onlooker_) onlooker_(road, result);
   generator_.Observe(road, result);
-  if (onlooker_ != nullptr) onlooker_->Observe(road, result);
 }
 
 }  // namespace skidpad

@@ -3,6 +3,7 @@
 #include "skidpad/drivers/reference.h"
 #include "skidpad/road/overlap.h"
 #include "skidpad/road/road_files.h"
+#include "skidpad/stats/summary.h"
 
 namespace skidpad {
 namespace {
@@ -22,7 +23,14 @@ std::pair<double, double> SharpestBend(const Road& road, double from_m, double t
   return sharpest;
 }
 
-CriticalMoment FindCriticalMoment(const Scene& scene, const Car& car, const Drive& drive) {
+LanePosition LanePositionOf(const std::vector<FeatureSample>& samples) {
+  std::vector<double> least(std::min<std::size_t>(5, samples.size()));
+  std::ranges::partial_sort_copy(Column(samples, &FeatureSample::lane_position_m), least);
+  return {samples.front().lane_position_m, least.front(), Mean(least)};
+}
+
+CriticalMoment FindCriticalMoment(const Scene& scene, const Drive& drive,
+                                  std::span<const FeatureSample> samples) {
   const std::size_t index = drive.CriticalIndex();
   const DriveSample& sample = drive.samples[index];
   const double along_m = sample.place.along_m;
@@ -36,7 +44,7 @@ CriticalMoment FindCriticalMoment(const Scene& scene, const Car& car, const Driv
           .bend_before = SharpestBend(*scene.road, bend_at_m - 25, bend_at_m, -bend).first,
           .other_stretch_m =
               OtherStretchNear(*scene.road, along_m - 5, along_m + 15, scene.layout.width_m + 4),
-          .features = FeaturesAroundEnd(*scene.road, FeatureSamples(scene, car, drive, index + 1))};
+          .features = FeaturesAroundEnd(*scene.road, samples.first(index + 1))};
 }
 
 // Only a departure at much the same place counts: one further on would not have been reached.
@@ -84,6 +92,9 @@ Outcome ToOutcome(const RoadResult& result) {
   measures["min_margin_m"] = result.min_margin_m;
   measures["sim_seconds"] = result.sim_seconds;
   measures["trace"] = result.trace;
+  measures["first_lane_position_m"] = result.lane_position.first_m;
+  measures["least_lane_position_m"] = result.lane_position.least_m;
+  measures["least_five_lane_position_m"] = result.lane_position.least_five_m;
   measures["along_m"] = critical.along_m;
   measures["speed_mps"] = critical.speed_mps;
   measures["towards_left"] = critical.towards_left;
@@ -106,6 +117,8 @@ RoadResult RoadResultFrom(const Outcome& outcome) {
     result.min_margin_m = number("min_margin_m");
     result.sim_seconds = number("sim_seconds");
     result.trace = outcome.measures.at("trace").get<std::string>();
+    result.lane_position = {number("first_lane_position_m"), number("least_lane_position_m"),
+                            number("least_five_lane_position_m")};
     result.critical = {number("along_m"),
                        number("speed_mps"),
                        outcome.measures.at("towards_left").get<bool>(),
@@ -154,7 +167,10 @@ RoadDrive ExamineRoad(const RoadCase& test, const Subject& subject) {
   RoadDrive driven = DriveRoad(test, subject);
   RoadResult& result = driven.result;
   if (!result.WasDriven()) return driven;
-  result.critical = FindCriticalMoment(driven.scene, MakeCar(test.settings.car), driven.drive);
+  const std::vector<FeatureSample> samples = FeatureSamples(
+      driven.scene, MakeCar(test.settings.car), driven.drive, driven.drive.samples.size());
+  result.critical = FindCriticalMoment(driven.scene, driven.drive, samples);
+  result.lane_position = LanePositionOf(samples);
   result.trace = fmt::format("{:016x}", driven.drive.TraceHash());
   result.excused = result.verdict == Verdict::kFail &&
                    ReferenceFailsToo(driven, test.settings.Driving(), subject);

@@ -38,6 +38,13 @@ struct CriticalMoment {
   Features features;  // Of the 60 m around it.
 };
 
+// The competition's `oob_distance` over a drive, which its generators steer by.
+struct LanePosition {
+  double first_m = 0;
+  double least_m = 0;
+  double least_five_m = 0;  // The mean of the five least samples.
+};
+
 // An outcome, with its measures typed.
 struct RoadResult {
   Verdict verdict = Verdict::kPass;
@@ -47,6 +54,7 @@ struct RoadResult {
   double min_margin_m = 0;
   double sim_seconds = 0;
   CriticalMoment critical;
+  LanePosition lane_position;
   std::string trace;  // A hash of the whole drive.
 
   [[nodiscard]] bool WasDriven() const {

@@ -23,8 +23,8 @@ class RandomGenerator final : public RoadGenerator {
 
 }  // namespace
 
-std::unique_ptr<RoadGenerator> MakeRandomGenerator(const Domain& domain) {
-  return std::make_unique<RandomGenerator>(domain);
+std::unique_ptr<RoadGenerator> MakeRandom(const GeneratorTask& task) {
+  return std::make_unique<RandomGenerator>(task.domain);
 }
 
 }  // namespace skidpad

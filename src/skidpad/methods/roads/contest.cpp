@@ -1,0 +1,110 @@
+#include "skidpad/methods/roads/contest.h"
+
+#include <nlohmann/json.hpp>
+
+#include "skidpad/base/parallel.h"
+#include "skidpad/methods/roads/guarded_generator.h"
+#include "skidpad/methods/roads/road_runner.h"
+#include "skidpad/methods/roads/sbft_results.h"
+#include "skidpad/run/run.h"
+
+namespace skidpad {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Job {
+  std::size_t subject;
+  std::size_t generator;
+  int repetition;
+};
+
+Manifest ManifestOf(const ContestOptions& options) {
+  Manifest manifest{std::string(kContestCommand), options.seed, Json::object(), Json::object()};
+  for (const ContestSubject& one : options.subjects) {
+    if (manifest.subject.contains(one.label))
+      throw InputError("two subjects of the contest are both called '{}'", one.label);
+    manifest.settings[one.label] = {{"domain", ToJson(one.domain)}, {"budget", one.budget.Text()}};
+    manifest.subject[one.label] = ToJson(one.subject);
+  }
+  return manifest;
+}
+
+// The run is the one that `roads search` makes with the same seed.
+Repetition RunRepetition(const ContestOptions& options, const Job& job, const fs::path& folder,
+                         int threads) {
+  const ContestSubject& against = options.subjects[job.subject];
+  const GeneratorEntry& entry = options.generators[job.generator];
+  const std::string generator_name(entry.name);
+  const fs::path name =
+      fs::path(against.label) / fmt::format("{}_{}", entry.name, job.repetition + 1);
+  const RoadRunner runner(against.subject);
+  Run run({std::string(kRoadSearchCommand),
+           Rng(options.seed, "repetition", job.repetition).Seed(),
+           {{"domain", ToJson(against.domain)}, {"generator", entry.name}},
+           ToJson(against.subject)},
+          against.budget, runner, {folder / "runs" / name, threads});
+  GuardedGenerator generator(
+      [make = entry.make, task = GeneratorTask::For(against.subject, against.domain,
+                                                    against.budget)] { return make(task); },
+      std::chrono::duration<double>(options.patience_s));
+  Scorekeeper keeper;
+  SbftResultsWriter files(folder / "sbft" / name, against.label, against.subject, against.domain);
+  RoadSource source(generator, against.domain, [&](const RoadTest& road, const RoadResult& result) {
+    keeper.Add(road, result, against.domain.rules);
+    if (options.sbft_files) files.Add(road);
+  });
+  std::string problem;
+  try {
+    run.Stage(generator_name, source);
+  } catch (const GeneratorError& error) {
+    problem = fmt::format("{} ended after {} simulations, because {}", name.string(),
+                          run.findings().total.simulations, error.what());
+  }
+  Repetition repetition = keeper.Result();
+  repetition.generator_seconds = generator.cpu_seconds();
+  repetition.problem = problem;
+  if (options.sbft_files) files.Finish(generator_name, repetition);
+  return repetition;
+}
+
+}  // namespace
+
+ContestResult RunContest(const ContestOptions& options) {
+  const Manifest manifest = ManifestOf(options);
+  ContestResult result{.folder =
+                           options.folder.empty() ? manifest.DefaultFolder() : options.folder};
+  const auto lock = OpenRunFolder(result.folder, manifest);
+
+  std::vector<Job> jobs;
+  std::vector<std::vector<Entrant>> entrants(options.subjects.size());
+  for (std::size_t subject = 0; subject < entrants.size(); ++subject) {
+    for (const GeneratorEntry& entry : options.generators)
+      entrants[subject].push_back({std::string(entry.name)});
+    for (int repetition = 0; repetition < options.subjects[subject].repetitions; ++repetition) {
+      for (std::size_t generator = 0; generator < options.generators.size(); ++generator)
+        jobs.push_back({subject, generator, repetition});
+    }
+  }
+  // Under a timed budget, more threads would be more budget.
+  const bool timed = std::ranges::any_of(options.subjects, [](const ContestSubject& one) {
+    return one.budget.unit == Budget::Unit::kSeconds;
+  });
+  const int threads_a_run =
+      timed ? 1 : std::max(1, options.threads / std::max(1, static_cast<int>(jobs.size())));
+  ParallelStream(
+      jobs.size(), options.threads,
+      [&](std::size_t i) { return RunRepetition(options, jobs[i], result.folder, threads_a_run); },
+      [&](std::size_t i, Repetition repetition) {
+        entrants[jobs[i].subject][jobs[i].generator].repetitions.push_back(std::move(repetition));
+        if (options.on_progress)
+          options.on_progress(static_cast<double>(i + 1) / static_cast<double>(jobs.size()));
+        return true;
+      });
+  for (std::size_t i = 0; i < entrants.size(); ++i)
+    result.standings.emplace_back(options.subjects[i].label, std::move(entrants[i]),
+                                  options.binning);
+  return result;
+}
+
+}  // namespace skidpad

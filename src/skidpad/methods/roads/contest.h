@@ -1,0 +1,41 @@
+#pragma once
+
+// Generators × subjects × repetitions under equal budgets. Each repetition is a run of its own.
+
+#include "skidpad/methods/roads/generator.h"
+#include "skidpad/methods/roads/score.h"
+
+namespace skidpad {
+
+inline constexpr std::string_view kContestCommand = "roads compete";
+inline constexpr std::string_view kRoadSearchCommand = "roads search";
+
+struct ContestSubject {
+  std::string label;  // Also its folder's name.
+  Subject subject;
+  Domain domain;
+  Budget budget;
+  int repetitions = 1;
+};
+
+struct ContestOptions {
+  std::vector<GeneratorEntry> generators;
+  std::vector<ContestSubject> subjects;
+  Binning binning = Binning::kPooled;
+  bool sbft_files = false;
+  double patience_s = 120;  // For one batch of a generator.
+  std::uint64_t seed = 1;
+  int threads = 1;
+  std::filesystem::path folder;  // Empty for one under "skidpad-runs".
+  std::function<void(double share_done)> on_progress;
+};
+
+struct ContestResult {
+  std::vector<Standings> standings;  // For each subject.
+  std::filesystem::path folder;
+};
+
+// Resumes what the folder holds. More generators or repetitions may join later.
+ContestResult RunContest(const ContestOptions& options);
+
+}  // namespace skidpad

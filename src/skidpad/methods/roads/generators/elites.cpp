@@ -1,0 +1,131 @@
+// MAP-Elites over curvature profiles. A surrogate screens many children for each drive: those of a
+// failure for failing in a new way, and those of a near miss for coming closer.
+
+#include <deque>
+
+#include "skidpad/base/order.h"
+#include "skidpad/methods/roads/generators/elites_surrogate.h"
+#include "skidpad/methods/roads/road_runner.h"
+#include "skidpad/search/elite_archive.h"
+
+namespace skidpad {
+namespace {
+
+using namespace elites;
+
+constexpr int kChildrenAParent = 12;
+
+int Bin(double value, double width) { return static_cast<int>(std::floor(value / width)); }
+
+class Elites final : public RoadGenerator {
+ public:
+  explicit Elites(const GeneratorTask& task) : task_(task) {}
+
+  std::vector<RoadTest> Propose(Rng& rng) override {
+    crowding_.Refresh();
+    surrogate_.Refresh(crowding_, rng);
+    // Small batches learn sooner, and large ones keep more threads busy.
+    std::vector<RoadTest> batch(std::clamp(observed_ / 16, task_.has_camera ? 16 : 8, 64));
+    for (RoadTest& test : batch) test = NextRoad(rng);
+    return batch;
+  }
+
+  void Observe(const RoadTest& road, const RoadResult& result) override {
+    std::optional<Prospect> prospect;
+    if (!waiting_.empty()) {
+      prospect = std::move(waiting_.front());
+      waiting_.pop_front();
+    }
+    if (!result.WasDriven()) return;
+    ++observed_;
+    Elite elite = Elite::Of(road, result);
+    if (prospect) surrogate_.Learn(*prospect, elite);
+    if (result.excused) return;
+    const CriticalMoment& critical = result.critical;
+    const Situation situation(critical, road.conditions);
+    std::vector<int> niche{static_cast<int>(situation.bend), situation.bends_left,
+                           situation.after_opposite_bend, situation.towards_left};
+    if (task_.has_camera)
+      niche.insert(niche.end(), {situation.beside_road, situation.at_dusk, situation.in_fog});
+    if (!elite.failed) {
+      near_misses_.Offer(niche, {Bin(critical.bend_before, 0.025)}, -result.min_margin_m,
+                         std::move(elite));
+      return;
+    }
+    const FeaturePoint features = elite.features;
+    crowding_.Add(features);
+    failures_.Offer(niche,
+                    {Bin(features[0], 0.05), Bin(features[1], 0.005), Bin(features[2], 10),
+                     Bin(features[3], 0.1)},
+                    -critical.along_m, std::move(elite));
+  }
+
+ private:
+  RoadTest NextRoad(Rng& rng) {
+    // Exploring fades as failures gather, but less for a camera, which fails in many kinds of way.
+    const double fading = 1 / (1 + static_cast<double>(failures_.size()) / 4);
+    const double floor = task_.has_camera ? 0.1 : 0.02;
+    if (observed_ >= 16 && !rng.Chance(std::max(floor, 0.25 * fading))) {
+      const bool climbs = !near_misses_.empty() && rng.Chance(std::max(2.5 * floor, fading));
+      if (climbs || !failures_.empty()) {
+        if (std::optional<RoadTest> child = BestChild(Parents(climbs, rng), climbs, rng))
+          return std::move(*child);
+      }
+    }
+    waiting_.emplace_back();
+    return {FreshRoad(task_, rng).points(), task_.domain.DrawConditions(rng)};
+  }
+
+  std::vector<const Elite*> Parents(bool climbs, Rng& rng) {
+    if (climbs) return {&near_misses_.PickFit(rng, 1 << rng.Integer(2, 7))};
+    // A lone parent has no rivals, so a rare kind of failure gets its turn.
+    if (rng.Chance(task_.has_camera ? 0.5 : 0.1)) return {&failures_.PickSparse(rng)};
+    std::vector<const Elite*> parents(6);
+    for (const Elite*& parent : parents) {
+      parent = &failures_.PickBest(
+          rng, 4, [&](const Elite& one) { return crowding_.Novelty(one.features); });
+    }
+    return parents;
+  }
+
+  std::optional<RoadTest> BestChild(const std::vector<const Elite*>& parents, bool climbs,
+                                    Rng& rng) {
+    std::vector<Design> children;
+    std::vector<Prospect> prospects;
+    std::vector<double> scores;
+    for (const Elite* parent : parents) {
+      for (int i = 0; i < kChildrenAParent; ++i) {
+        const Design& child = children.emplace_back(Breed(parent->design, task_, rng));
+        const Prospect& prospect = prospects.emplace_back(child, *parent);
+        scores.push_back(climbs ? surrogate_.Departure(prospect)
+                                : surrogate_.Gain(prospect, crowding_));
+      }
+    }
+    for (const std::size_t i : FallingOrder(scores)) {
+      const Design& child = children[i];
+      const std::optional<Road> road =
+          PlaceOnMap(child.profile, task_.domain.Roads(), rng, child.heading_rad);
+      if (!road) continue;
+      if (!climbs) crowding_.Reserve(prospects[i].features);
+      waiting_.emplace_back(std::move(prospects[i]));
+      return RoadTest{road->points(), child.conditions};
+    }
+    return std::nullopt;
+  }
+
+  GeneratorTask task_;
+  int observed_ = 0;
+  std::deque<std::optional<Prospect>> waiting_;  // A fresh road has none.
+  EliteArchive<Elite> failures_;
+  EliteArchive<Elite> near_misses_;
+  Crowding crowding_;
+  Surrogate surrogate_;
+};
+
+}  // namespace
+
+std::unique_ptr<RoadGenerator> MakeElites(const GeneratorTask& task) {
+  return std::make_unique<Elites>(task);
+}
+
+}  // namespace skidpad
