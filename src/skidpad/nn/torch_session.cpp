@@ -11,6 +11,7 @@
 #include <array>
 
 #include "skidpad/base/text.h"
+#include "skidpad/nn/reversible_session.h"
 
 namespace skidpad::nn {
 namespace {
@@ -31,7 +32,7 @@ std::span<float> FloatsOf(const at::Tensor& tensor) {
   return {tensor.data_ptr<float>(), static_cast<std::size_t>(tensor.numel())};
 }
 
-class TorchSession final : public Session {
+class TorchSession final : public ReversibleSession {
  public:
   TorchSession(std::vector<Port> ports, std::function<Tensors(const Tensors&)> forward)
       : ports_(std::move(ports)), forward_(std::move(forward)) {
@@ -53,6 +54,23 @@ class TorchSession final : public Session {
 
   std::span<const float> Gradient(std::size_t input, std::size_t output, std::size_t element,
                                   const InputRegion& /*region*/) override {
+    return Differentiate(input, output, [&](const at::Tensor& values) {
+      return values[static_cast<std::int64_t>(element)];
+    });
+  }
+
+  std::span<const float> Backward(std::size_t input, std::size_t output,
+                                  std::span<const float> output_gradient) override {
+    const at::Tensor weights = at::empty({std::ssize(output_gradient)}, at::kFloat);
+    std::ranges::copy(output_gradient, FloatsOf(weights).begin());
+    return Differentiate(input, output, [&](const at::Tensor& values) {
+      return values.to(at::kCPU, at::kFloat).dot(weights);
+    });
+  }
+
+ private:
+  std::span<const float> Differentiate(std::size_t input, std::size_t output,
+                                       const std::function<at::Tensor(const at::Tensor&)>& loss) {
     UseOneTorchThread();
     const c10::AutoGradMode gradients(true);
     Tensors typed = TypedInputs();
@@ -61,8 +79,7 @@ class TorchSession final : public Session {
     typed[input] = typed[input].is_floating_point()
                        ? leaf.to(typed[input].scalar_type(), false, /*copy=*/true)
                        : leaf.clone();
-    const at::Tensor value =
-        forward_(typed).at(output).flatten()[static_cast<std::int64_t>(element)];
+    const at::Tensor value = loss(forward_(typed).at(output).flatten());
     gradient_ = value.requires_grad() ? torch::autograd::grad({value}, {leaf}, {}, false, false,
                                                               /*allow_unused=*/true)[0]
                                       : at::Tensor();
@@ -70,7 +87,6 @@ class TorchSession final : public Session {
     return FloatsOf(gradient_);
   }
 
- private:
   [[nodiscard]] Tensors TypedInputs() const {
     Tensors typed;
     for (std::size_t i = 0; i < inputs_.size(); ++i) {

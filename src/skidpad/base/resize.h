@@ -1,0 +1,20 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "skidpad/base/image.h"
+
+namespace skidpad {
+
+// Each widens as the picture shrinks, so that nothing aliases.
+enum class ResizeFilter { kBilinear, kBicubic, kLanczos, kBox };
+inline constexpr std::array<std::string_view, 4> kResizeFilterNames{"bilinear", "bicubic",
+                                                                    "lanczos", "box"};
+
+// Scales `source` of the image to `width` by `height`, and returns `kept` of that. The bytes are
+// those of Pillow's crop, resize and crop, which is how most classifiers' photos were prepared.
+Image Resize(const Image& image, const PixelWindow& source, int width, int height,
+             const PixelWindow& kept, ResizeFilter filter);
+
+}  // namespace skidpad

@@ -1,0 +1,12 @@
+skidpad_layer(assessment
+  SOURCES alignment.cpp assessment.cpp classifier.cpp classifier_card.cpp colour_mask.cpp corpus.cpp
+          corpus_list.cpp corpus_voc.cpp drawn_signs.cpp effect.cpp knowledge.cpp labels.cpp
+          picture.cpp plan.cpp procedure.cpp results.cpp settings_lists.cpp sign_case.cpp
+          sign_runner.cpp triples.cpp view.cpp
+          effects/background_blur.cpp effects/dirt.cpp effects/fading.cpp effects/fog.cpp
+          effects/glare.cpp effects/graffiti.cpp effects/motion_blur.cpp effects/night.cpp
+          effects/occlusion.cpp effects/rain.cpp effects/removal.cpp effects/shadow.cpp
+          effects/snow.cpp effects/stickers.cpp effects/tilt.cpp
+  USES nn run sim stats
+  LIBRARIES pugixml::pugixml)
+skidpad_embed(skidpad_assessment assessment.toml imagenet_classes.txt road_signs.tsv)

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "skidpad/base/json.h"
+#include "skidpad/methods/assessment/view.h"
+#include "skidpad/nn/graph.h"
+
+namespace skidpad::assessment {
+
+// How a classifier's input is prepared, and what its output means.
+struct ClassifierCard {
+  enum class Colour { kRgb, kBgr, kGrey };
+  enum class Scores { kLogits, kProbabilities };
+
+  Framing framing;
+  Colour colour = Colour::kRgb;
+  Interval range{0, 1};
+  std::array<double, 3> mean{0, 0, 0};
+  std::array<double, 3> deviation{1, 1, 1};
+  bool channels_last = false;
+  std::string output;            // Empty for the first.
+  std::optional<Scores> scores;  // By default, told from the output itself.
+  std::vector<std::string> labels;
+
+  [[nodiscard]] int channels() const { return colour == Colour::kGrey ? 1 : 3; }
+  [[nodiscard]] nn::Shape InputShape() const;
+};
+
+// What the graph's input says. Sizes that it leaves open are 0.
+ClassifierCard CardFromInput(const nn::Port& input);
+// What the files of a pretrained model say.
+ClassifierCard CardFromHubFolder(const std::filesystem::path& folder);
+// `known`, with what the card at `path` adds or overrides.
+ClassifierCard ReadClassifierCard(const std::filesystem::path& path, ClassifierCard known);
+
+// For a user to save and edit.
+std::string StarterCard(const ClassifierCard& known);
+// All that can change an answer.
+std::string IdentityOf(const ClassifierCard& card);
+
+}  // namespace skidpad::assessment

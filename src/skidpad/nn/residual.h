@@ -1,0 +1,15 @@
+#pragma once
+
+// Image classifiers of the ResNet family get fused kernels too: convolutions with their shortcut
+// and ReLU, pools and dense layers, at batch size one. Weights are packed once, where torch packs
+// them on every call, and a gradient needs no second forward pass.
+
+#include "skidpad/nn/network.h"
+
+namespace skidpad::nn {
+
+// The graph as a program of ReversibleSessions, or null if it holds anything else. `input` is
+// 1xCxHxW. The program does not refer to the graph.
+std::unique_ptr<Program> CompileResidual(const Graph& graph, const Shape& input);
+
+}  // namespace skidpad::nn

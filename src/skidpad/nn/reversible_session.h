@@ -1,0 +1,17 @@
+#pragma once
+
+#include "skidpad/nn/network.h"
+
+namespace skidpad::nn {
+
+// A session that can differentiate any loss, not only one output value. Every session is one,
+// except those of a chain's fused kernels; Kernels::kTorch avoids these.
+class ReversibleSession : public Session {
+ public:
+  // After a run: carries a loss's gradient with respect to an output back to an input.
+  // Valid until the next call.
+  virtual std::span<const float> Backward(std::size_t input, std::size_t output,
+                                          std::span<const float> output_gradient) = 0;
+};
+
+}  // namespace skidpad::nn
