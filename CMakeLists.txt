@@ -14,7 +14,7 @@ include(cmake/Dependencies.cmake)
 
 # Each folder uses only those before it.
 foreach(layer base stats search road sim nn learn drivers run report methods/roads
-        methods/billboard workflows)
+        methods/billboard methods/selection workflows)
   add_subdirectory(src/skidpad/${layer})
 endforeach()
 add_subdirectory(app)

@@ -12,12 +12,12 @@ void PrintLine(std::string_view text) { fmt::print("{}\n", text); }
 void PrintJson(const Json& object) { PrintLine(ToText(object)); }
 void PrintNote(std::string_view text) { fmt::print(stderr, "{}\n", text); }
 
-void PrintSkipped(const std::vector<std::string>& reasons) {
+void PrintSkipped(const std::vector<std::string>& reasons, std::string_view fate) {
   constexpr std::size_t kShown = 5;
   for (std::size_t i = 0; i < std::min(kShown, reasons.size()); ++i)
-    PrintNote("Left out: " + reasons[i]);
+    PrintNote(fmt::format("{}: {}", fate, reasons[i]));
   if (reasons.size() > kShown)
-    PrintNote(fmt::format("Left out: {} more.", reasons.size() - kShown));
+    PrintNote(fmt::format("{}: {} more.", fate, reasons.size() - kShown));
 }
 
 Json OrNull(std::optional<double> value) { return value ? Json(*value) : Json(); }

@@ -14,7 +14,7 @@ void PrintLine(std::string_view text);
 void PrintJson(const Json& object);
 void PrintNote(std::string_view text);
 // Names the first few entries that were left out, and counts the rest.
-void PrintSkipped(const std::vector<std::string>& reasons);
+void PrintSkipped(const std::vector<std::string>& reasons, std::string_view fate = "Left out");
 Json OrNull(std::optional<double> value);
 // Throws if results could not be written, as on a full disk.
 void FlushResults();

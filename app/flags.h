@@ -18,6 +18,7 @@ struct Flag {
   std::string value_name;  // Empty for a switch.
   std::string help;
   bool positional = false;
+  char letter = 0;  // For a short form, such as -p.
 };
 
 // A command's arguments. One on the command line overrides the same key in the --config file.

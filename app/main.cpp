@@ -10,20 +10,14 @@ namespace skidpad::app {
 namespace {
 
 std::vector<Command> Commands() {
-  std::vector<Command> commands{TestCommand(),
-                                DoctorCommand(),
-                                DriveCommand(),
-                                ReplayCommand(),
-                                ReportCommand(),
-                                RoadsCheckCommand(),
-                                RoadsSearchCommand(),
-                                RoadsCompeteCommand(),
-                                RoadsScoreCommand(),
-                                TrainDriverCommand(),
-                                TrainRigaaCommand(),
-                                TrainPlannerCommand(),
-                                BillboardAttackCommand(),
-                                BillboardStudyCommand()};
+  std::vector<Command> commands{
+      TestCommand(),          DoctorCommand(),       DriveCommand(),
+      ReplayCommand(),        ReportCommand(),       RoadsCheckCommand(),
+      RoadsSearchCommand(),   RoadsCompeteCommand(), RoadsScoreCommand(),
+      TrainDriverCommand(),   TrainRigaaCommand(),   TrainSelectorCommand(),
+      SelectCommand(),        PrioritizeCommand(),   EvaluateCommand(),
+      ServeCommand(),         TrainPlannerCommand(), BillboardAttackCommand(),
+      BillboardStudyCommand()};
   for (const auto& group : {ParkingCommands(), AssessmentCommands()})
     commands.insert(commands.end(), group.begin(), group.end());
   return commands;
@@ -46,7 +40,9 @@ CLI::App* AddCommand(const Command& command, CLI::App& root, Json& given) {
           OptionName(flag), [&given, key = flag.key] { given[key] = true; }, flag.help);
     } else {
       const std::string names =
-          flag.positional ? flag.key + (flag.key == "driver" ? ",--driver" : "") : OptionName(flag);
+          flag.positional    ? flag.key + (flag.key == "driver" ? ",--driver" : "")
+          : flag.letter != 0 ? fmt::format("-{},{}", flag.letter, OptionName(flag))
+                             : OptionName(flag);
       parser
           ->add_option_function<std::string>(
               names, [&given, key = flag.key](const std::string& text) { given[key] = text; },

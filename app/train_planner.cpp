@@ -93,7 +93,7 @@ Command TrainPlannerCommand() {
              {"out", "FILE", "The .toml file to write; without it nothing is kept"},
              {"from", "FILE", "Where the fit starts: planner, scratch, or such a file (planner)"},
              {"folds", "N", "Also measure by cross-validation"},
-             {"generations", "N", "Of the search (200)"},
+             {"generations", "N", "Of the search (120)"},
              SeedFlag(),
              ThreadsFlag()},
             DomainFlags()}),

@@ -1,3 +1,5 @@
+# gRPC caches the opposite, which would change every compile command on the second configure.
+set(THREADS_HAVE_PTHREAD_ARG FALSE)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -12,6 +14,7 @@ find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(pugixml REQUIRED)
+find_library(LIGHTGBM _lightgbm REQUIRED)
 
 find_path(BOOST_HEADERS boost/hash2/sha2.hpp REQUIRED)
 add_library(skidpad_boost INTERFACE)

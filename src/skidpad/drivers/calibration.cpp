@@ -49,12 +49,7 @@ Comparison Compare(const PlannerTuning& tuning, const Recording& recording, cons
     comparison.cut_inside =
         offset_m(*outside) * recording.road->CurvatureAt(outside->place.along_m - 5, 10) > 0;
   }
-  const Footprint body = MakeCar(domain.car).body;
-  const double width_m = body.left_m + body.right_m;
-  const double share = drive.MaxOobShare();
-  // The share stops at 0 and 1, and the departure carries on from there.
-  const double outside_m = share == 0 ? comparison.departure_m : share * width_m + (share > 0.999 ? std::max(0.0, comparison.departure_m - width_m - 0.4) : 0);
-  comparison.excess_m = outside_m - domain.oob_tolerance * width_m;
+  comparison.excess_m = ExcessM(drive, domain);
   ComparePaths(recording.path, drive, comparison);
   return comparison;
 }
@@ -68,24 +63,18 @@ std::vector<double> Known(const std::vector<Comparison>& comparisons,
   return known;
 }
 
-double Knob(const char* name, double fallback) {
-  const char* text = std::getenv(name);
-  return text ? std::atof(text) : fallback;
-}
-
-const double kT = Knob("KT", 0.4);
 double Cost(const std::vector<Comparison>& comparisons, double failure_rate) {
   // Some verdicts follow from nothing in the road, so none is taken as certain.
   const double log_loss = Mean(Column(comparisons, [](const Comparison& one) {
-    const double chance = 0.05 + 0.9 * Sigmoid(one.excess_m / kT);
+    const double chance = 0.05 + 0.9 * Sigmoid(one.excess_m / 0.4);
     return -std::log(one.recorded_failure ? chance : 1 - chance);
   }));
   // Where single failures cannot be foreseen, the log loss alone is best served by never failing.
-  const double own_rate =
-      Mean(Column(comparisons, [](const Comparison& one) { return Sigmoid(one.excess_m / 0.05); }));
-  return log_loss + Knob("KR", 3) * std::pow(std::sqrt(own_rate) - std::sqrt(failure_rate), 2) +
-         Knob("KL", 0.6) * Mean(Known(comparisons, &Comparison::lateral_error_m, 1.5)) +
-         Knob("KS", 0.15) * Mean(Known(comparisons, &Comparison::speed_error_mps));
+  // So the planner should also fail on the recorded share of the roads.
+  const double miss_m = Quantile(Column(comparisons, &Comparison::excess_m), 1 - failure_rate);
+  return log_loss + 0.5 * miss_m * miss_m +
+         1.1 * Mean(Known(comparisons, &Comparison::lateral_error_m, 1.5)) +
+         0.15 * Mean(Known(comparisons, &Comparison::speed_error_mps));
 }
 
 // Each parameter's range is 0 to 1 for the search.
@@ -136,6 +125,19 @@ Drive DriveRegardless(const PlannerTuning& tuning, std::shared_ptr<const Road> r
   settings.jitter = 0;
   return RunDrive({std::move(road), domain.layout}, settings, *MakePlanner(tuning),
                   *MakeBuiltinSimulator());
+}
+
+double ExcessM(const Drive& drive, const Domain& domain) {
+  const double departure_m = -drive.MinMarginM();
+  const Footprint body = MakeCar(domain.car).body;
+  const double width_m = body.left_m + body.right_m;
+  const double share = drive.MaxOobShare();
+  // The share stops at 0 and 1, and the departure carries on from there.
+  const double outside_m =
+      share == 0
+          ? departure_m
+          : share * width_m + (share > 0.999 ? std::max(0.0, departure_m - width_m - 0.4) : 0);
+  return outside_m - domain.oob_tolerance * width_m;
 }
 
 PlannerTuning CalibratePlanner(std::span<const RecordingSet> sets,

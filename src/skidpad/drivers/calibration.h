@@ -11,10 +11,10 @@ namespace skidpad {
 
 struct CalibrationOptions {
   PlannerTuning start = BundledPlannerTuning();
-  int generations = 200;
+  int generations = 120;
   int population = 16;
-  std::size_t roads_a_set = 96;  // That each generation drives.
-  double step = 0.15;            // At first, as a share of each parameter's range.
+  std::size_t roads_a_set = 128;  // That each generation drives.
+  double step = 0.1;              // At first, as a share of each parameter's range.
   std::uint64_t seed = 1;
   int threads = 1;
   std::function<void()> on_generation;
@@ -26,6 +26,9 @@ PlannerTuning CalibratePlanner(std::span<const RecordingSet> sets,
 // The planner's drive of a road, continued past any departure.
 Drive DriveRegardless(const PlannerTuning& tuning, std::shared_ptr<const Road> road,
                       const Domain& domain);
+
+// How much further out of its lane the car went than the tolerance allows.
+double ExcessM(const Drive& drive, const Domain& domain);
 
 // How well the planner reproduces one set.
 struct Fidelity {

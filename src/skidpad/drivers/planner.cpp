@@ -68,6 +68,7 @@ class Planner final : public Driver {
     const double lack_mps =
         speeds_.At(observation.place.along_m + tuning_.speed_lead_s * state.speed_mps) -
         state.speed_mps;
+    // It lifts off while it steers, from about town speed on.
     const double throttle = std::min(lack_mps * tuning_.throttle_per_mps, 1.0) *
                             std::max(0.0, 1 - tuning_.throttle_lift * std::abs(bearing) *
                                                   std::min(1.0, state.speed_mps / 15));
@@ -121,8 +122,7 @@ class Planner final : public Driver {
     const double braking_mps2 = tuning_.braking_share * grip_mps2;
     constexpr double kCrawlMps = 3;  // So that it always reaches the finish.
     speeds_ = SpeedPlan(Smooth(std::move(curvatures), tuning_.curvature_smoothing_m),
-                        {task.speed_limit_mps, tuning_.cornering_share * grip_mps2, braking_mps2,
-                         tuning_.shared_grip},
+                        {task.speed_limit_mps, tuning_.cornering_share * grip_mps2, braking_mps2},
                         std::max(kCrawlMps, std::sqrt(2 * braking_mps2 * tuning_.stop_beyond_m)));
   }
 

@@ -26,7 +26,6 @@ struct PlannerTuning {
   double throttle_per_mps = 0;
   double brake_per_mps = 0;
   double throttle_lift = 0;
-  double shared_grip = 0;
   double steering_gain = 0;
   double look_ahead_s = 0;
   double min_look_ahead_m = 0;
@@ -48,6 +47,7 @@ PlannerTuning UnfittedPlannerTuning();
 
 // A planner's TOML file.
 PlannerTuning ReadPlannerTuning(const std::filesystem::path& path);
+PlannerTuning ParsePlannerTuning(std::string_view text, const std::string& where);
 std::string ToText(const PlannerTuning& tuning);
 
 // A driver that knows the whole road, and slows for bends according to the task's risk.

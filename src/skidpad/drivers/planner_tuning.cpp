@@ -37,7 +37,7 @@ std::span<const PlannerParameter> PlannerParameters() {
       {"line_recentring", &Tuning::line_recentring, {0, 1}},
       {"line_shift_m", &Tuning::line_shift_m, {-0.6, 0.6}},
       {"max_inward_m", &Tuning::max_inward_m, {0.05, 4}},
-      {"outward_growth", &Tuning::outward_growth, {0, 0.4}},
+      {"outward_growth", &Tuning::outward_growth, {0, 1}},
       {"cut_risk_exponent", &Tuning::cut_risk_exponent, {-2, 1}},
       {"cornering_share", &Tuning::cornering_share, {0.3, 1.6}},
       {"braking_share", &Tuning::braking_share, {0.1, 1.1}},
@@ -48,16 +48,15 @@ std::span<const PlannerParameter> PlannerParameters() {
       {"throttle_per_mps", &Tuning::throttle_per_mps, {0.03, 0.6}},
       {"brake_per_mps", &Tuning::brake_per_mps, {0.03, 0.6}},
       {"throttle_lift", &Tuning::throttle_lift, {0, 6}},
-      {"shared_grip", &Tuning::shared_grip, {0, 1}},
-      {"steering_gain", &Tuning::steering_gain, {0.4, 2.4}},
+      {"steering_gain", &Tuning::steering_gain, {0.8, 3}},
       {"look_ahead_s", &Tuning::look_ahead_s, {0.2, 1}},
-      {"min_look_ahead_m", &Tuning::min_look_ahead_m, {3, 9}},
+      {"min_look_ahead_m", &Tuning::min_look_ahead_m, {2.5, 7.5}},
   });
   return kParameters;
 }
 
 const PlannerTuning& BundledPlannerTuning() {
-  static const PlannerTuning tuning = TuningFrom(ParseToml(kBundled, "planner"), "planner");
+  static const PlannerTuning tuning = ParsePlannerTuning(kBundled, "planner");
   return tuning;
 }
 
@@ -70,6 +69,10 @@ PlannerTuning UnfittedPlannerTuning() {
 
 PlannerTuning ReadPlannerTuning(const std::filesystem::path& path) {
   return TuningFrom(ReadToml(path), path.string());
+}
+
+PlannerTuning ParsePlannerTuning(std::string_view text, const std::string& where) {
+  return TuningFrom(ParseToml(text, where), where);
 }
 
 std::string ToText(const PlannerTuning& tuning) {

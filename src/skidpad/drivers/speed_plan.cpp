@@ -24,10 +24,7 @@ SpeedPlan::SpeedPlan(std::vector<double> curvatures, const Limits& limits, doubl
   double squared = end_speed_mps * end_speed_mps;
   for (std::size_t i = speeds_mps_.size(); i-- > 0;) {
     const double curvature = std::abs(speeds_mps_[i]);
-    const double cornering = std::min(1.0, squared * curvature / limits.cornering_mps2);
-    const double braking_mps2 =
-        limits.braking_mps2 * (1 - limits.shared_grip * cornering * cornering);
-    squared = std::min({limits.speed_mps * limits.speed_mps, squared + 2 * braking_mps2,
+    squared = std::min({limits.speed_mps * limits.speed_mps, squared + 2 * limits.braking_mps2,
                         limits.cornering_mps2 / std::max(curvature, 1e-9)});
     speeds_mps_[i] = std::sqrt(squared);
   }

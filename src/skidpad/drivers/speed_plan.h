@@ -13,7 +13,6 @@ class SpeedPlan {
     double speed_mps;
     double cornering_mps2;
     double braking_mps2;
-    double shared_grip = 0;  // The share of braking that is given up at the cornering limit.
   };
 
   SpeedPlan() = default;

@@ -1,4 +1,5 @@
 skidpad_layer(learn
-  SOURCES extra_trees.cpp
+  SOURCES boosted_trees.cpp extra_trees.cpp
   TORCH_SOURCES layers.cpp ppo.cpp
-  USES nn)
+  USES nn
+  LIBRARIES ${LIGHTGBM})

@@ -62,6 +62,25 @@ Tensors GradientsOf(const at::Tensor& output, const Tensors& inputs, bool differ
                                differentiable, differentiable, /*allow_unused=*/true);
 }
 
+void StoreTensors(const Tensors& tensors, const std::string& prefix,
+                  std::map<std::string, nn::TensorData>& stored) {
+  for (std::size_t i = 0; i < tensors.size(); ++i)
+    stored[prefix + std::to_string(i)] = nn::FromTensor(tensors[i]);
+}
+
+void RestoreTensors(const std::map<std::string, nn::TensorData>& stored, const std::string& prefix,
+                    const Tensors& tensors) {
+  for (std::size_t i = 0; i < tensors.size(); ++i) {
+    const auto found = stored.find(prefix + std::to_string(i));
+    if (found == stored.end() || found->second.shape != tensors[i].sizes().vec())
+      throw InputError("its tensor '{}{}' is missing or has the wrong shape", prefix, i);
+    const at::Tensor values = nn::ToTensor(found->second);
+    if (!values.isfinite().all().item<bool>())
+      throw InputError("its tensor '{}' holds NaN or infinity", found->first);
+    tensors[i].detach().copy_(values);
+  }
+}
+
 Affine::Affine(at::IntArrayRef shape, Rng& rng) {
   const double bound = 1 / std::sqrt(static_cast<double>(c10::multiply_integers(shape.slice(1))));
   weight = UniformTensor(shape, {-bound, bound}, rng).requires_grad_();

@@ -25,6 +25,12 @@ at::Tensor Dropout(const at::Tensor& input, double rate, Rng& rng);
 // The gradients of the sum of `output`. With `differentiable`, a loss may be built on them.
 Tensors GradientsOf(const at::Tensor& output, const Tensors& inputs, bool differentiable = false);
 
+// Under the names "<prefix>0" and so on. Restoring throws an InputError unless every shape matches.
+void StoreTensors(const Tensors& tensors, const std::string& prefix,
+                  std::map<std::string, nn::TensorData>& stored);
+void RestoreTensors(const std::map<std::string, nn::TensorData>& stored, const std::string& prefix,
+                    const Tensors& tensors);
+
 // A dense layer, or a convolution, started as PyTorch starts one.
 struct Affine {
   Affine() = default;

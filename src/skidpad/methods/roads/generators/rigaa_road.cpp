@@ -59,7 +59,7 @@ std::optional<std::vector<Vec2>> Waypoints(const Pieces& pieces, double map_size
   const int steps = std::max(static_cast<int>(PolylineLength(points) / 5), 20);
   points = SampleSpline(points, steps, 1000, Rules::kDefault);
   if (BoundsOf(points).low.x <= 0 || CrossesItself(points) ||
-      MaxCurvature(points, Rules::kSbft) * kMinRadiusM > 1)
+      MaxCurvature(Road(points).nodes(), Rules::kSbft) * kMinRadiusM > 1)
     return std::nullopt;
   return points;
 }
