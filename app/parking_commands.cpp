@@ -1,7 +1,55 @@
+#include "parking_commands.h"
+
 #include "commands.h"
+#include "console.h"
+#include "skidpad/workflows/parking_search.h"
 
 namespace skidpad::app {
 
-std::vector<Command> ParkingCommands() { return {}; }
+std::vector<Command> ParkingCommands() {
+  return {ParkingReplayCommand(), ParkingSearchCommand(), ParkingStudyCommand(),
+          TrainParkingCommand()};
+}
+
+Flag AgentFlag() {
+  return {"agent", "AGENT",
+          "An ONNX, safetensors or Stable-Baselines3 .zip policy (parking, the bundled one)"};
+}
+
+Flag LogFlag() {
+  return {
+      "log", "LOG",
+      "The agent's training log: JSON Lines, a folder of Indago's files, or none (the .log.jsonl "
+      "file beside the agent, if there is one)"};
+}
+
+Flag CollisionsFlag() {
+  return {"collisions", "NAME", "highway-env, which misses some corners, or exact (highway-env)"};
+}
+
+Flag MinProgressFlag() {
+  return {"min_progress", "PERCENT", "A surrogate learns from the log from here on (50)"};
+}
+
+Flag RoundsFlag() {
+  return {"rounds", "N", "The most generations or steps uphill for each test (100)"};
+}
+
+int RoundsOf(const Arguments& arguments) {
+  return arguments.For("rounds").Integer("rounds", {1, 1e6}, parking::Effort().rounds);
+}
+
+parking::Testbed TestbedOf(const Arguments& arguments) {
+  parking::Testbed testbed = parking::LoadTestbed(arguments.Text("agent", parking::kBundledAgent),
+                                                  arguments.Text("log"), CollisionsOf(arguments));
+  PrintSkipped(testbed.log.skipped);
+  return testbed;
+}
+
+parking::Collisions CollisionsOf(const Arguments& arguments) {
+  return arguments.For("collisions")
+      .Choice<parking::Collisions>("collisions", parking::kCollisionNames,
+                                   parking::Collisions::kHighwayEnv);
+}
 
 }  // namespace skidpad::app

@@ -1,0 +1,76 @@
+"""The parking lot beside highway-env, in CPU time."""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+import time
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+from highway_env.envs.parking_env import ParkingEnv
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build" / "release"
+DATA = Path(os.environ.get("SKIDPAD_DATA", ROOT.parent / "shared" / "data")) / "parking"
+
+
+def highway_env_steps_a_second() -> float:
+    """Random actions among six parked cars, without walls or rendering. Resets are not timed."""
+    lot = ParkingEnv({"vehicles_count": 6, "add_walls": False, "duration": 20})
+    actions = np.random.default_rng(1).uniform(-1, 1, (500, 2))
+    lot.reset(seed=1)
+    seconds = 0.0
+    for action in actions:
+        start = time.process_time()
+        _, _, ended, out_of_time, _ = lot.step(action)
+        seconds += time.process_time() - start
+        if ended or out_of_time:
+            lot.reset()
+    return len(actions) / seconds
+
+
+def product_rates(agent: str) -> dict[str, float]:
+    command = [str(BUILD / "skidpad_parking_bench"), "--benchmark_format=json"]
+    variables = os.environ | {"SKIDPAD_BENCH_AGENT": agent}
+    output = subprocess.run(command, capture_output=True, check=True, env=variables).stdout
+    return {row["name"]: row["items_per_second"] for row in json.loads(output)["benchmarks"]}
+
+
+def search_cost(*arguments: str) -> tuple[float, float]:
+    """CPU seconds and peak megabytes of 50 tests, from start-up to report."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [str(BUILD / "skidpad"), "parking", "search", "--threads", "1", "--out", folder]
+        before = os.times()
+        peak_kb = 0
+        with subprocess.Popen([*command, *arguments], stdout=subprocess.DEVNULL) as child:
+            while child.poll() is None:
+                status = Path(f"/proc/{child.pid}/status").read_text()
+                peak_kb = next(map(int, re.findall(r"VmHWM:\s*(\d+)", status)), peak_kb)
+                time.sleep(0.02)
+        if child.returncode != 0:
+            raise RuntimeError("skidpad parking search broke down")
+        return sum(os.times()[2:4]) - sum(before[2:4]), peak_kb / 1024
+
+
+def parking_figures() -> dict[str, float]:
+    """With Indago's agent if the outside data is there, and otherwise with the bundled one."""
+    name, agent, log = "the bundled agent", "parking", ROOT / "models" / "parking.log.jsonl"
+    if DATA.is_dir():
+        name, agent = "Indago's agent", str(DATA / "parking-actor.safetensors")
+        log = DATA / "parking-training-log.jsonl"
+    rates = product_rates(agent)
+    peer = highway_env_steps_a_second()
+    subject = ("--agent", agent, "--log", str(log))
+    cnn_seconds, cnn_megabytes = search_cost(*subject, "--strategy", "cnn")
+    return {
+        "Parking steps a second": rates["ParkingSteps"],
+        f"highway-env {version('highway-env')}'s steps a second": peer,
+        "Parking steps over highway-env's": rates["ParkingSteps"] / peer,
+        f"Episodes a second with {name}": rates["ParkingEpisodes"],
+        "50 parking tests by `cnn`, with its training, s": cnn_seconds,
+        "Peak memory of that, MB": cnn_megabytes,
+        "50 parking tests by `adaptive`, s": search_cost(*subject)[0],
+    }

@@ -1,0 +1,107 @@
+#include "skidpad/methods/parking/parking_case.h"
+
+#include "skidpad/base/fields.h"
+#include "skidpad/methods/parking/configuration_text.h"
+
+namespace skidpad::parking {
+
+Case ToCase(const ParkingCase& test) {
+  return {.kind = std::string(kCaseKind),
+          .spec = {{"env_config", ToJson(test.configuration)},
+                   {"collisions", NameOf(test.collisions, kCollisionNames)}}};
+}
+
+ParkingCase ParkingCaseOf(const Case& test, const std::string& where) {
+  const Fields spec(test.spec, where + ": spec", {"env_config", "collisions"});
+  return {ConfigurationFromJson(spec.Value("env_config"), where),
+          spec.Choice<Collisions>("collisions", kCollisionNames)};
+}
+
+Outcome ToOutcome(const Episode& episode) {
+  const Motion& last = episode.path.back();
+  Outcome outcome{
+      .verdict = episode.failed() ? Verdict::kFail : Verdict::kPass,
+      .reason = std::string(episode.failed() ? NameOf(episode.ending, kEndingNames) : ""),
+      .measures = {{"steps", episode.steps()},
+                   {"x", last.position_m.x},
+                   {"y", last.position_m.y},
+                   {"heading", last.heading_rad},
+                   {"speed", last.speed_mps}}};
+  if (episode.hit) outcome.measures["hit"] = *episode.hit;
+  Json& path = outcome.measures["path"];
+  for (const Motion& car : episode.path) {
+    Json& point = path.emplace_back();
+    for (const double value : {car.position_m.x, car.position_m.y, car.heading_rad, car.speed_mps})
+      point.push_back(std::round(1000 * value) / 1000 + 0.0);
+  }
+  return outcome;
+}
+
+Episode EpisodeOf(const Outcome& outcome, const std::string& where) {
+  const Fields measures(outcome.measures, where + ": measures",
+                        {"steps", "x", "y", "heading", "speed", "hit", "path"});
+  Episode episode{.ending = outcome.IsFailure() ? Ending::kTimeout : Ending::kSuccess};
+  if (measures.Has("hit")) {
+    episode.ending = Ending::kCrash;
+    episode.hit = measures.Integer("hit", {0, kMaxSpots - 1});
+  }
+  for (const Json& point : measures.Value("path")) {
+    if (!point.is_array() || point.size() != 4 || !std::ranges::all_of(point, &Json::is_number))
+      measures.Reject("path", "each point must be [x, y, heading, speed]");
+    const auto [x, y, heading, speed] = point.get<std::array<double, 4>>();
+    episode.path.push_back({{x, y}, heading, speed});
+  }
+  if (episode.path.size() < 2) measures.Reject("path", "must have two points or more");
+  return episode;
+}
+
+std::string FailureTitle(const Configuration& configuration, const Episode& episode) {
+  if (!episode.failed()) return "";
+  const Pose goal = SpotPose(configuration.goal, configuration.row_spots);
+  const Motion& last = episode.path.back();
+  if (!episode.hit) {
+    return fmt::format(
+        "Runs out of time {} {}", std::abs(last.speed_mps) < 0.5 ? "standing" : "moving",
+        Distance(last.position_m, goal.origin) < kSpotSizeM.y ? "near the goal"
+                                                              : "away from the goal");
+  }
+  const Pose hit = SpotPose(*episode.hit, configuration.row_spots);
+  return fmt::format("{} into {}", last.speed_mps < 0 ? "Reverses" : "Drives",
+                     hit.forward != goal.forward ? "a car in the opposite row"
+                     : std::abs(*episode.hit - configuration.goal) == 1
+                         ? "the car next to the goal"
+                         : "a car further along the goal's row");
+}
+
+Json ToJson(const Agent& agent) { return {{"agent", agent.name()}, {"sha256", agent.sha256()}}; }
+
+StoredAgent LoadStoredAgent(const Json& stored, const std::string& where,
+                            const std::string& moved) {
+  const Fields fields(stored, where + ": subject", {"agent", "sha256"});
+  const std::string name = fields.Text("agent");
+  std::error_code ignored;
+  if (moved.empty() && name != kBundledAgent && !std::filesystem::exists(name, ignored))
+    throw InputError("{}: the recorded agent is not there. Say where it is with --driver", name);
+  Agent agent(moved.empty() ? name : moved);
+  const bool changed = agent.sha256() != fields.Text("sha256");
+  return {std::move(agent), changed};
+}
+
+Outcome ParkingRunner::Run(const Case& test) const {
+  const auto [configuration, collisions] = ParkingCaseOf(test);
+  return ToOutcome(agent_.Play(configuration, collisions));
+}
+
+Description ParkingRunner::Describe(const Case& test, const Outcome& outcome) const {
+  const Configuration configuration = ParkingCaseOf(test).configuration;
+  const Episode episode = EpisodeOf(outcome);
+  return {.title = FailureTitle(configuration, episode),
+          .detail = fmt::format("{}, after {} steps", ToText(configuration), episode.steps()),
+          .difficulty = static_cast<double>(configuration.parked.size())};
+}
+
+Exhibit ParkingRunner::Show(const Case& test, const Outcome& recorded) const {
+  return {.matches = Run(test) == recorded};
+}
+
+}  // namespace skidpad::parking
