@@ -1,20 +1,18 @@
 """Measures skidpad beside its peers in one run, and prints a table. Run it with `./dev bench`."""
 
+import argparse
 import json
-import re
 import statistics
 import subprocess
-import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
+from commands import BUILD, ROOT, whole_command
 from plain_pytorch import frame_iterations_a_second
+from selection import selection_figures
 
-ROOT = Path(__file__).resolve().parent.parent
-BUILD = ROOT / "build" / "release"
-ROUNDS = 3
 # A typical DeepManeuver patch in the paper's set-up: 15 steps, 15 clean frames, 400 iterations.
 TYPICAL_FRAME_ITERATIONS = 138_000
 STEPS_A_SECOND = 15
@@ -24,9 +22,10 @@ def product_figures() -> tuple[dict[str, float], dict[str, float]]:
     """By benchmark, items a second and seconds a repetition, both in wall time."""
     command = [str(BUILD / "bench" / "skidpad_bench"), "--benchmark_format=json"]
     results = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    rows = {row["name"].removesuffix("/iterations:1"): row for row in results["benchmarks"]}
+    rows = {row["name"].split("/iterations:")[0]: row for row in results["benchmarks"]}
     rates = {
-        name: row["items_per_second"] * row["cpu_time"] / row["real_time"]
+        name: row["items_per_second"]
+        * (1 if "manual_time" in row["name"] else row["cpu_time"] / row["real_time"])
         for name, row in rows.items()
     }
     return rates, {name: row["real_time"] / 1e9 for name, row in rows.items()}
@@ -49,23 +48,6 @@ def onnx_runtime_rate(network: str) -> float:
     return 1000 / (time.perf_counter() - start)
 
 
-def whole_command(*arguments: str) -> tuple[float, float]:
-    """Seconds and peak megabytes, from start-up to report."""
-    with tempfile.TemporaryDirectory() as folder:
-        command = [str(BUILD / "skidpad"), *arguments, "--out", folder]
-        start = time.perf_counter()
-        peak_kb = 0
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
-            # The child's resource usage would count this process's memory from before the exec.
-            while child.poll() is None:
-                status = Path(f"/proc/{child.pid}/status").read_text()
-                peak_kb = next(map(int, re.findall(r"VmHWM:\s*(\d+)", status)), peak_kb)
-                time.sleep(0.02)
-        if child.returncode not in (0, 1):
-            raise RuntimeError(f"skidpad {arguments[0]} broke down")
-        return time.perf_counter() - start, peak_kb / 1024
-
-
 def billboard_figures(rates: dict[str, float], seconds: dict[str, float]) -> dict[str, float]:
     ours_us = 1e6 / rates["MakePatches/deepmaneuver"]
     plain_us = 1e6 / frame_iterations_a_second(ROOT / "models" / "dave2.onnx")
@@ -82,7 +64,21 @@ def billboard_figures(rates: dict[str, float], seconds: dict[str, float]) -> dic
     }
 
 
-def one_round() -> dict[str, float]:
+def contest_figures(rates: dict[str, float]) -> dict[str, float]:
+    own_times = {
+        f"`{name.removeprefix('Generate/')}`'s own time a road, µs": 1e6 / rate
+        for name, rate in rates.items()
+        if name.startswith("Generate/")
+    }
+    setup = ("--driver", "planner", "--risk", "1.4", "--oob-tolerance", "0.85", "--threads", "2")
+    seconds, megabytes = whole_command("roads", "compete", *setup)
+    return own_times | {
+        "The eight-generator contest on two threads, s": seconds,
+        "Peak memory of the contest, MB": megabytes,
+    }
+
+
+def driving_figures() -> dict[str, float]:
     rates, seconds = product_figures()
     figures = {
         "`dave2` closed loop, times real time": rates["ClosedLoopSteps/dave2"] / STEPS_A_SECOND,
@@ -108,7 +104,11 @@ def one_round() -> dict[str, float]:
             "Peak memory on two threads, MB": megabytes,
         }
         | billboard_figures(rates, seconds)
+        | contest_figures(rates)
     )
+
+
+PARTS = {"driving": driving_figures, "selection": selection_figures}
 
 
 def shown(value: float) -> str:
@@ -116,13 +116,20 @@ def shown(value: float) -> str:
 
 
 def main() -> None:
-    rounds = [one_round() for _ in range(ROUNDS)]
+    parser = argparse.ArgumentParser(prog="./dev bench")
+    parser.add_argument("parts", nargs="*", choices=list(PARTS), help="by default all")
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    rounds = [
+        {name: value for part in options.parts or PARTS for name, value in PARTS[part]().items()}
+        for _ in range(options.rounds)
+    ]
     processor = next(
         line.split(":")[1].strip()
         for line in Path("/proc/cpuinfo").read_text().splitlines()
         if line.startswith("model name")
     )
-    print(f"{processor}, ONNX Runtime {onnxruntime.__version__}, {ROUNDS} rounds\n")
+    print(f"{processor}, ONNX Runtime {onnxruntime.__version__}, {options.rounds} rounds\n")
     print("| Work, per core | Median | Range |\n|---|--:|--:|")
     for name in rounds[0]:
         values = [figures[name] for figures in rounds]

@@ -26,7 +26,9 @@ def write_roads(path: Path, curvatures: npt.NDArray[np.float64], outcomes: list[
             headings = np.cumsum(road)
             points = np.cumsum(np.c_[np.cos(headings), np.sin(headings)], axis=0).round(3)
             entry = {"id": index, "road_points": points.tolist()}
-            file.write(json.dumps(entry | ({"outcome": outcomes[index]} if outcomes else {})) + "\n")
+            file.write(
+                json.dumps(entry | ({"outcome": outcomes[index]} if outcomes else {})) + "\n"
+            )
     return str(path)
 
 

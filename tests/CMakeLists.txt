@@ -3,19 +3,26 @@ include(GoogleTest)
 
 add_executable(skidpad_tests
   base/base_test.cpp
+  drivers/calibration_test.cpp
   drivers/model_card_test.cpp
+  learn/learn_test.cpp
   methods/billboard_test.cpp
+  methods/contest_test.cpp
   methods/roads_test.cpp
+  methods/selection_test.cpp
   nn/network_test.cpp
   nn/onnx_node_test.cpp
+  report/results_table_test.cpp
   road/conformance_test.cpp
   road/road_files_test.cpp
   road/road_test.cpp
   run/run_test.cpp
+  search/algorithms_test.cpp
   search/elite_archive_test.cpp
   sim/car_test.cpp
   sim/drive_test.cpp
   sim/renderer_test.cpp
+  stats/comparisons_test.cpp
   stats/stats_test.cpp
   support/support.cpp)
 target_include_directories(skidpad_tests PRIVATE .)

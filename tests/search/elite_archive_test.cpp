@@ -15,6 +15,16 @@ TEST(EliteArchive, KeepsTheFittestOfEachCell) {
   EXPECT_EQ(archive.PickFit(rng, 1), 'b');
 }
 
+TEST(EliteArchive, AWornOutEliteGivesWay) {
+  EliteArchive<char> archive;
+  archive.Offer({0}, {0}, 1, 'a');
+  archive.Offer({0}, {1}, 0.75, 'b');
+  Rng rng(1);
+  std::string picked;
+  for (int i = 0; i < 4; ++i) picked += archive.PickFit(rng, 50, 0.1);
+  EXPECT_EQ(picked, "aaab");
+}
+
 TEST(EliteArchive, ARareNicheIsPickedAsOftenAsACrowdedOne) {
   EliteArchive<int> archive;
   for (int cell = 0; cell < 99; ++cell) archive.Offer({0}, {cell}, 0, 0);

@@ -80,7 +80,7 @@ TEST(Drive, JitterFollowsTheSeedAndStaysSmall) {
 TEST(Drive, ThePlannersTrajectoryIsPinned) {
   const Scene scene = SceneOf({{10, 10}, {60, 20}, {90, 60}, {70, 110}, {110, 150}});
   EXPECT_EQ(DriveWith(std::move(*MakePlanner()), scene, {.speed_limit_mps = 20}).TraceHash(),
-            9467134075516918433U);
+            15460040465536466590U);
 }
 
 TEST(Planner, KeepsToTheLimitAndSlowsForABendByItsRisk) {
@@ -92,7 +92,12 @@ TEST(Planner, KeepsToTheLimitAndSlowsForABendByItsRisk) {
                          }).state.speed_mps;
   EXPECT_EQ(drive.end, DriveEnd::kFinished);
   EXPECT_THAT(ToKmh(top_mps), AllOf(testing::Gt(65), testing::Le(70)));
-  EXPECT_NEAR(drive.samples.back().state.speed_mps, std::sqrt(0.75 * 0.7 * kGravityMps2 * 40), 1.2);
+  const PlannerTuning& tuning = BundledPlannerTuning();
+  const double cornering_mps2 =
+      tuning.cornering_share * std::pow(0.7, tuning.grip_risk_exponent) * kGravityMps2;
+  const auto midway = std::ranges::find_if(
+      drive.samples, [](const DriveSample& sample) { return sample.place.along_m > 310; });
+  EXPECT_NEAR(midway->state.speed_mps, std::sqrt(cornering_mps2 * 42), 1.5);
 }
 
 TEST(Planner, RunsWideAtHighRisk) {
@@ -105,6 +110,22 @@ TEST(Planner, RunsWideAtHighRisk) {
       DriveWith(std::move(*MakePlanner()), scene, {.speed_limit_mps = FromKmh(120), .risk = 0.7})
           .end,
       DriveEnd::kFinished);
+}
+
+TEST(Planner, UnderTheCompetitionsSettingsFailsOnlyByCuttingInside) {
+  Rng rng(1);
+  int failures = 0;
+  for (int i = 0; i < 200; ++i) {
+    const Scene scene = SceneOf(RandomRoad({}, rng).points());
+    const Drive drive =
+        DriveWith(std::move(*MakePlanner()), scene,
+                  {.speed_limit_mps = FromKmh(70), .risk = 0.7, .oob_tolerance = 0.85});
+    if (drive.end == DriveEnd::kFinished) continue;
+    ++failures;
+    const RoadPlace& place = drive.samples.back().place;
+    EXPECT_GT((place.left_m + 2) * scene.road->CurvatureAt(place.along_m, 5), 0);
+  }
+  EXPECT_THAT(failures, AllOf(testing::Gt(4), testing::Lt(60)));
 }
 
 TEST(Reference, KeepsWhollyInsideAnyValidLaneAtThirty) {

@@ -66,13 +66,14 @@ std::vector<double> Known(const std::vector<Comparison>& comparisons,
 double Cost(const std::vector<Comparison>& comparisons, double failure_rate) {
   // Some verdicts follow from nothing in the road, so none is taken as certain.
   const double log_loss = Mean(Column(comparisons, [](const Comparison& one) {
-    const double chance = 0.05 + 0.9 * Sigmoid(one.excess_m / 0.4);
+    const double chance = 0.05 + 0.9 * Sigmoid(one.excess_m / 0.3);
     return -std::log(one.recorded_failure ? chance : 1 - chance);
   }));
-  // Where single failures cannot be foreseen, the log loss alone is best served by never failing.
-  // So the planner should also fail on the recorded share of the roads.
-  const double miss_m = Quantile(Column(comparisons, &Comparison::excess_m), 1 - failure_rate);
-  return log_loss + 0.5 * miss_m * miss_m +
+  // Where failures are rare and hard to foresee, the log loss is best served by never failing.
+  // So there the planner should also fail on the recorded share of the roads.
+  const double miss_m = (1 - 2 * failure_rate) *
+                        Quantile(Column(comparisons, &Comparison::excess_m), 1 - failure_rate);
+  return log_loss + 0.7 * miss_m * miss_m +
          1.1 * Mean(Known(comparisons, &Comparison::lateral_error_m, 1.5)) +
          0.15 * Mean(Known(comparisons, &Comparison::speed_error_mps));
 }
@@ -148,11 +149,15 @@ PlannerTuning CalibratePlanner(std::span<const RecordingSet> sets,
   const std::vector<double> failure_rates = Column(sets, [](const RecordingSet& set) {
     return Mean(Column(set.recordings, &Recording::failed));
   });
+  const double heaviest = std::ranges::max(Column(sets, &RecordingSet::weight));
   for (int generation = 0; generation < options.generations; ++generation) {
     std::vector<std::vector<std::size_t>> drawn;
     for (const RecordingSet& set : sets) {
-      drawn.push_back(rng.Permutation(set.weight > 0 ? set.recordings.size() : 0));
-      drawn.back().resize(std::min(drawn.back().size(), options.roads_a_set));
+      const double share = set.weight > 0 ? std::sqrt(set.weight / heaviest) : 0;
+      drawn.push_back(rng.Permutation(set.recordings.size()));
+      drawn.back().resize(std::min(
+          drawn.back().size(),
+          static_cast<std::size_t>(std::ceil(share * static_cast<double>(options.roads_a_set)))));
     }
     const std::vector<std::vector<double>> points = strategy.Ask(rng);
     strategy.Tell(ParallelMap(points.size(), options.threads, [&](std::size_t candidate) {

@@ -13,8 +13,8 @@ struct CalibrationOptions {
   PlannerTuning start = BundledPlannerTuning();
   int generations = 120;
   int population = 16;
-  std::size_t roads_a_set = 128;  // That each generation drives.
-  double step = 0.1;              // At first, as a share of each parameter's range.
+  std::size_t roads_a_set = 160;  // That a generation drives, of the heaviest set.
+  double step = 0.08;             // At first, as a share of each parameter's range.
   std::uint64_t seed = 1;
   int threads = 1;
   std::function<void()> on_generation;

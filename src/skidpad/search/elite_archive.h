@@ -26,7 +26,7 @@ class EliteArchive {
       return true;
     }
     if (fitness <= elites_[place->second].fitness) return false;
-    elites_[place->second] = {std::move(individual), fitness};
+    elites_[place->second] = {std::move(individual), fitness, elites_[place->second].picks};
     return true;
   }
 
@@ -43,13 +43,16 @@ class EliteArchive {
     return winner->individual;
   }
 
-  // The fittest of `entrants` random elites.
-  const Individual& PickFit(Rng& rng, int entrants) const {
-    const Elite* winner = &elites_[rng.Index(size())];
+  // The fittest of `entrants` random elites. Each pick costs its cell `wear` of its fitness, so
+  // that a search leaves a plateau.
+  const Individual& PickFit(Rng& rng, int entrants, double wear = 0) {
+    const auto worn = [&](const Elite& elite) { return elite.fitness - wear * elite.picks; };
+    Elite* winner = &elites_[rng.Index(size())];
     for (int i = 1; i < entrants; ++i) {
-      const Elite& rival = elites_[rng.Index(size())];
-      if (rival.fitness > winner->fitness) winner = &rival;
+      Elite& rival = elites_[rng.Index(size())];
+      if (worn(rival) > worn(*winner)) winner = &rival;
     }
+    ++winner->picks;
     return winner->individual;
   }
 

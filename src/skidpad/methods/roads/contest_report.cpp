@@ -174,7 +174,7 @@ std::filesystem::path WriteContestReport(
             .detail_tables = {PairsTable(subjects, binning)},
             .settings = std::move(settings)};
   const bool any_failure = std::ranges::any_of(subjects, &Standings::cells_reached);
-  page.verdict = any_failure ? page.tables[0].rows[0][0] + " covers most of the feature map"
+  page.verdict = any_failure ? page.tables[0].rows[0][0] + " has the highest coverage"
                              : "No generator found a failure";
   for (const Standings& standings : subjects) {
     if (standings.cells_reached == 0) continue;

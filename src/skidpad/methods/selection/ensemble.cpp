@@ -15,7 +15,9 @@
 namespace skidpad::selection {
 namespace {
 
-constexpr int kNetworks = 3;
+constexpr int kNetworks = 4;
+constexpr double kNetworksWeight = 0.55;
+constexpr double kTreesWeight = 1 - kNetworksWeight;
 constexpr std::array kTreeRecipes{
     "num_leaves=6 learning_rate=0.025 min_data_in_leaf=10 feature_fraction=0.3 "
     "bagging_fraction=0.7 bagging_freq=1 lambda_l2=3 max_bin=63",
@@ -32,7 +34,7 @@ learn::Matrix FeaturesOf(std::span<const RoadSignals> roads) {
   return features;
 }
 
-double SimulatorLogit(const RoadSignals& road) { return 2.5 * std::asinh(road.excess_m); }
+double SimulatorLogit(const RoadSignals& road) { return 2 * std::asinh(road.excess_m); }
 
 // What to add to the simulator's logits to give the history's rate, shrunk towards 0.
 double FitShift(std::span<const RoadSignals> roads, double failures) {
@@ -58,10 +60,10 @@ PlannerTuning FitPlanner(Roads history, const SelectorOptions& options) {
   }
   if (set.recordings.empty()) return *options.subject->planner;
   return CalibratePlanner({&set, 1}, {.start = *options.subject->planner,
-                                      .generations = 24,
+                                      .generations = 28,
                                       .population = 12,
-                                      .roads_a_set = 160,
-                                      .step = 0.06,
+                                      .roads_a_set = 128,
+                                      .step = 0.07,
                                       .seed = options.seed,
                                       .threads = options.threads});
 }
@@ -152,13 +154,14 @@ class Ensemble final : public Selector {
     std::vector<double> logits = Column(roads, [&](const RoadSignals& road) {
       return simulator_weight_ * (SimulatorLogit(road) + shift_);
     });
-    // Trees and networks share the rest equally.
-    const auto add = [&](const std::vector<double>& member, std::size_t of_its_kind) {
+    const auto add = [&](const std::vector<double>& member, double weight) {
       for (std::size_t i = 0; i < logits.size(); ++i)
-        logits[i] += (1 - simulator_weight_) / 2 / static_cast<double>(of_its_kind) * member[i];
+        logits[i] += (1 - simulator_weight_) * weight * member[i];
     };
-    for (const auto& trees : trees_) add(trees.Logits(FeaturesOf(roads)), trees_.size());
-    for (const ProfileNetwork& network : networks_) add(network.Logits(roads), networks_.size());
+    for (const auto& trees : trees_)
+      add(trees.Logits(FeaturesOf(roads)), kTreesWeight / kTreeRecipes.size());
+    for (const ProfileNetwork& network : networks_)
+      add(network.Logits(roads), kNetworksWeight / kNetworks);
     return Column(logits, Sigmoid);
   }
 

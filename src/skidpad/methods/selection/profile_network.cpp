@@ -3,10 +3,11 @@
 #include <ATen/TensorOperators.h>
 #include <ATen/core/grad_mode.h>
 #include <ATen/ops/binary_cross_entropy_with_logits.h>
+#include <ATen/ops/zeros_like.h>
+#include <torch/csrc/autograd/custom_function.h>
 
 #include "skidpad/base/order.h"
 #include "skidpad/learn/layers.h"
-#include "skidpad/stats/summary.h"
 
 namespace skidpad::selection {
 namespace {
@@ -14,74 +15,133 @@ namespace {
 using namespace learn;
 
 constexpr std::int64_t kChannels = 24;
-constexpr std::array kDilations{1, 1, 2, 4};
+constexpr std::int64_t kTaps = 5;
+constexpr std::array kDilations{1, 2, 4};  // After the first layer, whose stride is 2.
+constexpr std::int64_t kGap = kTaps / 2 * kDilations.back();
 constexpr std::size_t kBatch = 32;
 constexpr std::size_t kMostBatchPlaces = 50'000;
-constexpr int kEpochs = 30;
-constexpr int kMostSteps = 8000;  // A large history needs fewer epochs.
+
+// A larger history needs fewer epochs.
+int StepsFor(int batches) { return std::min({30 * batches, 300 + 12 * batches, 8000}); }
 
 using Batch = std::vector<std::size_t>;
 
-// Roads of like length go together, which halves the padding. `blur` varies who meets whom.
-std::vector<Batch> Batches(std::span<const RoadSignals> roads, double blur, Rng& rng) {
+std::vector<Batch> Batches(std::span<const RoadSignals> roads, const Batch& order) {
   std::vector<Batch> batches;
-  std::size_t longest = 0;
-  for (const std::size_t i : RisingOrder(Column(roads, [&](const RoadSignals& road) {
-         return static_cast<double>(road.profile.size()) * rng.Uniform(1, 1 + blur);
-       }))) {
-    longest = std::max(longest, roads[i].profile.size());
-    if (batches.empty() || batches.back().size() == kBatch ||
-        longest * batches.back().size() > kMostBatchPlaces)
+  std::size_t places = 0;
+  for (const std::size_t i : order) {
+    places += roads[i].profile.size();
+    if (batches.empty() || batches.back().size() == kBatch || places > kMostBatchPlaces) {
       batches.emplace_back();
+      places = roads[i].profile.size();
+    }
     batches.back().push_back(i);
   }
   return batches;
 }
 
-// Road, then curvature and mask, then a row of places.
-at::Tensor Inputs(std::span<const RoadSignals> roads, const Batch& batch) {
-  std::size_t length = 0;
-  // Few different sizes, because torch prepares a kernel for each.
-  for (const std::size_t i : batch)
-    length = std::max(length, (roads[i].profile.size() + 15) / 16 * 16);
-  std::vector<float> values(batch.size() * length * 2);
-  for (std::size_t row = 0; row < batch.size(); ++row) {
-    float* place = &values[row * length * 2];
-    for (const float curvature : roads[batch[row]].profile) {
-      *place++ = std::clamp(25 * curvature, -4.0F, 4.0F);
-      *place++ = 1;
+// A batch's roads end to end, a row for every 4 m, with gaps that keep them out of each other's
+// sight.
+struct Packed {
+  Packed(std::span<const RoadSignals> roads, const Batch& batch) : count(std::ssize(batch)) {
+    std::vector<float> values;
+    std::vector<float> on_road;
+    std::vector<float> driven_m;
+    std::vector<std::size_t> owners;
+    for (std::size_t owner = 0; owner < batch.size(); ++owner) {
+      const RoadSignals& road = roads[batch[owner]];
+      const std::int64_t size = std::ssize(road.profile);
+      for (std::int64_t centre = 0; centre < size; centre += 2) {
+        for (std::int64_t i = centre - kTaps / 2; i <= centre + kTaps / 2; ++i) {
+          const bool inside = i >= 0 && i < size;
+          values.push_back(inside ? std::clamp(25 * road.profile[i], -4.0F, 4.0F) : 0);
+          values.push_back(inside ? 1 : 0);
+        }
+        on_road.push_back(1);
+        driven_m.push_back(road.offsets_m[centre]);
+      }
+      on_road.resize(on_road.size() + kGap);
+      driven_m.resize(on_road.size());
+      values.resize(on_road.size() * 2 * kTaps);
+      owners.resize(on_road.size(), owner);
+    }
+    windows = TensorOf(values, {-1, 2 * kTaps});
+    mask = TensorOf(on_road, {-1, 1});
+    offsets_m = TensorOf(driven_m, {-1, 1});
+    road_of_row = IndexTensor(owners);
+  }
+
+  std::int64_t count;
+  at::Tensor windows, mask, offsets_m, road_of_row;
+};
+
+// A convolution down the rows, as one matrix product for each tap. At this size torch's own spends
+// most of its time rearranging. Weights are by tap, input and output.
+struct RowConvolution : torch::autograd::Function<RowConvolution> {
+  // Calls `visit(tap, first input row, first output row, rows)`.
+  template <class Visit>
+  static void ForEachTap(std::int64_t rows, std::int64_t dilation, const Visit& visit) {
+    for (std::int64_t tap = 0; tap < kTaps; ++tap) {
+      const std::int64_t shift = (tap - kTaps / 2) * dilation;
+      visit(tap, std::max<std::int64_t>(shift, 0), std::max<std::int64_t>(-shift, 0),
+            rows - std::abs(shift));
     }
   }
-  return TensorOf(values, {std::ssize(batch), 1, -1, 2}).permute({0, 3, 1, 2});
-}
+
+  static at::Tensor forward(torch::autograd::AutogradContext* context, const at::Tensor& input,
+                            const at::Tensor& weights, std::int64_t dilation) {
+    context->save_for_backward({input, weights});
+    context->saved_data["dilation"] = dilation;
+    const at::Tensor output = at::zeros_like(input);
+    ForEachTap(input.size(0), dilation, [&](auto tap, auto from, auto to, auto rows) {
+      output.narrow(0, to, rows).addmm_(input.narrow(0, from, rows), weights[tap]);
+    });
+    return output;
+  }
+
+  static Tensors backward(torch::autograd::AutogradContext* context, const Tensors& slopes) {
+    const Tensors saved = context->get_saved_variables();
+    const at::Tensor of_input = at::zeros_like(saved[0]);
+    const at::Tensor of_weights = at::zeros_like(saved[1]);
+    ForEachTap(saved[0].size(0), context->saved_data["dilation"].toInt(),
+               [&](auto tap, auto from, auto to, auto rows) {
+                 const at::Tensor slope = slopes[0].narrow(0, to, rows);
+                 of_input.narrow(0, from, rows).addmm_(slope, saved[1][tap].t());
+                 of_weights[tap].addmm_(saved[0].narrow(0, from, rows).t(), slope);
+               });
+    return {of_input, of_weights, {}};
+  }
+};
 
 }  // namespace
 
 struct ProfileNetwork::Layers {
-  explicit Layers(Rng& rng) {
-    for (std::size_t i = 0; i < convolutions.size(); ++i) {
-      convolutions[i] = {{kChannels, i == 0 ? 2 : kChannels, 1, 5}, rng};
-      norms[i] = BatchNorm(kChannels);
-    }
-    last = {{1, kChannels, 1, 1}, rng};
+  explicit Layers(Rng& rng) : first({kChannels, 2 * kTaps}, rng), last({2, kChannels}, rng) {
+    const double bound = 1 / std::sqrt(kTaps * kChannels);
+    for (at::Tensor& weights : convolutions)
+      weights = UniformTensor({kTaps, kChannels, kChannels}, {-bound, bound}, rng).requires_grad_();
+    for (BatchNorm& norm : norms) norm = BatchNorm(kChannels);
   }
 
-  [[nodiscard]] at::Tensor Logits(at::Tensor value, bool training) const {
-    // Padding stays zero in every layer, so a road's logit does not depend on its neighbours.
-    const at::Tensor mask = value.slice(1, 1).slice(3, 0, std::nullopt, 2).contiguous();
+  // For each row, the logit of failing there and the car's offset.
+  [[nodiscard]] at::Tensor Places(const Packed& roads, bool training) const {
+    at::Tensor value = norms[0](first.Dense(roads.windows), training).relu_();
     for (std::size_t i = 0; i < convolutions.size(); ++i) {
-      value = convolutions[i].Convolve(value, i == 0 ? 2 : 1, kDilations[i]);
-      value = norms[i](value, training).relu() * mask;
+      value = RowConvolution::apply(value * roads.mask, convolutions[i], kDilations[i]);
+      value = norms[i + 1](value, training).relu_();
     }
-    return (last.Convolve(value) + (mask - 1) * 1e4).flatten(1).logsumexp(1) - 3;
+    return last.Dense(value);
+  }
+
+  static at::Tensor Logits(const Packed& roads, const at::Tensor& places) {
+    const at::Tensor odds = (places.narrow(1, 0, 1).clamp(-30, 30).exp() * roads.mask).squeeze(1);
+    return odds.new_zeros({roads.count}).index_add(0, roads.road_of_row, odds).log() - 3;
   }
 
   [[nodiscard]] Tensors Parameters() const {
-    Tensors parameters;
-    for (std::size_t i = 0; i < convolutions.size(); ++i) {
-      convolutions[i].AddParametersTo(parameters);
-      norms[i].AddParametersTo(parameters);
-    }
+    Tensors parameters(convolutions.begin(), convolutions.end());
+    for (const BatchNorm& norm : norms) norm.AddParametersTo(parameters);
+    first.AddParametersTo(parameters);
     last.AddParametersTo(parameters);
     return parameters;
   }
@@ -92,8 +152,9 @@ struct ProfileNetwork::Layers {
     return state;
   }
 
-  std::array<Affine, 4> convolutions;
-  std::array<BatchNorm, 4> norms;
+  Affine first;
+  std::array<at::Tensor, kDilations.size()> convolutions;
+  std::array<BatchNorm, kDilations.size() + 1> norms;
   Affine last;
 };
 
@@ -103,19 +164,21 @@ ProfileNetwork::ProfileNetwork(std::span<const RoadSignals> roads, const std::ve
   Rng rng(seed, "profile network");
   layers_ = std::make_shared<Layers>(rng);
   Adam adam(layers_->Parameters(), {.weight_decay = 0.05});
-  const int steps = std::min(kMostSteps, kEpochs * static_cast<int>(Batches(roads, 0, rng).size()));
+  const int steps = StepsFor(static_cast<int>(Batches(roads, Indices(roads.size())).size()));
   std::vector<Batch> waiting;
   for (int step = 0; step < steps; ++step, waiting.pop_back()) {
-    if (waiting.empty()) {
-      waiting = Batches(roads, 0.6, rng);
-      waiting = Pick(waiting, rng.Permutation(waiting.size()));
-    }
+    if (waiting.empty()) waiting = Batches(roads, rng.Permutation(roads.size()));
     const double done = (step + 0.5) / steps;
     adam.options.rate = 0.01 * std::min(done / 0.3, (1 - done) / 0.7);
     std::vector<float> labels;
     for (const std::size_t i : waiting.back()) labels.push_back(failed[i] ? 1 : 0);
-    adam.Minimise(at::binary_cross_entropy_with_logits(
-        layers_->Logits(Inputs(roads, waiting.back()), true), TensorOf(labels, {-1})));
+    const Packed batch(roads, waiting.back());
+    const at::Tensor places = layers_->Places(batch, true);
+    // A verdict is one bit a road. The simulated path teaches much more about what bends do.
+    const at::Tensor error_m = (places.narrow(1, 1, 1) - batch.offsets_m) * batch.mask;
+    adam.Minimise(at::binary_cross_entropy_with_logits(Layers::Logits(batch, places),
+                                                       TensorOf(labels, {-1})) +
+                  error_m.square().mean());
   }
 }
 
@@ -133,9 +196,10 @@ std::vector<double> ProfileNetwork::Logits(std::span<const RoadSignals> roads) c
   nn::UseOneTorchThread();
   const at::NoGradGuard no_gradients;
   std::vector<double> logits(roads.size());
-  Rng unused(0);
-  for (const Batch& batch : Batches(roads, 0, unused)) {
-    const std::vector<float> values = FloatsOf(layers_->Logits(Inputs(roads, batch), false));
+  for (const Batch& batch : Batches(roads, Indices(roads.size()))) {
+    const Packed packed(roads, batch);
+    const std::vector<float> values =
+        FloatsOf(Layers::Logits(packed, layers_->Places(packed, false)));
     for (std::size_t row = 0; row < batch.size(); ++row) logits[batch[row]] = values[row];
   }
   return logits;

@@ -70,6 +70,17 @@ void AddDrive(const Road& road, const Drive& drive, const Domain& domain,
        widest->state.speed_mps, entry.state.speed_mps});
 }
 
+void AddVerdictAndOffsets(const Drive& drive, const Domain& domain, RoadSignals& signals) {
+  signals.excess_m = ExcessM(drive, domain);
+  for (const DriveSample& sample : drive.samples) {
+    const double offset_m =
+        std::clamp(sample.place.left_m - domain.layout.lane_centre_left_m(), -4.0, 4.0);
+    while (2 * static_cast<double>(signals.offsets_m.size()) <= sample.place.along_m)
+      signals.offsets_m.push_back(static_cast<float>(offset_m));
+  }
+  signals.offsets_m.resize(signals.profile.size());
+}
+
 }  // namespace
 
 RoadSignals ReadSignals(const RoadRecord& record, const std::optional<PlannerTuning>& tuning,
@@ -88,7 +99,7 @@ RoadSignals ReadSignals(const RoadRecord& record, const std::optional<PlannerTun
                                  options.domain.Driving(), *options.subject->new_driver(),
                                  *options.subject->new_simulator());
     AddDrive(*road, drive, options.domain, signals.features);
-    signals.excess_m = ExcessM(drive, options.domain);
+    AddVerdictAndOffsets(drive, options.domain, signals);
     return signals;
   }
   for (const double share : {0.9, 1.0, 1.1}) {
@@ -96,7 +107,7 @@ RoadSignals ReadSignals(const RoadRecord& record, const std::optional<PlannerTun
     domain.risk *= share;
     const Drive drive = DriveRegardless(*tuning, road, domain);
     AddDrive(*road, drive, domain, signals.features);
-    if (share == 1) signals.excess_m = ExcessM(drive, domain);
+    if (share == 1) AddVerdictAndOffsets(drive, domain, signals);
   }
   return signals;
 }

@@ -8,9 +8,10 @@
 namespace skidpad::selection {
 
 struct RoadSignals {
-  std::vector<float> profile;   // Signed curvature, every 2 m.
-  std::vector<float> features;  // Of the shape, and of its drives.
-  double excess_m = 0;          // How much further out the car went than the tolerance allows.
+  std::vector<float> profile;    // Signed curvature, every 2 m.
+  std::vector<float> offsets_m;  // Of the simulated car from its lane's centre, at the same places.
+  std::vector<float> features;   // Of the shape, and of its drives.
+  double excess_m = 0;           // How much further out the car went than the tolerance allows.
 };
 
 // Without a tuning, the options' subject drives the road once. A planner drives it at three risks.

@@ -14,6 +14,7 @@ namespace {
 using namespace elites;
 
 constexpr int kChildrenAParent = 12;
+constexpr double kWearM = 0.02;
 
 int Bin(double value, double width) { return static_cast<int>(std::floor(value / width)); }
 
@@ -65,7 +66,7 @@ class Elites final : public RoadGenerator {
     // Exploring fades as failures gather, but less for a camera, which fails in many kinds of way.
     const double fading = 1 / (1 + static_cast<double>(failures_.size()) / 4);
     const double floor = task_.has_camera ? 0.1 : 0.02;
-    if (observed_ >= 16 && !rng.Chance(std::max(floor, 0.25 * fading))) {
+    if (observed_ >= 16 && !rng.Chance(std::max(floor, (task_.has_camera ? 0.4 : 0.25) * fading))) {
       const bool climbs = !near_misses_.empty() && rng.Chance(std::max(2.5 * floor, fading));
       if (climbs || !failures_.empty()) {
         if (std::optional<RoadTest> child = BestChild(Parents(climbs, rng), climbs, rng))
@@ -77,7 +78,7 @@ class Elites final : public RoadGenerator {
   }
 
   std::vector<const Elite*> Parents(bool climbs, Rng& rng) {
-    if (climbs) return {&near_misses_.PickFit(rng, 1 << rng.Integer(2, 7))};
+    if (climbs) return {&near_misses_.PickFit(rng, 1 << rng.Integer(2, 7), kWearM)};
     // A lone parent has no rivals, so a rare kind of failure gets its turn.
     if (rng.Chance(task_.has_camera ? 0.5 : 0.1)) return {&failures_.PickSparse(rng)};
     std::vector<const Elite*> parents(6);

@@ -59,6 +59,7 @@ enum class Edit {
   kMirror,
   kNewEnding,
   kStraightRunUp,
+  kNoRunUp,
   kWeather,
   kWorld
 };
@@ -73,7 +74,8 @@ void Mutate(Design& child, const GeneratorTask& task, Rng& rng) {
   const auto start = at(-9, 3);
   const std::span stretch(start, std::min<std::size_t>(rng.Integer(1, 5), profile.end() - start));
   const double sees = task.has_camera ? 1 : 0;
-  const std::array weights{3.0, 2.0, 2.0, 2.0, 1.0, 1.0, 0.5, 3.0, 0.5, 1.5 * sees, 0.7 * sees};
+  const std::array weights{3.0, 2.0, 2.0, 2.0, 1.0,        1.0,
+                           0.5, 3.0, 0.5, 0.7, 1.5 * sees, 0.7 * sees};
   switch (static_cast<Edit>(rng.Weighted(weights))) {
     case Edit::kReplace:
       std::ranges::fill(stretch, rng.Uniform(-limit, limit));
@@ -106,6 +108,12 @@ void Mutate(Design& child, const GeneratorTask& task, Rng& rng) {
     case Edit::kStraightRunUp:
       std::fill(profile.begin(), at(-10, -3), 0);
       break;
+    case Edit::kNoRunUp: {
+      const auto first = at(-8, -2) - 1;
+      child.critical_step -= static_cast<int>(first - profile.begin());
+      profile.erase(profile.begin(), first);
+      break;
+    }
     case Edit::kWeather:
       ChangeWeather(child.conditions, task.domain, rng);
       break;
@@ -115,9 +123,9 @@ void Mutate(Design& child, const GeneratorTask& task, Rng& rng) {
   }
 }
 
-// A run-up, and then bends near the limit.
+// Mostly a run-up, and then bends near the limit.
 CurvatureProfile BoldProfile(const Domain& domain, Rng& rng) {
-  CurvatureProfile profile(rng.Integer(2, std::max(2, RunUpSteps(domain))));
+  CurvatureProfile profile(rng.Chance(0.2) ? 0 : rng.Integer(0, RunUpSteps(domain)));
   for (int bends = rng.Integer(2, 4); bends > 0; --bends) {
     const double curvature = rng.Sign() * rng.Uniform(0.6, 1.1) / domain.min_radius_m;
     profile.insert(profile.end(), rng.Integer(2, 8), curvature);
@@ -141,13 +149,13 @@ Design Breed(Design parent, const GeneratorTask& task, Rng& rng) {
                                  : parent.other_step != parent.critical_step ? 0.7
                                                                              : 0.25);
   if (!task.has_camera) parent.other_step = parent.critical_step;
-  Crop(parent, /*keep_start=*/gently || rng.Chance(0.3), task.domain, rng);
+  const bool near_start = parent.critical_step < 8;
+  Crop(parent, /*keep_start=*/gently || rng.Chance(near_start ? 0.85 : 0.3), task.domain, rng);
   if (gently) {
     Nudge(parent, task.domain, rng);
     return parent;
   }
   for (int edits = rng.Integer(1, 3); edits > 0; --edits) Mutate(parent, task, rng);
-  parent.profile[0] = parent.profile[1] = 0;  // Where the car is placed.
   EaseProfile(parent.profile, task.domain.min_radius_m);
   return parent;
 }

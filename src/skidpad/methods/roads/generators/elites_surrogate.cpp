@@ -79,7 +79,7 @@ std::size_t Crowding::CellOf(const FeaturePoint& point, int cells) const {
 
 void Crowding::Refresh() {
   // The least spans keep a few like failures from looking far apart.
-  constexpr FeaturePoint kLeastSpans{0.2, 0.02, 40, 0.3};
+  constexpr FeaturePoint kLeastSpans{0.3, 0.035, 120, 1.2};
   for (std::size_t axis = 0; axis < ranges_.size(); ++axis) {
     Interval range{0, 0};
     if (!failures_.empty()) {
