@@ -11,7 +11,7 @@ add_library(skidpad_sanitizers INTERFACE)
 if(SKIDPAD_SANITIZE)
   # GCC's flow warnings misfire on instrumented code; the release build keeps them.
   target_compile_options(skidpad_sanitizers INTERFACE
-    -fsanitize=${SKIDPAD_SANITIZE} -fno-sanitize-recover=all -fno-sanitize=vptr -O1 -g1
+    -fsanitize=${SKIDPAD_SANITIZE} -fno-sanitize-recover=all -fno-sanitize=vptr -Og -g1
     -D_GLIBCXX_ASSERTIONS -Wno-maybe-uninitialized)
   target_link_options(skidpad_sanitizers INTERFACE -fsanitize=${SKIDPAD_SANITIZE})
 endif()

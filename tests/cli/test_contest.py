@@ -94,6 +94,8 @@ def test_the_competitions_own_files_score_the_same(skidpad, tmp_path):
         for key in ("driver", "valid_share", "failures", "left", "cells", "coverage"):
             assert by_name[line["generator"]][key] == line[key]
     assert "exists" in skidpad("roads", "score", "c/sbft", "--out", "scored", expect=2).err
+    (run / "test.9999.json").write_text(json.dumps(test | {"test_outcome": "FAILED"}))
+    assert "must be PASS, FAIL or ERROR" in skidpad("roads", "score", run).err
 
 
 def test_the_presets_rank_over_both_subjects(skidpad):
@@ -131,3 +133,5 @@ def test_the_bundled_planner_resembles_beamng_and_can_be_refitted(skidpad, data,
     drive = ("drive", sample, "--no-validate", "--json", "--driver")
     assert skidpad(*drive, "mine.toml").lines != skidpad(*drive, "planner").lines
     assert "already exists" in skidpad(*fit, expect=2).err
+    others = data / "beamng" / "beamng-trajectories.jsonl"
+    assert "no drive has" in skidpad("train", "planner", sample, "--drives", others, expect=2).err

@@ -48,6 +48,9 @@ void AddPaths(const std::filesystem::path& drives, const std::map<std::string, s
     Recording& recording = set.recordings[found->second];
     recording.path = PathFrom(*samples, *recording.road, set.domain, where);
   });
+  if (std::ranges::all_of(set.recordings, [](const Recording& one) { return one.path.empty(); }))
+    throw InputError("{}: no drive has the id of one of the roads and starts on that road",
+                     drives.string());
 }
 
 }  // namespace

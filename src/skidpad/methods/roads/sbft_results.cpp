@@ -97,7 +97,12 @@ void ScoreTest(const fs::path& path, Rules rules, Scorekeeper& keeper) {
   }
   keeper.AddDriven();
   const Json* outcome = FindMember(test, "test_outcome");
-  if (outcome == nullptr || Lowercase(ToText(*outcome)) != R"("fail")") return;
+  const std::string word = outcome != nullptr && outcome->is_string()
+                               ? NormalName(Trim(outcome->get_ref<const std::string&>()))
+                               : "";
+  if (word == "pass" || word == "error") return;
+  if (word != "fail")
+    throw InputError("{}: test_outcome = '{}': must be PASS, FAIL or ERROR", where, Excerpt(word));
   const Json* points = FindMember(test, "road_points");
   const Json* records = FindMember(test, "execution_data");
   if (points == nullptr || records == nullptr)
