@@ -57,7 +57,7 @@ def pytorch_seconds(folder: str) -> tuple[float, float]:
     network = ResNetForImageClassification.from_pretrained(folder).requires_grad_(False)
 
     def forward_seconds(layout: torch.memory_format, batch: int) -> float:
-        torch.nn.Module.to(network, memory_format=layout)  # type: ignore[call-overload]
+        torch.nn.Module.to(network, memory_format=layout)
         images = torch.rand(batch, 3, 224, 224).contiguous(memory_format=layout)
         with torch.inference_mode():
             return seconds_of(lambda: network(images), 5 if batch == 1 else 2) / batch

@@ -50,10 +50,10 @@ TEST(Knowledge, ReadsTriplesAsPeopleSaveThem) {
   const ScratchFolder folder;
   for (const char* content :
        {"a stop sign\tHasProperty\tred and white",
-        "\xef\xbb\xbfMy facts\r\n\r\nSubject;Predicate;Object\r\nSTOP SIGN;HasProperty;Red & "
-        "White\r\n;;\r\n",
+        "\xef\xbb\xbfMine\r\n\r\nHead;Rel;Tail\r\nSTOP SIGN;HasProperty;Red & White\r\n;;\r\n",
         "relation,start,end,note\n/r/HasProperty,/c/en/stop_sign/n,/c/en/red_and_white,seen\n",
-        "# spaces\nstop_sign HasProperty red_and_white\n"}) {
+        "# spaces\nstop_sign HasProperty red_and_white\n",
+ "stop\u00a0sign,HasProperty,red\u00a0and white"}) {
     EXPECT_THAT(FactsIn(folder.Write("facts.txt", content), "stop sign"),
                 ElementsAre("HasProperty red", "HasProperty white"))
         << content;

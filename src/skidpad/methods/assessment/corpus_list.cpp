@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kMaxTitleLines = 10;
+constexpr std::size_t kHeaderSearchLines = 10;
 
 // The column that a header's cell stands for, or nothing.
 std::string ColumnNamed(std::string_view cell) {
@@ -36,7 +36,7 @@ class PhotoTable {
  public:
   PhotoTable(const fs::path& path, const std::string& second)
       : path_(path), stream_(OpenText(path)) {
-    while (line_number_ < kMaxTitleLines && NextLine()) {
+    while (line_number_ < kHeaderSearchLines && NextLine()) {
       for (const char separator : {'\t', ';', '|', ','}) {
         separator_ = separator;
         cells_ = SplitCells(line_, separator);
@@ -65,6 +65,8 @@ class PhotoTable {
     return found != columns_.end() && found->second < cells_.size() ? cells_[found->second] : "";
   }
   [[nodiscard]] std::string Required(const std::string& column) const {
+    if (std::ranges::count(line_, '"') % 2 != 0)
+      throw InputError("{}: a quote is not closed. A cell must be on one line", Where());
     if (cells_.size() > width_) {
       throw InputError(
           "{}: has {} cells under {} columns. Put quotes around a cell that holds '{}'", Where(),

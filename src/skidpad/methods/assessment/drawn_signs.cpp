@@ -10,7 +10,7 @@
 namespace skidpad::assessment {
 namespace {
 
-constexpr int kSidePx = 384;
+constexpr int kPhotoPx = 384;
 constexpr Rgb kWhite{0.9F, 0.9F, 0.88F};
 constexpr Rgb kBlack{0.012F, 0.012F, 0.012F};
 constexpr Rgb kRed{0.55F, 0.015F, 0.02F};
@@ -151,17 +151,17 @@ DrawnSign DrawSign(std::string_view label, std::uint64_t seed) {
   const std::vector<Vec2> points{{0, 0}, {60, 0}, {130, rng.Uniform(-25, 25)}};
   const Scenery scenery(Scene{.road = std::make_shared<Road>(points, Rules::kDefault),
                               .conditions = {.seed = rng.Seed(), .dusk = rng.Uniform(0, 0.5)}});
-  Renderer renderer(Camera{.width = kSidePx,
-                           .height = kSidePx,
+  Renderer renderer(Camera{.width = kPhotoPx,
+                           .height = kPhotoPx,
                            .vertical_fov_rad = Radians(40),
                            .pitch_rad = Radians(rng.Uniform(5, 11)),
                            .yaw_rad = Radians(rng.Uniform(-16, -8))});
   Picture picture = ToPicture(renderer.Render(scenery, {{rng.Uniform(5, 40), -2}}));
 
-  const double radius_px = rng.Uniform(0.15, 0.24) * kSidePx;
+  const double radius_px = rng.Uniform(0.15, 0.24) * kPhotoPx;
   const Vec2 half = label == "traffic light" ? Vec2{0.5, 1.2} : Vec2{1, 1};
   const double turned_away = rng.Uniform(0.85, 1);
-  const Pose pose{Vec2{rng.Uniform(0.42, 0.6), rng.Uniform(0.35, 0.42)} * kSidePx,
+  const Pose pose{Vec2{rng.Uniform(0.42, 0.6), rng.Uniform(0.35, 0.42)} * kPhotoPx,
                   Direction(rng.Uniform(-0.05, 0.05))};
   const Rgb light = FromDisplay(scenery.lighting.light) * rng.Uniform(0.7, 1);
   const auto face_at = [&](Vec2 centre, Vec2 size) {

@@ -20,8 +20,16 @@ double LogSumExp(std::span<const float> values) {
 
 }  // namespace
 
+std::string PlainLowercase(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\u00a0";
+  std::string plain = Lowercase(text);
+  for (std::size_t at = 0; (at = plain.find(kNoBreakSpace, at)) != std::string::npos;)
+    plain.replace(at, kNoBreakSpace.size(), " ");
+  return plain;
+}
+
 std::string Squash(std::string_view name) {
-  std::string squashed = Lowercase(name);
+  std::string squashed = PlainLowercase(name);
   std::erase_if(squashed,
                 [](unsigned char letter) { return letter < 128 && std::isalnum(letter) == 0; });
   return squashed;

@@ -7,6 +7,9 @@
 
 namespace skidpad::assessment {
 
+// Lower case, with plain spaces for the no-break ones that come with text from a web page.
+std::string PlainLowercase(std::string_view text);
+
 // Only its letters and digits, in lower case, so that "Speed_Limit" is "speed limit".
 std::string Squash(std::string_view name);
 

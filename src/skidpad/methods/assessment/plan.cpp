@@ -116,7 +116,7 @@ Plan MakePlan(const Assessment& assessment, const Corpus& corpus,
   const std::vector<std::string> unclaimed = Unclaimed(corpus_labels, assessment.tasks);
   if (!unclaimed.empty() && !corpus.photos.front().path.empty())
     plan.notes.push_back(
-        fmt::format("Labels that no task is about: {}.", fmt::join(unclaimed, ", ")));
+        fmt::format("Labels that no task of this run is about: {}.", fmt::join(unclaimed, ", ")));
   return plan;
 }
 

@@ -11,6 +11,7 @@
 #include "skidpad/base/json.h"
 #include "skidpad/base/table.h"
 #include "skidpad/base/text.h"
+#include "skidpad/methods/assessment/labels.h"
 
 namespace skidpad::assessment {
 namespace {
@@ -199,11 +200,11 @@ std::string ConceptOf(std::string_view text) {
     text = text.substr(0, text.find('/'));
   }
   std::string spaced;
-  for (const char letter : Lowercase(RepairUtf8(text))) {
+  for (const char letter : PlainLowercase(RepairUtf8(text))) {
     if (letter == ',' || letter == '/' || letter == '&' || letter == ';') {
       spaced += " , ";
     } else {
-      const bool parts_words = letter == '_' || letter == '-' || (letter >= 0 && letter < ' ');
+      const bool parts_words = letter == '_' || letter == '-' || static_cast<unsigned char>(letter) < ' ';
       spaced += parts_words ? ' ' : letter;
     }
   }
