@@ -60,10 +60,10 @@ class Line final : public GoalEnvironment {
   }
   [[nodiscard]] State Current() const override { return {place_}; }
   [[nodiscard]] State Goal() const override { return {goal_}; }
-  [[nodiscard]] double Reward(const State& state, const State& goal) const override {
+  [[nodiscard]] double Reward(StateView state, StateView goal) const override {
     return -5 * std::abs(state[0] - goal[0]);
   }
-  void Encode(const State& state, const State& goal, std::span<float> observation) const override {
+  void Encode(StateView state, StateView goal, std::span<float> observation) const override {
     std::ranges::copy(std::array{state[0], goal[0]}, observation.begin());
   }
 
@@ -81,7 +81,8 @@ TEST(Tqc, LearnsToHeadForItsGoal) {
                                            .steps = 700,
                                            .batch = 64,
                                            .rate = 5e-3,
-                                           .discount = 0.7});
+                                           .discount = 0.7,
+                                           .memory = 400});
   const auto places = nn::TensorData::FromFloats({2, 2}, std::array{-0.5F, 0.5F, 0.5F, -0.5F});
   EXPECT_THAT(nn::RunGraph(policy, {places})[0].Floats(),
               ElementsAre(testing::Gt(0.5), testing::Lt(-0.5)));

@@ -32,6 +32,7 @@ TEST(ParkingFiles, EverySpellingGivesTheSameConfiguration) {
     EXPECT_EQ(records[0].problem, "");
     EXPECT_EQ(records[0].configuration, kExample) << text;
   }
+  EXPECT_EQ(LiteralToJson("{'set()': set(), 'b': (1,)}"), R"x({"set()": [], "b": [1]})x");
 }
 
 TEST(ParkingFiles, AnInvalidConfigurationNamesItsKeyValueAndRule) {

@@ -6,20 +6,48 @@
 #include <ATen/ops/zeros.h>
 
 #include <algorithm>
-#include <deque>
 
 #include "skidpad/learn/layers.h"
 
 namespace skidpad::learn {
 namespace {
 
-using State = GoalEnvironment::State;
+using StateView = GoalEnvironment::StateView;
 
-struct Transition {
-  State before, after, goal;
-  std::vector<float> action;
-  Environment::Feedback feedback;
-  std::size_t steps_left = 0;  // In its episode.
+// Past steps, in a few long arrays. A small allocation for each, between the tensors, would scatter
+// the heap over gigabytes.
+struct Memory {
+  struct Step {
+    Environment::Feedback feedback;
+    std::size_t steps_left = 0;  // In its episode.
+  };
+  enum Part { kBefore, kAfter, kGoal, kParts };
+
+  [[nodiscard]] StateView State(std::size_t step, Part part) const {
+    const std::size_t size = states.size() / steps.size() / kParts;
+    return std::span(states).subspan((step * kParts + part) * size, size);
+  }
+
+  void EndEpisode() {
+    for (; finished < steps.size(); ++finished)
+      steps[finished].steps_left = steps.size() - 1 - finished;
+  }
+
+  void ForgetOldest(std::size_t count) {
+    const auto drop = [&, all = steps.size()](auto& values) {
+      values.erase(values.begin(),
+                   values.begin() + static_cast<std::ptrdiff_t>(values.size() / all * count));
+    };
+    drop(states);
+    drop(actions);
+    drop(steps);
+    finished -= count;
+  }
+
+  std::vector<Step> steps;
+  std::vector<double> states;
+  std::vector<float> actions;
+  std::size_t finished = 0;  // The steps of whole episodes.
 };
 
 struct Batch {
@@ -47,7 +75,7 @@ class Learner {
     environment_.Reset(rng_);
     for (int step = 0; step < options_.steps; ++step) {
       Explore(step < options_.random_steps);
-      if (step < options_.random_steps || memory_.empty()) continue;
+      if (step < options_.random_steps || memory_.finished == 0) continue;
       if (options_.rate_falls) {
         actor_adam_.options.rate = critic_adam_.options.rate =
             options_.rate * (options_.steps - step) / options_.steps;
@@ -115,19 +143,20 @@ class Learner {
 
   void Explore(bool at_random) {
     const at::NoGradGuard no_gradients;
-    Transition& step = episode_.emplace_back(
-        Transition{.before = environment_.Current(), .goal = environment_.Goal()});
+    const GoalEnvironment::State before = environment_.Current();
+    const GoalEnvironment::State goal = environment_.Goal();
     std::vector<float> observation(options_.observation_size);
-    environment_.Encode(step.before, step.goal, observation);
-    step.action = FloatsOf(at_random ? UniformTensor({options_.actions}, {-1, 1}, rng_)
-                                     : Sample(TensorOf(observation, {1, -1})).first);
-    step.feedback = environment_.Step(step.action);
-    step.after = environment_.Current();
-    if (!step.feedback.done) return;
-    for (std::size_t i = 0; i < episode_.size(); ++i)
-      memory_.emplace_back(std::move(episode_[i])).steps_left = episode_.size() - 1 - i;
-    while (memory_.size() > options_.memory) memory_.pop_front();
-    episode_.clear();
+    environment_.Encode(before, goal, observation);
+    const std::vector<float> action =
+        FloatsOf(at_random ? UniformTensor({options_.actions}, {-1, 1}, rng_)
+                           : Sample(TensorOf(observation, {1, -1})).first);
+    memory_.steps.push_back({environment_.Step(action)});
+    std::ranges::copy(action, std::back_inserter(memory_.actions));
+    for (const GoalEnvironment::State& state : {before, environment_.Current(), goal})
+      std::ranges::copy(state, std::back_inserter(memory_.states));
+    if (!memory_.steps.back().feedback.done) return;
+    memory_.EndEpisode();
+    if (memory_.finished > options_.memory) memory_.ForgetOldest(memory_.finished / 10);
     environment_.Reset(rng_);
   }
 
@@ -139,16 +168,21 @@ class Learner {
     std::vector<float> actions;
     Batch batch;
     for (int row = 0; row < options_.batch; ++row) {
-      const std::size_t index = rng_.Index(memory_.size());
-      const Transition& step = memory_[index];
+      const std::size_t index = rng_.Index(memory_.finished);
+      const Memory::Step& step = memory_.steps[index];
       const bool relabel = step.steps_left > 0 && rng_.Chance(options_.relabelled_share);
-      const State& goal =
-          relabel ? memory_[index + 1 + rng_.Index(step.steps_left)].after : step.goal;
-      environment_.Encode(step.before, goal, std::span(before).subspan(row * size, size));
-      environment_.Encode(step.after, goal, std::span(after).subspan(row * size, size));
-      actions.insert(actions.end(), step.action.begin(), step.action.end());
+      const StateView goal =
+          relabel ? memory_.State(index + 1 + rng_.Index(step.steps_left), Memory::kAfter)
+                  : memory_.State(index, Memory::kGoal);
+      const StateView reached = memory_.State(index, Memory::kAfter);
+      environment_.Encode(memory_.State(index, Memory::kBefore), goal,
+                          std::span(before).subspan(row * size, size));
+      environment_.Encode(reached, goal, std::span(after).subspan(row * size, size));
+      std::ranges::copy(
+          std::span(memory_.actions).subspan(index * options_.actions, options_.actions),
+          std::back_inserter(actions));
       batch.feedback.push_back(step.feedback);
-      if (relabel) batch.feedback.back().reward = environment_.Reward(step.after, goal);
+      if (relabel) batch.feedback.back().reward = environment_.Reward(reached, goal);
     }
     batch.before = TensorOf(before, {options_.batch, -1});
     batch.after = TensorOf(after, {options_.batch, -1});
@@ -209,8 +243,7 @@ class Learner {
   Adam actor_adam_;
   Adam critic_adam_;
   Adam temperature_adam_;
-  std::vector<Transition> episode_;
-  std::deque<Transition> memory_;
+  Memory memory_;
 };
 
 }  // namespace

@@ -10,6 +10,7 @@ namespace skidpad::learn {
 class GoalEnvironment {
  public:
   using State = std::vector<double>;
+  using StateView = std::span<const double>;
 
   virtual ~GoalEnvironment() = default;
   virtual void Reset(Rng& rng) = 0;
@@ -18,9 +19,8 @@ class GoalEnvironment {
   [[nodiscard]] virtual State Current() const = 0;
   [[nodiscard]] virtual State Goal() const = 0;
   // For arriving at `state`, had the goal been `goal`.
-  [[nodiscard]] virtual double Reward(const State& state, const State& goal) const = 0;
-  virtual void Encode(const State& state, const State& goal,
-                      std::span<float> observation) const = 0;
+  [[nodiscard]] virtual double Reward(StateView state, StateView goal) const = 0;
+  virtual void Encode(StateView state, StateView goal, std::span<float> observation) const = 0;
 };
 
 // The defaults are those of Indago's parking agent.

@@ -123,17 +123,14 @@ std::string LiteralToJson(std::string_view literal) {
     if (letter == '"' || letter == '\'') {
       in_string = !in_string;
       json += '"';
-    } else if (in_string || std::string_view("([{}])s").find(letter) == std::string_view::npos) {
-      json += letter;
-    } else if (letter == 's') {
-      const bool empty_set = literal.starts_with("set()");
-      json += empty_set ? "" : "s";
-      literal.remove_prefix(empty_set ? 2 : 0);
-    } else if (letter == '(' || letter == '[' || letter == '{') {
+    } else if (!in_string && literal.starts_with("set()")) {
+      literal.remove_prefix(2);  // What is left is an empty tuple.
+    } else if (!in_string && (letter == '(' || letter == '[' || letter == '{')) {
       const bool is_object = letter == '{' && Trim(literal.substr(1)).find_first_of("\"'") == 0;
       json += is_object ? '{' : '[';
       closers += is_object ? '}' : ']';
-    } else if (!closers.empty()) {
+    } else if (!in_string && !closers.empty() &&
+               (letter == ')' || letter == ']' || letter == '}')) {
       if (Trim(json).ends_with(',')) json.erase(json.rfind(','));
       json += closers.back();
       closers.pop_back();

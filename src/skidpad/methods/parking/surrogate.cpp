@@ -59,10 +59,9 @@ learn::Examples ExamplesOf(const Episodes& episodes, SurrogateKind kind) {
   return examples;
 }
 
-learn::Matrix Encode(std::span<const Configuration> batch, SurrogateKind kind) {
+learn::Matrix EncodeAll(std::span<const Configuration> batch, SurrogateKind kind) {
   learn::Matrix inputs;
-  for (const Configuration& configuration : batch)
-    inputs.Append(parking::Encode(configuration, kind));
+  for (const Configuration& configuration : batch) inputs.Append(Encode(configuration, kind));
   return inputs;
 }
 
@@ -196,11 +195,11 @@ Surrogate::Surrogate(const TrainingLog& log, const SurrogateOptions& options, st
 }
 
 std::vector<double> Surrogate::FailureChances(std::span<const Configuration> batch) const {
-  return classifier_->Predict(Encode(batch, kind_));
+  return classifier_->Predict(EncodeAll(batch, kind_));
 }
 
 learn::Matrix Surrogate::Saliency(std::span<const Configuration> batch) const {
-  return classifier_->Saliency(Encode(batch, kind_));
+  return classifier_->Saliency(EncodeAll(batch, kind_));
 }
 
 }  // namespace skidpad::parking

@@ -1,6 +1,7 @@
 #include "skidpad/methods/parking/training.h"
 
 #include <algorithm>
+#include <bitset>
 #include <numeric>
 
 #include "skidpad/base/files.h"
@@ -27,16 +28,17 @@ View PlainView() {
   return view;
 }
 
-// The way to the goal in tens of metres, the car's velocity and heading, and the goal's heading.
+// The way to the goal and the place across the aisle in tens of metres, then velocity and headings.
 View RelativeView() {
-  View view{{-10, 0, 0, 0, 0, 0, 10}, {0, -10, 0, 0, 0, 0, 0, 10}};
+  View view{{-10, 0, 0, 0, 0, 0, 10}, {0, -10, 0, 0, 0, 0, 0, 10}, {0, 10}};
   for (const std::size_t i : {2, 3, 4, 5, 10, 11}) view.push_back(PlainView()[i]);
   return view;
 }
 
-// The first rows of the relative view, which change sign when the lot is turned half round.
+// For a goal that is always north: its heading and the place across the aisle are then implied.
 View TurnableView() {
   View view = RelativeView();
+  view.erase(view.begin() + 2);
   view.resize(6);
   return view;
 }
@@ -102,7 +104,24 @@ struct Logbook {
   const TrainingOptions& options;
   double planned_steps = 0;
   std::size_t steps = 0;
-  std::vector<LoggedEpisode> episodes;
+  std::vector<LoggedEpisode> episodes;  // Without their parked cars.
+  // A small allocation for each episode, between the tensors, would scatter the heap over
+  // gigabytes.
+  std::vector<std::bitset<kMaxSpots>> parked;
+
+  void Add(Configuration configuration, const Lot& lot) {
+    parked.emplace_back();
+    for (const int spot : std::exchange(configuration.parked, {})) parked.back().set(spot);
+    episodes.push_back({configuration, lot.ending(), lot.steps(), 100 * share_done()});
+  }
+
+  [[nodiscard]] LoggedEpisode Whole(std::size_t number) const {
+    LoggedEpisode episode = episodes[number];
+    for (int spot = 0; spot < kMaxSpots; ++spot) {
+      if (parked[number][spot]) episode.configuration.parked.push_back(spot);
+    }
+    return episode;
+  }
 
   [[nodiscard]] double share_done() const { return static_cast<double>(steps) / planned_steps; }
 };
@@ -120,8 +139,7 @@ class PracticeLot {
     const double reward = lot.Step({action[0], action[1]});
     ++logbook_.steps;
     if (lot.ending() == Ending::kUnfinished) return {reward};
-    logbook_.episodes.push_back(
-        {configuration_, lot.ending(), lot.steps(), 100 * logbook_.share_done()});
+    logbook_.Add(configuration_, lot);
     if (logbook_.options.on_progress) logbook_.options.on_progress(logbook_.share_done());
     return {reward, true};
   }
@@ -176,13 +194,13 @@ class TqcTask final : public learn::GoalEnvironment {
   }
   [[nodiscard]] State Current() const override { return StateOf(task_.lot.Observe().car); }
   [[nodiscard]] State Goal() const override { return StateOf(task_.lot.Observe().goal); }
-  [[nodiscard]] double Reward(const State& state, const State& goal) const override {
+  [[nodiscard]] double Reward(StateView state, StateView goal) const override {
     Observation both{};
     std::ranges::copy(state, both.car.begin());
     std::ranges::copy(goal, both.goal.begin());
     return GoalReward(both.car, both.goal);
   }
-  void Encode(const State& state, const State& goal, std::span<float> observation) const override {
+  void Encode(StateView state, StateView goal, std::span<float> observation) const override {
     Look(view_, state, goal, observation);
   }
 
@@ -235,7 +253,9 @@ nn::Graph LearnByTqc(Logbook& logbook) {
 }
 
 // Surrogates learn most from the failures, so those get at least a tenth of a thinned log.
-std::string LogText(const std::vector<LoggedEpisode>& episodes, std::size_t most) {
+std::string LogText(const Logbook& logbook) {
+  const std::vector<LoggedEpisode>& episodes = logbook.episodes;
+  const std::size_t most = logbook.options.log_episodes;
   std::vector<std::size_t> failures;
   std::vector<std::size_t> successes;
   for (std::size_t i = 0; i < episodes.size(); ++i)
@@ -249,7 +269,7 @@ std::string LogText(const std::vector<LoggedEpisode>& episodes, std::size_t most
   keep(successes, most - kept.size());
   std::ranges::sort(kept);
   std::string text;
-  for (const std::size_t number : kept) text += ToLogLine(number, episodes[number]);
+  for (const std::size_t number : kept) text += ToLogLine(number, logbook.Whole(number));
   return text;
 }
 
@@ -264,7 +284,7 @@ TrainingSummary TrainAgent(const TrainingOptions& options) {
   Logbook logbook{options};
   const nn::Graph graph =
       options.algorithm == Algorithm::kPpo ? LearnByPpo(logbook) : LearnByTqc(logbook);
-  WriteFileAtomically(LogBeside(options.out), LogText(logbook.episodes, options.log_episodes));
+  WriteFileAtomically(LogBeside(options.out), LogText(logbook));
   WriteFileAtomically(options.out, nn::EncodeOnnx(graph));
 
   TrainingSummary summary{logbook.steps, logbook.episodes.size(), kTrials};
