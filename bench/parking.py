@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
-from highway_env.envs.parking_env import ParkingEnv  # type: ignore[import-untyped]
+from highway_env.envs.parking_env import ParkingEnv
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build" / "release"

@@ -9,7 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
+from assessment import assessment_figures
 from commands import BUILD, ROOT, whole_command
+from parking import parking_figures
 from plain_pytorch import frame_iterations_a_second
 from selection import selection_figures
 
@@ -108,7 +110,12 @@ def driving_figures() -> dict[str, float]:
     )
 
 
-PARTS = {"driving": driving_figures, "selection": selection_figures}
+PARTS = {
+    "driving": driving_figures,
+    "selection": selection_figures,
+    "parking": parking_figures,
+    "assessment": assessment_figures,
+}
 
 
 def shown(value: float) -> str:

@@ -398,5 +398,6 @@ def test_the_report_shows_the_papers_table_and_figure_and_the_strips(skidpad, mo
         strips = section("Up to the breaking point").locator(".strip")
         assert strips.count() == 2 * 2
         assert strips.first.locator("figure").last.inner_text().startswith("✗ severity")
+        assert strips.first.locator("figure.marked").count() == 1
         command = section("Up to the breaking point").locator(".strip-caption").first.inner_text()
     assert skidpad("replay", command.split("skidpad replay ")[1], "--json").line["matches"]

@@ -167,6 +167,7 @@ PlannerTuning CalibratePlanner(std::span<const RecordingSet> sets,
         cost += std::pow(value - std::clamp(value, 0.0, 1.0), 2);
       for (std::size_t i = 0; i < sets.size(); ++i) {
         std::vector<Comparison> comparisons;
+        comparisons.reserve(drawn[i].size());
         for (const std::size_t road : drawn[i])
           comparisons.push_back(Compare(tuning, sets[i].recordings[road], sets[i].domain));
         cost += sets[i].weight * Cost(comparisons, failure_rates[i]);
@@ -197,8 +198,10 @@ std::vector<Fidelity> CrossValidatePlanner(std::span<const RecordingSet> sets,
                                            const CalibrationOptions& options, int folds) {
   Rng rng(options.seed, "folds");
   std::vector<std::vector<int>> fold_of;
+  fold_of.reserve(sets.size());
   for (const RecordingSet& set : sets) {
     std::vector<bool> verdicts;
+    verdicts.reserve(set.recordings.size());
     for (const Recording& recording : set.recordings) verdicts.push_back(recording.failed);
     fold_of.push_back(StratifiedFolds(verdicts, folds, rng));
   }

@@ -37,7 +37,7 @@ Strip::Picture Untouched(const PhotoResult& photo, const View& view) {
 }
 
 Strip::Picture Missed(std::string_view caption, const SignMeasures& measures, const Image& image) {
-  return {fmt::format("✗ {}: {}", caption, measures.answer), Thumbnail(image)};
+  return {fmt::format("✗ {}: {}", caption, measures.answer), Thumbnail(image), true};
 }
 
 // One line for each mask, with a cross where the answer first changes.
