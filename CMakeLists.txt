@@ -14,7 +14,7 @@ include(cmake/Dependencies.cmake)
 
 # Each folder uses only those before it.
 foreach(layer base stats search road sim nn learn drivers run report methods/roads
-        methods/billboard methods/selection workflows)
+        methods/billboard methods/selection methods/parking methods/assessment workflows)
   add_subdirectory(src/skidpad/${layer})
 endforeach()
 add_subdirectory(app)
@@ -23,6 +23,3 @@ if(BUILD_TESTING)
   add_subdirectory(tests)
   add_subdirectory(bench)
 endif()
-
-include(cmake/Parking.cmake)
-include(cmake/Assessment.cmake)

@@ -1,3 +1,7 @@
 find_package(benchmark REQUIRED)
 add_executable(skidpad_bench bench.cpp roads_bench.cpp)
 target_link_libraries(skidpad_bench PRIVATE skidpad_workflows benchmark::benchmark_main)
+
+add_executable(skidpad_parking_bench parking_bench.cpp)
+target_link_libraries(skidpad_parking_bench PRIVATE skidpad_drivers benchmark::benchmark_main)
+add_dependencies(skidpad_bench skidpad_parking_bench)

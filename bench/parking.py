@@ -2,18 +2,15 @@
 
 import json
 import os
-import re
 import subprocess
-import tempfile
 import time
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
+from commands import BUILD, ROOT, whole_command
 from highway_env.envs.parking_env import ParkingEnv
 
-ROOT = Path(__file__).resolve().parent.parent
-BUILD = ROOT / "build" / "release"
 DATA = Path(os.environ.get("SKIDPAD_DATA", ROOT.parent / "shared" / "data")) / "parking"
 
 
@@ -33,26 +30,15 @@ def highway_env_steps_a_second() -> float:
 
 
 def product_rates(agent: str) -> dict[str, float]:
-    command = [str(BUILD / "skidpad_parking_bench"), "--benchmark_format=json"]
+    command = [str(BUILD / "bench" / "skidpad_parking_bench"), "--benchmark_format=json"]
     variables = os.environ | {"SKIDPAD_BENCH_AGENT": agent}
     output = subprocess.run(command, capture_output=True, check=True, env=variables).stdout
     return {row["name"]: row["items_per_second"] for row in json.loads(output)["benchmarks"]}
 
 
 def search_cost(*arguments: str) -> tuple[float, float]:
-    """CPU seconds and peak megabytes of 50 tests, from start-up to report."""
-    with tempfile.TemporaryDirectory() as folder:
-        command = [str(BUILD / "skidpad"), "parking", "search", "--threads", "1", "--out", folder]
-        before = os.times()
-        peak_kb = 0
-        with subprocess.Popen([*command, *arguments], stdout=subprocess.DEVNULL) as child:
-            while child.poll() is None:
-                status = Path(f"/proc/{child.pid}/status").read_text()
-                peak_kb = next(map(int, re.findall(r"VmHWM:\s*(\d+)", status)), peak_kb)
-                time.sleep(0.02)
-        if child.returncode != 0:
-            raise RuntimeError("skidpad parking search broke down")
-        return sum(os.times()[2:4]) - sum(before[2:4]), peak_kb / 1024
+    """Seconds and peak megabytes of 50 tests, from start-up to report."""
+    return whole_command("parking", "search", "--threads", "1", *arguments)
 
 
 def parking_figures() -> dict[str, float]:

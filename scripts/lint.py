@@ -8,6 +8,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build" / "release"
@@ -15,6 +16,8 @@ ENVIRONMENT = Path(os.environ["SKIDPAD_ENV"])
 # Holds an empty file for each translation unit that clang-tidy has passed.
 CACHE = Path(os.environ["SKIDPAD_HOME"]) / "lint"
 CPP_FOLDERS = ("app", "bench", "src", "tests")
+COMMON_HEADERS = """algorithm chrono cmath deque filesystem fstream functional map memory mutex
+numeric optional set span fmt/format.h fmt/ranges.h nlohmann/json.hpp"""
 
 
 def cpp_files(*suffixes: str) -> list[Path]:
@@ -33,11 +36,22 @@ def fingerprint(command: str) -> str:
     return digest.hexdigest()
 
 
-def tidy(source: Path, command: str) -> bool:
+def precompile(header: Path) -> None:
+    """Parsing these once saves a third of the time. The compiler still checks every include."""
+    header.write_text("".join(f"#include <{name}>\n" for name in COMMON_HEADERS.split()))
+    machine = subprocess.run(["g++", "-dumpmachine"], capture_output=True, text=True, check=True)
+    flags = "-std=c++20 -O3 -DNDEBUG -DFMT_SHARED -fPIC -fno-math-errno -fpch-instantiate-templates"
+    compiler = ["clang-22", "--driver-mode=g++", f"--target={machine.stdout.strip()}"]
+    files = [f"-isystem{ENVIRONMENT}/include", "-xc++-header", str(header), "-o", f"{header}.pch"]
+    subprocess.run([*compiler, *flags.split(), "-w", *files], check=True)
+
+
+def tidy(source: Path, command: str, header: Path) -> bool:
     stamp = CACHE / fingerprint(command)
     if stamp.exists():
         return True
-    arguments = ["-p", str(BUILD), "--quiet", f"--extra-arg=-isystem{ENVIRONMENT}/include"]
+    extras = (f"-isystem{ENVIRONMENT}/include", "-O3", "-include-pch", f"{header}.pch")
+    arguments = ["-p", str(BUILD), "--quiet", *(f"--extra-arg={extra}" for extra in extras)]
     result = subprocess.run(["clang-tidy", *arguments, source], capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
@@ -54,8 +68,10 @@ def tidy_all() -> bool:
         print("No target builds", ", ".join(unbuilt))
         return False
     CACHE.mkdir(parents=True, exist_ok=True)
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        verdicts = list(pool.map(lambda source: tidy(source, commands[source]), sources))
+    with TemporaryDirectory() as folder, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        header = Path(folder) / "common.h"
+        precompile(header)
+        verdicts = list(pool.map(lambda source: tidy(source, commands[source], header), sources))
     return all(verdicts)
 
 

@@ -6,22 +6,33 @@ add_executable(skidpad_tests
   drivers/calibration_test.cpp
   drivers/model_card_test.cpp
   learn/learn_test.cpp
+  learn/parking_learners_test.cpp
+  methods/assessment_effects_test.cpp
+  methods/assessment_inputs_test.cpp
+  methods/assessment_test.cpp
   methods/billboard_test.cpp
   methods/contest_test.cpp
+  methods/parking_test.cpp
   methods/roads_test.cpp
   methods/selection_test.cpp
   nn/network_test.cpp
   nn/onnx_node_test.cpp
+  nn/pretrained_test.cpp
+  nn/residual_test.cpp
   report/results_table_test.cpp
   road/conformance_test.cpp
   road/road_files_test.cpp
   road/road_test.cpp
   run/run_test.cpp
   search/algorithms_test.cpp
+  search/batch_search_test.cpp
   search/elite_archive_test.cpp
   sim/car_test.cpp
   sim/drive_test.cpp
+  sim/parking_lot_test.cpp
   sim/renderer_test.cpp
+  stats/alignment_test.cpp
+  stats/clustering_test.cpp
   stats/comparisons_test.cpp
   stats/stats_test.cpp
   support/support.cpp)
@@ -36,3 +47,7 @@ gtest_discover_tests(skidpad_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 # Lets the Python tests compare a network's outputs with those of its own framework.
 add_executable(run_network support/run_network.cpp)
 target_link_libraries(run_network PRIVATE skidpad_nn)
+
+# The same for a classifier's logits, from the photo's file on.
+add_executable(classify support/classify.cpp)
+target_link_libraries(classify PRIVATE skidpad_assessment)

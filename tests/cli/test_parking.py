@@ -228,6 +228,7 @@ def test_a_failure_replays_and_its_report_moves(skidpad, tmp_path):
     replay = skidpad("replay", case, "--json").line
     assert (replay["outcome"], replay["matches"]) == ("FAIL", True)
     assert skidpad("replay", case, "--driver", "parking", "--json").line["subject_changed"]
+    assert "nothing to a parking case" in skidpad("replay", case, "--risk", 1, expect=2).err
     report = tmp_path / line["report"]
     written = report.read_bytes()
     report.unlink()

@@ -53,7 +53,7 @@ TEST(Knowledge, ReadsTriplesAsPeopleSaveThem) {
         "\xef\xbb\xbfMine\r\n\r\nHead;Rel;Tail\r\nSTOP SIGN;HasProperty;Red & White\r\n;;\r\n",
         "relation,start,end,note\n/r/HasProperty,/c/en/stop_sign/n,/c/en/red_and_white,seen\n",
         "# spaces\nstop_sign HasProperty red_and_white\n",
- "stop\u00a0sign,HasProperty,red\u00a0and white"}) {
+        "stop\u00a0sign,HasProperty,red\u00a0and white"}) {
     EXPECT_THAT(FactsIn(folder.Write("facts.txt", content), "stop sign"),
                 ElementsAre("HasProperty red", "HasProperty white"))
         << content;

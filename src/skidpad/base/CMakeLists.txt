@@ -1,7 +1,9 @@
 skidpad_layer(base
-  SOURCES fields.cpp files.cpp hash.cpp image.cpp json.cpp json_lines.cpp levels.cpp parallel.cpp rng.cpp table.cpp text.cpp
-          toml.cpp version.cpp
-  LIBRARIES PNG::PNG libjpeg-turbo::turbojpeg tomlplusplus::tomlplusplus skidpad_boost skidpad_highway)
+  SOURCES fields.cpp files.cpp gzip.cpp hash.cpp image.cpp json.cpp json_lines.cpp levels.cpp
+          parallel.cpp photo_files.cpp resize.cpp rng.cpp table.cpp text.cpp toml.cpp version.cpp
+          zip_archive.cpp
+  LIBRARIES PNG::PNG libjpeg-turbo::turbojpeg tomlplusplus::tomlplusplus skidpad_boost
+            skidpad_highway ZLIB::ZLIB)
 target_link_libraries(skidpad_base PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS SKIDPAD_VERSION="${PROJECT_VERSION}")

@@ -49,8 +49,10 @@ std::vector<Blend> Blends(ResizeFilter filter, int from, int to, int begin, int 
   std::vector<Blend> blends;
   for (int i = begin; i < end; ++i) {
     const double centre = (i + 0.5) * scale;
-    const int first = std::max(static_cast<int>(std::floor(centre - Reach(filter) * spread + 0.5)), 0);
-    const int last = std::min(static_cast<int>(std::floor(centre + Reach(filter) * spread + 0.5)), from);
+    const int first =
+        std::max(static_cast<int>(std::floor(centre - Reach(filter) * spread + 0.5)), 0);
+    const int last =
+        std::min(static_cast<int>(std::floor(centre + Reach(filter) * spread + 0.5)), from);
     std::vector<double> responses;
     for (int k = first; k < last; ++k)
       responses.push_back(Response(filter, (k - centre + 0.5) * (1 / spread)));

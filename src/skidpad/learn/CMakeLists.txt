@@ -1,5 +1,5 @@
 skidpad_layer(learn
-  SOURCES boosted_trees.cpp extra_trees.cpp
-  TORCH_SOURCES layers.cpp ppo.cpp
-  USES nn
+  SOURCES boosted_trees.cpp extra_trees.cpp gaussian_process.cpp
+  TORCH_SOURCES grid_classifier.cpp layers.cpp ppo.cpp tqc.cpp
+  USES nn stats
   LIBRARIES ${LIGHTGBM})

@@ -8,7 +8,7 @@
 namespace skidpad::learn {
 namespace {
 
-constexpr std::string_view kQuiet = "verbosity=-1 num_threads=1";
+constexpr const char* kQuiet = "verbosity=-1 num_threads=1";
 constexpr std::size_t kDigestSize = 64;
 
 void Check(int status) {
@@ -72,7 +72,7 @@ std::vector<double> BoostedTrees::Logits(const Matrix& inputs) const {
   std::int64_t count = 0;
   Check(LGBM_BoosterPredictForMat(booster_.get(), inputs.values.data(), C_API_DTYPE_FLOAT32,
                                   static_cast<int>(inputs.rows()), static_cast<int>(inputs.columns),
-                                  1, C_API_PREDICT_RAW_SCORE, 0, -1, kQuiet.data(), &count,
+                                  1, C_API_PREDICT_RAW_SCORE, 0, -1, kQuiet, &count,
                                   logits.data()));
   return logits;
 }

@@ -1,4 +1,5 @@
 skidpad_layer(sim
-  SOURCES builtin_simulator.cpp car.cpp drive.cpp lighting.cpp renderer.cpp scenery.cpp shading.cpp
+  SOURCES builtin_simulator.cpp car.cpp drive.cpp lighting.cpp parking_lot.cpp renderer.cpp
+          scenery.cpp shading.cpp
   USES road
   LIBRARIES skidpad_highway)

@@ -1,4 +1,6 @@
 skidpad_layer(workflows
-  SOURCES billboard_attack.cpp billboard_study.cpp billboard_tables.cpp doctor.cpp
-          replay.cpp run_report.cpp search.cpp
-  USES billboard roads selection)
+  SOURCES assessment_kind.cpp assessment_pictures.cpp assessment_report.cpp assessment_run.cpp
+          assessment_tables.cpp billboard_attack.cpp billboard_study.cpp billboard_tables.cpp
+          doctor.cpp parking_kind.cpp parking_pages.cpp parking_search.cpp parking_study.cpp
+          parking_tables.cpp replay.cpp run_report.cpp search.cpp
+  USES billboard roads selection parking assessment)

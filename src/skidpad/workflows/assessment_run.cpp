@@ -29,7 +29,8 @@ Json SubjectOf(const Classifier& classifier) {
 Json SettingsOf(const Plan& plan, std::span<const SignCase> instances,
                 const ProcedureOptions& options) {
   std::string hash;
-  for (const SignCase& instance : instances) hash = Sha256(hash.append(ToText(ToCase(instance).spec)));
+  for (const SignCase& instance : instances)
+    hash = Sha256(hash.append(ToText(ToCase(instance).spec)));
   Json functions = Json::object();
   for (const PlannedTask& planned : plan.tasks) {
     if (planned.obstacle.empty()) functions[planned.task.name] = planned.functions;

@@ -9,8 +9,13 @@ Replay ReplayCase(const std::filesystem::path& path, const SubjectName& other,
                   std::span<const Fields> overrides) {
   const CaseFile file = ReadCaseFile(path);
   for (const CaseKind& kind : OtherKinds()) {
-    if (kind.replay != nullptr && kind.name == file.test.kind)
-      return kind.replay(file, path.string(), other);
+    if (kind.name != file.test.kind) continue;
+    for (const Fields& layer : overrides) {
+      for (const std::string_view key : kDomainKeys) {
+        if (layer.Has(key)) layer.Reject(key, fmt::format("means nothing to a {} case", kind.name));
+      }
+    }
+    return kind.replay(file, path.string(), other);
   }
   const Case test = DrivingRunner::WithOverrides(file.test, path.string(), overrides);
   const StoredSubject stored = StoredSubjectFromJson(file.subject, path.string() + ": subject");

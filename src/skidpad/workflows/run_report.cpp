@@ -141,7 +141,7 @@ RunSummary RewriteReport(const fs::path& folder, const SubjectName& moved, int t
         folder.string());
   }
   for (const CaseKind& kind : OtherKinds()) {
-    if (kind.rewrite_report != nullptr && kind.run_command == ReadManifest(folder).command)
+    if (kind.run_command == ReadManifest(folder).command)
       return kind.rewrite_report(folder, moved, threads);
   }
   const StoredSubject stored = StoredSubjectFromJson(

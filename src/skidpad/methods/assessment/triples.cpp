@@ -204,7 +204,8 @@ std::string ConceptOf(std::string_view text) {
     if (letter == ',' || letter == '/' || letter == '&' || letter == ';') {
       spaced += " , ";
     } else {
-      const bool parts_words = letter == '_' || letter == '-' || static_cast<unsigned char>(letter) < ' ';
+      const bool parts_words =
+          letter == '_' || letter == '-' || static_cast<unsigned char>(letter) < ' ';
       spaced += parts_words ? ' ' : letter;
     }
   }

@@ -4,4 +4,3 @@ skidpad_layer(selection
           selector.cpp
   TORCH_SOURCES drvn_network.cpp profile_network.cpp
   USES drivers report)
-target_sources(skidpad_nn PRIVATE ../../nn/vgg.cpp)
