@@ -57,6 +57,6 @@ def parking_figures() -> dict[str, float]:
         "Parking steps over highway-env's": rates["ParkingSteps"] / peer,
         f"Episodes a second with {name}": rates["ParkingEpisodes"],
         "50 parking tests by `cnn`, with its training, s": cnn_seconds,
-        "Peak memory of that, MB": cnn_megabytes,
+        "Peak memory of those, MB": cnn_megabytes,
         "50 parking tests by `adaptive`, s": search_cost(*subject)[0],
     }

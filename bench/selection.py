@@ -53,5 +53,5 @@ def selection_figures() -> dict[str, float]:
         "scikit-learn's boosted trees alone on their curvatures, s": time.perf_counter() - start,
         "`prioritize` of 1,000 roads, s": rank_s,
         "`prioritize` of 100,000 roads, s": large_s,
-        "Peak memory of that, MB": megabytes,
+        "Peak memory for 100,000 roads, MB": megabytes,
     }
