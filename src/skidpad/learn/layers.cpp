@@ -195,8 +195,8 @@ void Adam::Minimise(const at::Tensor& loss) {
   constexpr float kTiny = 1e-18F;
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     if (!gradients[i].defined()) continue;
-    const auto* __restrict gradient = gradients[i].data_ptr<float>();
-    auto* __restrict value = parameters_[i].data_ptr<float>();
+    const auto* gradient = gradients[i].data_ptr<float>();
+    auto* value = parameters_[i].data_ptr<float>();
     float* __restrict first = first_[i].data();
     float* __restrict second = second_[i].data();
     for (std::size_t k = 0; k < first_[i].size(); ++k) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <numeric>
 
 #include "skidpad/methods/roads/generator.h"
 #include "skidpad/road/polyline.h"
@@ -106,9 +107,8 @@ class Crag final : public RoadGenerator {
     rows_ = CoveringArray(2 * kArcs, kClasses, strength_, seeds, rng);
     std::erase_if(rows_, [&](const ArrayRow& row) {
       return !seeds.empty() && std::ranges::none_of(seeds, [&](const ArrayRow& seed) {
-        int shared = 0;
-        for (std::size_t i = 0; i < row.size(); ++i) shared += row[i] == seed[i] ? 1 : 0;
-        return shared >= strength_ - 1;
+        return std::inner_product(row.begin(), row.end(), seed.begin(), 0, std::plus(),
+                                  std::equal_to()) >= strength_ - 1;
       });
     });
     next_ = 0;
