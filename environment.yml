@@ -31,5 +31,12 @@ dependencies:
   - libgrpc=1.83.1
   - liblightgbm=4.7.0=cpu*
   - pugixml=1.15
-  - python=3.13 # runs Hugging Face's client
+  - python=3.13
   - huggingface_hub=1.32.0
+  - pip
+  - nanobind=2.12.0
+  - scikit-build-core=1.1.1
+  - numpy=2
+  - pytorch=2.14.1=cpu_mkl* # for Python drivers that give gradients
+  - pytest=9.1.1
+  - rapidcheck=2023.4.13

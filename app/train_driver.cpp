@@ -5,7 +5,7 @@
 namespace skidpad::app {
 namespace {
 
-Exit Train(const Arguments& arguments) {
+Exit RunTrainDriver(const Arguments& arguments) {
   TrainingOptions options{
       .architecture =
           arguments.For("architecture")
@@ -43,7 +43,7 @@ Command TrainDriverCommand() {
            {"frames", "N", "How many frames to learn from (200000)"},
            SeedFlag(),
            ThreadsFlag()},
-          Train};
+          RunTrainDriver};
 }
 
 }  // namespace skidpad::app

@@ -16,14 +16,16 @@ if(SKIDPAD_SANITIZE)
   target_link_options(skidpad_sanitizers INTERFACE -fsanitize=${SKIDPAD_SANITIZE})
 endif()
 
-# skidpad_layer(NAME SOURCES ... [TORCH_SOURCES ...] [USES layer...] [LIBRARIES ...])
+# skidpad_layer(NAME SOURCES ... [KERNELS ...] [TORCH_SOURCES ...] [USES layer...] [LIBRARIES ...])
 #
+# KERNELS include themselves once for each instruction set, so they are compiled alone.
 # TORCH_SOURCES are slow to compile. They are never instrumented, so the sanitizer build takes them
 # from the compiler cache.
 function(skidpad_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;TORCH_SOURCES;USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;KERNELS;TORCH_SOURCES;USES;LIBRARIES")
   list(TRANSFORM arg_USES PREPEND skidpad_)
-  add_library(skidpad_${name} STATIC ${arg_SOURCES})
+  add_library(skidpad_${name} STATIC ${arg_SOURCES} ${arg_KERNELS})
+  set_source_files_properties(${arg_KERNELS} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(skidpad_${name}
     PUBLIC skidpad_options skidpad_sanitizers ${arg_USES}
     PRIVATE ${arg_LIBRARIES})
@@ -31,6 +33,7 @@ function(skidpad_layer name)
     add_library(skidpad_${name}_torch OBJECT ${arg_TORCH_SOURCES})
     target_link_libraries(skidpad_${name}_torch
       PRIVATE skidpad_options skidpad_torch fmt::fmt ${arg_LIBRARIES})
+    set_target_properties(skidpad_${name}_torch PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
     target_sources(skidpad_${name} PRIVATE $<TARGET_OBJECTS:skidpad_${name}_torch>)
     target_link_libraries(skidpad_${name} PRIVATE skidpad_torch)
   endif()

@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parent.parent
-BUILD = ROOT / "build" / "release"
+BUILD = ROOT / "build" / "lint"
 ENVIRONMENT = Path(os.environ["SKIDPAD_ENV"])
 # Holds an empty file for each translation unit that clang-tidy has passed.
 CACHE = Path(os.environ["SKIDPAD_HOME"]) / "lint"

@@ -19,5 +19,6 @@ add_library(skidpad_wire STATIC ${generated}/competition.pb.cc ${generated}/comp
 target_include_directories(skidpad_wire SYSTEM PUBLIC ${generated})
 target_link_libraries(skidpad_wire PUBLIC gRPC::grpc++ protobuf::libprotobuf)
 target_compile_options(skidpad_wire PRIVATE -O1)
+set_target_properties(skidpad_wire PROPERTIES UNITY_BUILD OFF)
 
 skidpad_layer(service SOURCES client.cpp server.cpp USES selection LIBRARIES skidpad_wire)

@@ -1,6 +1,5 @@
 #include "skidpad/base/zip_archive.h"
 
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include "skidpad/base/bytes.h"

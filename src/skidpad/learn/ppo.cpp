@@ -24,10 +24,10 @@ struct Experience {
   at::Tensor observations, actions, log_chances, advantages, returns;
 };
 
-class Learner {
+class PpoLearner {
  public:
-  Learner(const std::function<std::unique_ptr<Environment>()>& new_environment,
-          const PpoOptions& options)
+  PpoLearner(const std::function<std::unique_ptr<Environment>()>& new_environment,
+             const PpoOptions& options)
       : options_(options),
         rng_(options.seed, "ppo"),
         policy_(Widths(options, options.real_actions +
@@ -179,7 +179,7 @@ class Learner {
 nn::Graph TrainPpo(const std::function<std::unique_ptr<Environment>()>& new_environment,
                    const PpoOptions& options) {
   nn::UseOneTorchThread();
-  return Learner(new_environment, options).Train();
+  return PpoLearner(new_environment, options).Train();
 }
 
 std::size_t SampleLogits(std::span<const float> logits, Rng& rng) {

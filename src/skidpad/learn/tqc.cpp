@@ -55,9 +55,9 @@ struct Batch {
   std::vector<Environment::Feedback> feedback;
 };
 
-class Learner {
+class TqcLearner {
  public:
-  Learner(GoalEnvironment& environment, const TqcOptions& options)
+  TqcLearner(GoalEnvironment& environment, const TqcOptions& options)
       : environment_(environment),
         options_(options),
         rng_(options.seed, "tqc"),
@@ -269,7 +269,7 @@ void QuantileLossSlopes(std::span<const float> quantiles, std::span<const float>
 
 nn::Graph TrainTqc(GoalEnvironment& environment, const TqcOptions& options) {
   nn::UseOneTorchThread();
-  return Learner(environment, options).Train();
+  return TqcLearner(environment, options).Train();
 }
 
 }  // namespace skidpad::learn

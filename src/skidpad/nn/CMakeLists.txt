@@ -1,7 +1,8 @@
 skidpad_layer(nn
-  SOURCES chain.cpp chain_kernels.cpp graph.cpp graph_builder.cpp hub.cpp network.cpp onnx_file.cpp
-          pickle.cpp residual_compiler.cpp residual_kernels.cpp residual_program.cpp resnet.cpp
+  SOURCES chain.cpp graph.cpp graph_builder.cpp hub.cpp network.cpp onnx_file.cpp
+          pickle.cpp residual_compiler.cpp residual_program.cpp resnet.cpp
           safetensors.cpp state_dict.cpp vgg.cpp
+  KERNELS chain_kernels.cpp residual_kernels.cpp
   TORCH_SOURCES chain_compiler.cpp interpreter.cpp onnx_network.cpp ops_elementwise.cpp
                 ops_layers.cpp ops_recurrent.cpp ops_resize.cpp ops_shapes.cpp torch_session.cpp
                 torchscript_network.cpp trainer.cpp

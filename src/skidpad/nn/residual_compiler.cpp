@@ -7,7 +7,7 @@
 namespace skidpad::nn {
 namespace {
 
-using Kind = ResidualLayer::Kind;
+using LayerKind = ResidualLayer::Kind;
 
 constexpr std::int64_t kMaxValueFloats = std::int64_t{1} << 27U;
 constexpr int kMaxKernel = 11;  // A pool's winning tap must fit in a byte.
@@ -129,18 +129,19 @@ class Compiler {
     const ValueLayout from = network_.values[layer.input];
     const auto size = [&](int length) {
       const int room = length + 2 * layer.pad - layer.kernel;
-      return layer.kind == Kind::kAverage ? 1 : room < 0 ? 0 : room / layer.stride + 1;
+      return layer.kind == LayerKind::kAverage ? 1 : room < 0 ? 0 : room / layer.stride + 1;
     };
     if (!Fits(size(from.rows), size(from.columns), channels)) return false;
     const ValueLayout to{size(from.rows), size(from.columns), static_cast<int>(channels)};
-    if (layer.kind != Kind::kAverage) layer.product.windows = WindowsOf(layer, from, to);
+    if (layer.kind != LayerKind::kAverage) layer.product.windows = WindowsOf(layer, from, to);
     named_[node.outputs[0]] = {network_.values.size(), flat, /*fresh=*/true};
     network_.values.push_back(to);
     network_.layers.push_back(std::move(layer));
     return true;
   }
 
-  bool AddSlidingLayer(const Node& node, Kind kind, std::int64_t kernel, std::int64_t channels) {
+  bool AddSlidingLayer(const Node& node, LayerKind kind, std::int64_t kernel,
+                       std::int64_t channels) {
     const std::int64_t stride = Uniform(node, "strides", 1);
     const std::int64_t pad = Uniform(node, "pads", 0);
     return !InputOf(node).flat && kernel >= 1 && kernel <= kMaxKernel && stride >= 1 &&
@@ -185,7 +186,7 @@ class Compiler {
   bool TakeConv(const Node& node) {
     const TensorData* kernel = Constant(node, 1);
     return kernel != nullptr && kernel->shape.size() == 4 && kernel->shape[2] == kernel->shape[3] &&
-           AddSlidingLayer(node, Kind::kConv, kernel->shape[2], kernel->shape[0]) &&
+           AddSlidingLayer(node, LayerKind::kConv, kernel->shape[2], kernel->shape[0]) &&
            PackWeights(node);
   }
 
@@ -199,12 +200,12 @@ class Compiler {
   }
 
   bool TakeMaxPool(const Node& node) {
-    return AddSlidingLayer(node, Kind::kMaxPool, Uniform(node, "kernel_shape", -1),
+    return AddSlidingLayer(node, LayerKind::kMaxPool, Uniform(node, "kernel_shape", -1),
                            network_.values[InputOf(node).value].channels);
   }
 
   bool TakeAverage(const Node& node, bool flat) {
-    return !InputOf(node).flat && AddLayer(node, {.kind = Kind::kAverage},
+    return !InputOf(node).flat && AddLayer(node, {.kind = LayerKind::kAverage},
                                            network_.values[InputOf(node).value].channels, flat);
   }
 
@@ -226,7 +227,7 @@ class Compiler {
     const Named& named = named_.at(name);
     if (!named.fresh || readers_.at(name) != 1) return nullptr;
     ResidualLayer& layer = network_.layers[named.value - 1];
-    return layer.kind == Kind::kConv && !layer.relu ? &layer : nullptr;
+    return layer.kind == LayerKind::kConv && !layer.relu ? &layer : nullptr;
   }
 
   bool TakeRelu(const Node& node) {

@@ -7,7 +7,7 @@
 namespace skidpad::nn {
 namespace {
 
-using Kind = ResidualLayer::Kind;
+using LayerKind = ResidualLayer::Kind;
 constexpr int kStart = ValueLayout::kStart;
 
 // The gradient of a convolution, for the input pixels at one offset within its stride. Only some
@@ -66,7 +66,7 @@ class ResidualProgram final : public Program {
       transposes_.resize(network_.layers.size());
       for (std::size_t i = 0; i < transposes_.size(); ++i) {
         const ResidualLayer& conv = network_.layers[i];
-        for (int phase = 0; conv.kind == Kind::kConv && phase < conv.stride * conv.stride;
+        for (int phase = 0; conv.kind == LayerKind::kConv && phase < conv.stride * conv.stride;
              ++phase) {
           transposes_[i].push_back(Transposed(conv, network_.values[conv.input],
                                               network_.values[i + 1], phase / conv.stride,
@@ -131,7 +131,7 @@ class ResidualSession final : public ReversibleSession {
         gradient_(input_.size()),
         output_(layouts_.back().channels) {
     for (std::size_t i = 0; i < layers_.size(); ++i) {
-      if (layers_[i].relu || layers_[i].kind == Kind::kMaxPool)
+      if (layers_[i].relu || layers_[i].kind == LayerKind::kMaxPool)
         marks_[i].resize(layouts_[i + 1].size());
     }
   }
@@ -191,10 +191,10 @@ class ResidualSession final : public ReversibleSession {
     const ValueLayout& from = layouts_[layer.input];
     const int step = from.step();
     const float* input = buffers_.Of(layer.input);
-    if (layer.kind == Kind::kConv) {
+    if (layer.kind == LayerKind::kConv) {
       RunProduct(layer.product, input, layer.shortcut ? buffers_.Of(*layer.shortcut) : nullptr,
                  buffers_.Of(i + 1), layer.relu ? marks_[i].data() : nullptr);
-    } else if (layer.kind == Kind::kMaxPool) {
+    } else if (layer.kind == LayerKind::kMaxPool) {
       RunMaxPool(layer.product.windows, step, input, buffers_.Of(i + 1), marks_[i].data());
     } else {
       float* means = buffers_.SumOf(i + 1) + kStart;
@@ -214,7 +214,7 @@ class ResidualSession final : public ReversibleSession {
     const std::int8_t* marks = marks_[i].data();
     float* gradient = buffers_.SumOf(i + 1);
     float* input = buffers_.SumOf(layer.input);
-    if (layer.kind == Kind::kConv) {
+    if (layer.kind == LayerKind::kConv) {
       if (layer.relu) {
         for (int at = kStart; at < end; ++at) gradient[at] = marks[at] != 0 ? gradient[at] : 0;
       }
@@ -225,7 +225,7 @@ class ResidualSession final : public ReversibleSession {
       for (const Product& product : program_.TransposesOf(i)) {
         if (!product.windows.targets.empty()) RunProduct(product, gradient, input, input, nullptr);
       }
-    } else if (layer.kind == Kind::kMaxPool) {
+    } else if (layer.kind == LayerKind::kMaxPool) {
       const int* sources = layer.product.windows.sources.data();
       for (const int target : layer.product.windows.targets) {
         for (int channel = 0; channel < step; ++channel) {

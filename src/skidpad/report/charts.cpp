@@ -40,7 +40,7 @@ std::string UprightTitle(double y, std::string_view text) {
 
 double Middle(const Scale& scale) { return (scale.pixels.low + scale.pixels.high) / 2; }
 
-std::string Box(const std::vector<double>& values, const Scale& x, double y) {
+std::string BoxAndWhiskers(const std::vector<double>& values, const Scale& x, double y) {
   const double low = Quantile(values, 0.25);
   const double high = Quantile(values, 0.75);
   const Interval fence{low - 1.5 * (high - low), high + 1.5 * (high - low)};
@@ -137,7 +137,7 @@ std::string ToSvg(const BoxPlot& plot) {
     drawn += Label({x.pixels.low - 8, y + 4}, "end", plot.groups[i].label);
     if (plot.groups[i].values.empty()) continue;
     drawn += fmt::format(R"(<g stroke="{0}" fill="{0}">{1}</g>)", Colour(i),
-                         Box(plot.groups[i].values, x, y));
+                         BoxAndWhiskers(plot.groups[i].values, x, y));
   }
   return Frame(plot.value_label, {520, bottom + 36},
                drawn + Title({Middle(x), bottom + 31}, plot.value_label));

@@ -11,7 +11,7 @@ using Quad = std::array<Vec2, 4>;
 // A stretch that turns less than this cannot come back to itself, which spares most comparisons.
 constexpr double kHarmlessTurnRad = 0.8;
 
-int Side(Vec2 a, Vec2 b, Vec2 point) {
+int SideOfLine(Vec2 a, Vec2 b, Vec2 point) {
   const double cross = Cross(b - a, point - a);
   return cross > 0 ? 1 : cross < 0 ? -1 : 0;
 }
@@ -21,7 +21,7 @@ bool Inside(const Quad& quad, Vec2 point) {
   for (std::size_t i = 0; i < 4; ++i) {
     const Vec2 a = quad[i];
     const Vec2 b = quad[(i + 1) % 4];
-    if ((a.y > point.y) != (b.y > point.y) && (Side(a, b, point) > 0) == (b.y > a.y)) {
+    if ((a.y > point.y) != (b.y > point.y) && (SideOfLine(a, b, point) > 0) == (b.y > a.y)) {
       inside = !inside;
     }
   }
@@ -114,8 +114,9 @@ class OverlapSearch {
 }  // namespace
 
 bool SegmentsTouch(Vec2 a, Vec2 b, Vec2 c, Vec2 d) {
-  return Box::Spanning(a, b).Touches(Box::Spanning(c, d)) && Side(a, b, c) * Side(a, b, d) <= 0 &&
-         Side(c, d, a) * Side(c, d, b) <= 0;
+  return Box::Spanning(a, b).Touches(Box::Spanning(c, d)) &&
+         SideOfLine(a, b, c) * SideOfLine(a, b, d) <= 0 &&
+         SideOfLine(c, d, a) * SideOfLine(c, d, b) <= 0;
 }
 
 std::optional<double> OtherStretchNear(const Road& road, double from_m, double to_m,

@@ -3,9 +3,8 @@
 #include "skidpad/workflows/kinds.h"
 
 namespace skidpad {
+namespace assessment {
 namespace {
-
-using namespace assessment;
 
 Replay ReplaySign(const CaseFile& file, const std::string& where, const SubjectName& moved) {
   ReadSignCase(file.test, where);  // So that an error names the file.
@@ -37,7 +36,11 @@ RunSummary RewriteAssessment(const std::filesystem::path& folder, const SubjectN
 }
 
 }  // namespace
+}  // namespace assessment
 
-CaseKind AssessmentKind() { return {kCaseKind, kAssessCommand, ReplaySign, RewriteAssessment}; }
+CaseKind AssessmentKind() {
+  using namespace assessment;
+  return {kCaseKind, kAssessCommand, ReplaySign, RewriteAssessment};
+}
 
 }  // namespace skidpad

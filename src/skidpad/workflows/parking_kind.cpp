@@ -3,9 +3,8 @@
 #include "skidpad/workflows/parking_search.h"
 
 namespace skidpad {
+namespace parking {
 namespace {
-
-using namespace parking;
 
 Replay ReplayParking(const CaseFile& file, const std::string& where, const SubjectName& moved) {
   const ParkingCase test = ParkingCaseOf(file.test, where);
@@ -29,9 +28,12 @@ RunSummary RewriteSearchReport(const std::filesystem::path& folder, const Subjec
 }
 
 }  // namespace
+}  // namespace parking
 
 CaseKind ParkingKind() {
-  return {parking::kCaseKind, parking::kSearchCommand, ReplayParking, RewriteSearchReport};
+  using namespace parking;
+
+  return {kCaseKind, kSearchCommand, ReplayParking, RewriteSearchReport};
 }
 
 }  // namespace skidpad

@@ -141,7 +141,7 @@ void AddSelection(const std::vector<GridModel>& models, const StudyOptions& opti
 
 void AddComparison(const std::vector<ComparedStrategy>& strategies, const StudyOptions& options,
                    NamedTables& tables, Page& page) {
-  constexpr std::size_t kShownLots = 8;
+  constexpr std::size_t kLotsAStrategy = 8;
   tables.emplace_back("strategies", MeansTable(strategies, options));
   if (strategies.size() > 1) tables.emplace_back("differences", DifferencesTable(strategies));
   Page::Section spread{.title = "Run by run", .panel_px = 340};
@@ -155,7 +155,7 @@ void AddComparison(const std::vector<ComparedStrategy>& strategies, const StudyO
   for (const auto& [name, measures, first_run] : strategies) {
     page.sections.push_back({.title = fmt::format("{}: lots of the first run", name),
                              .note = std::string(kLotLegend),
-                             .panels = LotPanels(first_run.trials, kShownLots),
+                             .panels = LotPanels(first_run.trials, kLotsAStrategy),
                              .panel_px = 240});
     if (first_run.learnt)
       page.sections.push_back(

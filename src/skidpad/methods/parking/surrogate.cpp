@@ -27,12 +27,12 @@ struct Split {
 };
 
 Split SplitLog(const TrainingLog& log, double min_progress, std::uint64_t seed) {
-  constexpr double kLeastProgress = 5;
+  constexpr double kLeastImprovement = 5;
   constexpr int kFolds = 5;
   Rng rng(seed, "split");
   Split split;
   for (const LoggedEpisode& episode : log.episodes) {
-    if (episode.progress >= std::min(kLeastProgress, min_progress))
+    if (episode.progress >= std::min(kLeastImprovement, min_progress))
       split.training.push_back(&episode);
   }
   split.held_out = TakePart(split.training, 10, rng);

@@ -59,7 +59,7 @@ Json ExecutionData(const RoadDrive& driven, const Domain& domain,
   return records;
 }
 
-std::string Description(const RoadDrive& driven) {
+std::string OutcomeText(const RoadDrive& driven) {
   if (driven.result.verdict == Verdict::kError) return "Exhausted attempts";
   if (driven.drive.end == DriveEnd::kFinished) return "Successful test";
   return driven.drive.end == DriveEnd::kLeftLane ? "Car drove out of the lane skidpad"
@@ -180,7 +180,7 @@ void SbftResultsWriter::Add(const RoadTest& road) {
         driven.scene, MakeCar(domain_.car), driven.drive, driven.drive.samples.size());
     const Features features = WholeDriveFeatures(*driven.scene.road, samples);
     test["test_outcome"] = NameOf(driven.result.verdict, kVerdictNames);
-    test["description"] = Description(driven);
+    test["description"] = OutcomeText(driven);
     test["execution_data"] = ExecutionData(driven, domain_, samples);
     test["features"] = {{"DIR_COV", features.direction_coverage},
                         {"MAX_CURV", features.max_curvature}};

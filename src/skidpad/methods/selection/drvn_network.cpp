@@ -43,7 +43,7 @@ std::shared_ptr<FeatureCache> MakeFeatureCache() { return std::make_shared<Featu
 
 namespace {
 
-constexpr std::size_t kBatch = 16;
+constexpr std::size_t kPicturesABatch = 16;
 constexpr int kViews = 4;  // Of each road's eight flips and quarter turns.
 constexpr std::int64_t kHeadWidth = 256;
 constexpr double kDropout = 0.3;
@@ -166,8 +166,9 @@ void DrvnNetwork::Train(Roads history) {
   double done = 0;
   for (int epoch = 0; epoch < options.drvn.epochs; ++epoch) {
     const std::vector<std::size_t> order = rng.Permutation(history.size());
-    for (std::size_t first = 0; first < order.size(); first += kBatch) {
-      const auto batch = std::span(order).subspan(first, std::min(kBatch, order.size() - first));
+    for (std::size_t first = 0; first < order.size(); first += kPicturesABatch) {
+      const auto batch =
+          std::span(order).subspan(first, std::min(kPicturesABatch, order.size() - first));
       const Tensors outputs = ParallelMap(batch.size(), options.threads, [&](std::size_t i) {
         const RoadRecord& road = *history[batch[i]];
         // The last epoch shows each road as drawn, which is how it will be asked about.

@@ -17,7 +17,7 @@ constexpr int kArcs = 5;
 constexpr int kClasses = 5;
 constexpr int kLeastStrength = 2;
 constexpr int kMostStrength = 5;
-constexpr double kBorderM = 10;
+constexpr double kCragBorderM = 10;
 constexpr double kRejectedScore = 1000;
 constexpr double kInvalidScore = 100;
 constexpr std::size_t kBatch = 32;
@@ -34,8 +34,8 @@ std::optional<std::vector<Vec2>> Decode(const ArrayRow& row, double map_size_m, 
   const auto advance = [&] {
     const Vec2 forward = Direction(heading_rad);
     points.push_back(points.back() + forward * step_m);
-    left.push_back(points.back() + LeftOf(forward) * kBorderM);
-    right.push_back(points.back() - LeftOf(forward) * kBorderM);
+    left.push_back(points.back() + LeftOf(forward) * kCragBorderM);
+    right.push_back(points.back() - LeftOf(forward) * kCragBorderM);
   };
   advance();
   for (int arc = 0; arc < kArcs; ++arc) {
@@ -49,10 +49,10 @@ std::optional<std::vector<Vec2>> Decode(const ArrayRow& row, double map_size_m, 
     }
   }
   const Box box = BoundsOf(points);
-  if (std::max(box.high.x - box.low.x, box.high.y - box.low.y) > map_size_m - 2 * kBorderM ||
+  if (std::max(box.high.x - box.low.x, box.high.y - box.low.y) > map_size_m - 2 * kCragBorderM ||
       CrossesItself(points) || LinesCross(left, right))
     return std::nullopt;
-  Translate(points, Vec2{kBorderM, kBorderM} - box.low);
+  Translate(points, Vec2{kCragBorderM, kCragBorderM} - box.low);
   return points;
 }
 

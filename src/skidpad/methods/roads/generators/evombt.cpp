@@ -13,7 +13,7 @@ namespace {
 
 using namespace evombt;
 
-constexpr std::size_t kPopulation = 50;
+constexpr std::size_t kMosaPopulation = 50;
 constexpr int kTournament = 10;
 constexpr int kMostGenerations = 500;  // For the published tenth of the remaining time.
 
@@ -71,7 +71,7 @@ States Mutated(const Path& path, Rng& rng) {
 class Mosa {
  public:
   Mosa(double map_size_m, Rng& rng) : map_m_(map_size_m), rng_(rng) {
-    for (std::size_t i = 0; i < kPopulation; ++i) Add(RandomWalk());
+    for (std::size_t i = 0; i < kMosaPopulation; ++i) Add(RandomWalk());
     for (int generation = 0; generation < kMostGenerations && !open_.empty(); ++generation) {
       Select();
       Breed();
@@ -136,11 +136,11 @@ class Mosa {
       preferred[best] = true;
     }
     for (std::size_t i = 0; i < members.size(); ++i) objectives[i].violation = preferred[i] ? 0 : 1;
-    population_.KeepBest(kPopulation);
+    population_.KeepBest(kMosaPopulation);
   }
 
   void Breed() {
-    for (std::size_t mating = 0; mating < kPopulation / 2; ++mating) {
+    for (std::size_t mating = 0; mating < kMosaPopulation / 2; ++mating) {
       const std::array parents{population_.Tournament(rng_, kTournament),
                                population_.Tournament(rng_, kTournament)};
       std::array children{parents[0]->states, parents[1]->states};

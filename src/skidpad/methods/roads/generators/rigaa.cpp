@@ -13,9 +13,9 @@ namespace {
 
 using namespace rigaa;
 
-constexpr std::size_t kPopulation = 30;
+constexpr std::size_t kNsgaPopulation = 30;
 constexpr std::size_t kOffspring = 10;
-constexpr int kGenerations = 6;
+constexpr int kNsgaGenerations = 6;
 
 // Its second objective, novelty, is always 0 in the published tool.
 Objectives ObjectivesOf(double oob_share) {
@@ -55,7 +55,7 @@ class Rigaa final : public RoadGenerator {
   std::vector<RoadTest> Propose(Rng& rng) override {
     std::vector<RoadTest> batch;
     while (batch.empty()) {
-      for (Pieces& pieces : generation_++ % kGenerations == 0 ? Restart(rng) : Offspring(rng)) {
+      for (Pieces& pieces : generation_++ % kNsgaGenerations == 0 ? Restart(rng) : Offspring(rng)) {
         if (std::optional<std::vector<Vec2>> points = Waypoints(pieces, map_m_)) {
           batch.push_back(task_.Test(std::move(*points), rng));
           waiting_.push_back(std::move(pieces));
@@ -103,13 +103,13 @@ class Rigaa final : public RoadGenerator {
 
   std::vector<Pieces> Restart(Rng& rng) {
     population_ = {};
-    std::vector<Pieces> seeds(kPopulation);
+    std::vector<Pieces> seeds(kNsgaPopulation);
     for (Pieces& seed : seeds) seed = rng.Chance(0.6) ? BestOfRandom(rng) : FromPolicy(rng);
     return seeds;
   }
 
   std::vector<Pieces> Offspring(Rng& rng) {
-    population_.KeepBest(kPopulation);
+    population_.KeepBest(kNsgaPopulation);
     std::vector<Pieces> children;
     for (int mating = 0; mating < 500 && children.size() < kOffspring; ++mating) {
       std::array pair{population_.Tournament(rng), population_.Tournament(rng)};

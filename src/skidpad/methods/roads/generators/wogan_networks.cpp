@@ -17,6 +17,8 @@ AdamOptions AtRate(double rate) { return {.rate = rate, .beta1 = 0, .beta2 = 0.9
 
 at::Tensor Rows(const Matrix& tests) { return TensorOf(tests.values, {-1, kGenes}); }
 
+}  // namespace
+
 struct Generator {
   at::Tensor operator()(std::int64_t count, bool training, Rng& rng) const {
     at::Tensor value = UniformTensor({count, kNoise}, {-1, 1}, rng);
@@ -36,8 +38,6 @@ struct Generator {
   Mlp dense;
   std::array<BatchNorm, 3> norms{BatchNorm(128), BatchNorm(128), BatchNorm(kGenes)};
 };
-
-}  // namespace
 
 struct Networks::State {
   explicit State(Rng& rng)
