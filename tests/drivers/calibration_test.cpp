@@ -24,8 +24,7 @@ TEST(Calibration, RecoversAnotherPlannerOnUnseenRoads) {
   other.line_shift_m = 0.5;
   const std::array unseen{RecordingsOf(other, 2)};
   const PlannerTuning fitted =
-      CalibratePlanner(std::array{RecordingsOf(other, 1)},
-                       {.generations = 90, .population = 12, .roads_a_set = 12, .step = 0.1});
+      CalibratePlanner(std::array{RecordingsOf(other, 1)}, {.roads_a_set = 12, .step = 0.1});
   const Fidelity before = MeasureFidelity(unseen, BundledPlannerTuning(), 1)[0];
   const Fidelity after = MeasureFidelity(unseen, fitted, 1)[0];
   EXPECT_LT(*after.lateral_error_m, *before.lateral_error_m / 2);
