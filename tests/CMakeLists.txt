@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-include(GoogleTest)
 
 add_executable(skidpad_tests
   base/base_test.cpp
@@ -42,7 +41,12 @@ target_link_libraries(skidpad_tests
 target_compile_definitions(skidpad_tests PRIVATE SKIDPAD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Tests spend their time in the library, and compile far quicker this way.
 target_compile_options(skidpad_tests PRIVATE -O0)
-gtest_discover_tests(skidpad_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+# Loading libtorch takes longer than most tests, so they share a few processes.
+foreach(shard RANGE 7)
+  add_test(NAME shard-${shard} COMMAND skidpad_tests --gtest_brief=1)
+  set_tests_properties(shard-${shard} PROPERTIES
+    ENVIRONMENT "GTEST_TOTAL_SHARDS=8;GTEST_SHARD_INDEX=${shard}")
+endforeach()
 
 # Lets the Python tests compare a network's outputs with those of its own framework.
 add_executable(run_network support/run_network.cpp)
