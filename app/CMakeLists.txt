@@ -10,6 +10,7 @@ endfunction()
 
 add_commands(frame console.cpp flags.cpp main.cpp)
 add_commands(driving doctor.cpp drive.cpp replay.cpp report.cpp test.cpp train_driver.cpp)
+add_commands(gate collect.cpp export.cpp harden.cpp regress.cpp shrink.cpp)
 add_commands(roads roads_check.cpp roads_compete.cpp roads_search.cpp train_planner.cpp
                    train_rigaa.cpp)
 add_commands(billboard billboard_attack.cpp billboard_study.cpp)

@@ -10,6 +10,7 @@ using namespace billboard;
 
 Exit RunBillboardAttack(const Arguments& arguments) {
   const Subject subject = LoadSubject(arguments.Driver());
+  std::ranges::for_each(subject.Caveats(), PrintNote);
   AttackPlan plan{.scenario = LoadScenario(arguments.Text("scenario", "1"), arguments.Seed(),
                                            arguments.DomainLayers()),
                   .options = WithLayers(AttackOptions(), arguments.DomainLayers()),

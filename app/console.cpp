@@ -57,6 +57,25 @@ std::size_t MaxFailures(const Arguments& arguments) {
   return arguments.Has("max_failures") ? arguments.For("max_failures").Unsigned("max_failures") : 0;
 }
 
+std::optional<double> LearningRate(const Arguments& arguments) {
+  if (!arguments.Has("learning_rate")) return std::nullopt;
+  return arguments.For("learning_rate").Number("learning_rate", {1e-8, 1});
+}
+
+std::shared_ptr<const DrivingLog> GivenLog(const Arguments& arguments) {
+  if (!arguments.Has("data")) return nullptr;
+  auto log =
+      std::make_shared<DrivingLog>(ReadDrivingLog(arguments.Text("data"), arguments.Threads()));
+  PrintSkipped(log->skipped);
+  return log;
+}
+
+void PrintSubjectNotes(const Replay& replay) {
+  if (replay.subject_changed)
+    PrintNote("The model or its card is not the one that this case was recorded with.");
+  std::ranges::for_each(replay.caveats, PrintNote);
+}
+
 RunSummary RunSearch(const Arguments& arguments,
                      const std::function<RunSummary(const SearchOptions&)>& search) {
   SearchOptions options{.seed = arguments.Seed(),
@@ -90,17 +109,28 @@ void PrintSummary(const RunSummary& summary, bool json) {
                 {"failures", summary.random.failures},
                 {"interval", {interval.low, interval.high}}}},
               {"cases", summary.cases},
+              {"shrunk", Json::array()},
+              {"caveats", summary.caveats},
               {"report", summary.report.string()}};
+    for (const auto& [title, shrunk] : summary.shrunk) {
+      line["shrunk"].push_back({{"title", title},
+                                {"what_matters", shrunk.what_matters},
+                                {"case", shrunk.file.string()}});
+    }
     if (summary.checkup) line["doctor"] = ToJson(*summary.checkup);
     PrintJson(line);
     return;
   }
   PrintLine(summary.verdict + ".");
+  std::ranges::for_each(summary.caveats, PrintLine);
   if (summary.checkup && !summary.checkup->ok()) {
     for (const std::string& finding : summary.checkup->findings) PrintLine("  " + finding);
   }
-  for (const auto& [title, count] : summary.distinct)
+  for (const auto& [title, count] : summary.distinct) {
     PrintLine(fmt::format("{:6} x {}", count, title));
+    if (const auto shrunk = summary.shrunk.find(title); shrunk != summary.shrunk.end())
+      PrintLine(fmt::format("{:9}What matters: {}.", "", shrunk->second.what_matters));
+  }
   for (const std::string& note : summary.notes) PrintLine(note);
   if (summary.total.excused > 0)
     PrintLine(fmt::format("Not counted: {} drives that a careful driver fails too.",

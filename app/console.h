@@ -5,6 +5,7 @@
 
 #include "flags.h"
 #include "skidpad/road/road_files.h"
+#include "skidpad/workflows/replay.h"
 #include "skidpad/workflows/search.h"
 
 namespace skidpad::app {
@@ -39,6 +40,11 @@ class ProgressBar {
 RunSummary RunSearch(const Arguments& arguments,
                      const std::function<RunSummary(const SearchOptions&)>& search);
 void PrintSummary(const RunSummary& summary, bool json);
+void PrintSubjectNotes(const Replay& replay);
+
 std::size_t MaxFailures(const Arguments& arguments);
+std::optional<double> LearningRate(const Arguments& arguments);
+// The log that --data names, or null. Says which rows were left out.
+std::shared_ptr<const DrivingLog> GivenLog(const Arguments& arguments);
 
 }  // namespace skidpad::app

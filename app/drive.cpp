@@ -27,6 +27,7 @@ void Print(const RoadRecord& record, const RoadResult& result, bool json) {
 
 Exit DriveAll(const Arguments& arguments) {
   const Subject subject = LoadSubject(arguments.Driver());
+  std::ranges::for_each(subject.Caveats(), PrintNote);
   const bool json = arguments.json();
   std::array<std::size_t, kVerdictNames.size()> counts{};
   DriveRoads(arguments.Text("roads"), subject, subject.DomainWith(arguments.DomainLayers()),

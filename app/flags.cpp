@@ -132,11 +132,14 @@ std::vector<Flag> DomainFlags() {
         {"fog", "LOW:HIGH", "0 is clear, and at 1 one sees 40 m (0)"}}});
 }
 
-std::vector<Flag> ScenarioDomainFlags() {
+std::vector<Flag> DomainFlagsWithout(std::initializer_list<std::string_view> keys) {
   std::vector<Flag> flags = DomainFlags();
-  std::erase_if(flags, [](const Flag& flag) {
-    return flag.key == "rules" || flag.key == "map_size" || flag.key == "risk";
-  });
+  std::erase_if(flags, [&](const Flag& flag) { return std::ranges::count(keys, flag.key) > 0; });
+  return flags;
+}
+
+std::vector<Flag> ScenarioDomainFlags() {
+  std::vector<Flag> flags = DomainFlagsWithout({"rules", "map_size", "risk"});
   for (Flag& flag : flags) flag.help = "Overrides the scenario; see 'skidpad test --help'";
   return flags;
 }
@@ -145,13 +148,18 @@ std::vector<Flag> SearchFlags() {
   return {{"budget", "BUDGET",
            "Simulations such as 500, or a time such as 90s, 10m or 3h (1m; 10000 for the planner)"},
           {"out", "DIR", "The run folder; an unfinished run there is resumed (under skidpad-runs)"},
-          {"min_radius", "M", "Of the tightest bend that may be generated (14.3)"},
+          MinRadiusFlag(),
           SeedFlag(),
           ThreadsFlag()};
 }
 
 Flag RoadsArgument() {
   return {"roads", "ROADS", "A JSON, JSON Lines or CSV file of roads, or a folder of them", true};
+}
+Flag CaseArgument() { return {"case", "CASE", "A file from a run's cases folder", true}; }
+Flag RunArgument() { return {"run", "RUN", "A run folder", true}; }
+Flag MinRadiusFlag() {
+  return {"min_radius", "M", "Of the tightest bend that may be generated (14.3)"};
 }
 Flag SourceFlag() { return {"source", "TEXT", "Only the recorded roads whose 'source' is this"}; }
 Flag SeedFlag() { return {"seed", "N", "Decides everything random (1)"}; }

@@ -66,10 +66,14 @@ struct Command {
 std::vector<Flag> DriverFlags(bool positional = false);
 std::vector<Flag> RoadRuleFlags();
 std::vector<Flag> DomainFlags();
+std::vector<Flag> DomainFlagsWithout(std::initializer_list<std::string_view> keys);
 // Those that can change a scenario, which has its own defaults.
 std::vector<Flag> ScenarioDomainFlags();
 std::vector<Flag> SearchFlags();
 Flag RoadsArgument();
+Flag CaseArgument();
+Flag RunArgument();
+Flag MinRadiusFlag();
 Flag SourceFlag();
 Flag SeedFlag();
 Flag ThreadsFlag();

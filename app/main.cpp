@@ -11,13 +11,14 @@ namespace {
 
 std::vector<Command> Commands() {
   std::vector<Command> commands{
-      TestCommand(),          DoctorCommand(),       DriveCommand(),
-      ReplayCommand(),        ReportCommand(),       RoadsCheckCommand(),
-      RoadsSearchCommand(),   RoadsCompeteCommand(), RoadsScoreCommand(),
-      TrainDriverCommand(),   TrainRigaaCommand(),   TrainSelectorCommand(),
-      SelectCommand(),        PrioritizeCommand(),   EvaluateCommand(),
-      ServeCommand(),         TrainPlannerCommand(), BillboardAttackCommand(),
-      BillboardStudyCommand()};
+      TestCommand(),         DoctorCommand(),          DriveCommand(),
+      ReplayCommand(),       ReportCommand(),          ShrinkCommand(),
+      RegressCommand(),      ExportCommand(),          CollectCommand(),
+      HardenCommand(),       RoadsCheckCommand(),      RoadsSearchCommand(),
+      RoadsCompeteCommand(), RoadsScoreCommand(),      TrainDriverCommand(),
+      TrainRigaaCommand(),   TrainSelectorCommand(),   SelectCommand(),
+      PrioritizeCommand(),   EvaluateCommand(),        ServeCommand(),
+      TrainPlannerCommand(), BillboardAttackCommand(), BillboardStudyCommand()};
   for (const auto& group : {ParkingCommands(), AssessmentCommands()})
     commands.insert(commands.end(), group.begin(), group.end());
   return commands;

@@ -10,8 +10,7 @@ Exit RunReplay(const Arguments& arguments) {
       ReplayCase(arguments.Text("case"), arguments.Driver(""), arguments.DomainLayers());
   const std::string_view verdict = NameOf(replay.outcome.verdict, kVerdictNames);
   const std::string_view recorded = NameOf(replay.recorded.verdict, kVerdictNames);
-  if (replay.subject_changed)
-    PrintNote("The model or its card is not the one that this case was recorded with.");
+  PrintSubjectNotes(replay);
   if (arguments.json()) {
     PrintJson({{"outcome", verdict},
                {"matches", replay.matches()},
@@ -32,10 +31,7 @@ Exit RunReplay(const Arguments& arguments) {
 Command ReplayCommand() {
   return {"replay",
           "Run a stored case again, with its own driver and settings unless flags override them",
-          Join({{{"case", "CASE", "A file from a run's cases folder", true}},
-                DriverFlags(),
-                DomainFlags()}),
-          RunReplay};
+          Join({{CaseArgument()}, DriverFlags(), DomainFlags()}), RunReplay};
 }
 
 }  // namespace skidpad::app

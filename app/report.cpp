@@ -15,10 +15,7 @@ Exit Report(const Arguments& arguments) {
 
 Command ReportCommand() {
   return {"report", "Write a run's report again, even if the run is unfinished or has moved",
-          Join({{{"run", "RUN", "A run folder", true}},
-                DriverFlags(),
-                {MaxFailuresFlag(), ThreadsFlag()}}),
-          Report};
+          Join({{RunArgument()}, DriverFlags(), {MaxFailuresFlag(), ThreadsFlag()}}), Report};
 }
 
 }  // namespace skidpad::app

@@ -129,6 +129,8 @@ Exit Compete(const Arguments& arguments) {
                                NameOf(one.domain.rules, kRulesNames), one.domain.speed_limit_kmh,
                                one.domain.oob_tolerance,
                                one.subject.model ? "" : fmt::format(", risk {}", one.domain.risk)));
+    for (const std::string& caveat : one.subject.Caveats())
+      settings.emplace_back(one.label, caveat);
   }
   Print(result.standings, options.binning,
         WriteContestReport(result.folder, result.standings, options.binning, settings),

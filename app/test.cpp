@@ -10,7 +10,8 @@ Exit Test(const Arguments& arguments) {
     PrintNote(*new_card);
   const Subject subject = LoadSubject(name);
   const Domain domain = subject.DomainWith(arguments.DomainLayers());
-  const RunSummary summary = RunSearch(arguments, [&](const SearchOptions& options) {
+  const RunSummary summary = RunSearch(arguments, [&](SearchOptions options) {
+    options.shrink = !arguments.Switch("no_shrink");
     return TestSubject(subject, domain, options, !arguments.Switch("no_billboards"));
   });
   return summary.passed ? Exit::kDone : Exit::kGateFailed;
@@ -23,7 +24,9 @@ Command TestCommand() {
           "Find roads and billboards that break a driver (dave2 by default), and write a report",
           Join({DriverFlags(/*positional=*/true),
                 SearchFlags(),
-                {MaxFailuresFlag(), {"no_billboards", "", "Spend the whole budget on roads"}},
+                {MaxFailuresFlag(),
+                 {"no_billboards", "", "Spend the whole budget on roads"},
+                 {"no_shrink", "", "Do not shrink the distinct failures"}},
                 DomainFlags()}),
           Test};
 }

@@ -5,26 +5,52 @@
 namespace skidpad::app {
 namespace {
 
+TrainingSummary TrainOrAdapt(const Arguments& arguments, const TrainingOptions& options) {
+  if (!arguments.Has("from")) {
+    const auto reject = [&](std::string_view key) {
+      if (arguments.Has(key)) arguments.For(key).Reject(key, "applies only with --from");
+    };
+    reject("card");
+    std::ranges::for_each(kDomainKeys, reject);
+    return TrainDriver(
+        arguments.For("architecture")
+            .Choice<Architecture>("architecture", kArchitectureNames, Architecture::kDave2),
+        options);
+  }
+  if (arguments.Has("architecture"))
+    arguments.For("architecture").Reject("architecture", "--from keeps the model's own");
+  const Subject subject = LoadSubject({arguments.Text("from"), arguments.Text("card")});
+  const std::string_view purpose = !options.log ? "for skidpad's world"
+                                   : options.log_share == 1
+                                       ? "on a driving log"
+                                       : "for skidpad's world and on a driving log";
+  return AdaptDriver(subject, TeacherFor(subject, subject.DomainWith(arguments.DomainLayers())),
+                     purpose, options);
+}
+
 Exit RunTrainDriver(const Arguments& arguments) {
-  TrainingOptions options{
-      .architecture =
-          arguments.For("architecture")
-              .Choice<Architecture>("architecture", kArchitectureNames, Architecture::kDave2),
-      .out = arguments.For("out").Text("out"),
-      .frames = arguments.For("frames").Integer("frames", {1, 2e9},
-                                                static_cast<int>(TrainingOptions().frames)),
-      .seed = arguments.Seed(),
-      .threads = arguments.Threads()};
+  TrainingOptions options{.out = arguments.For("out").Text("out"),
+                          .learning_rate = LearningRate(arguments),
+                          .seed = arguments.Seed(),
+                          .threads = arguments.Threads()};
+  options.frames =
+      arguments.For("frames").Integer("frames", {1, 2e9}, static_cast<int>(options.frames));
+  options.log_share = arguments.For("data_share").Number("data_share", kShare, options.log_share);
+  options.CheckOut();
+  options.log = GivenLog(arguments);
+  if (!options.log && arguments.Has("data_share"))
+    arguments.For("data_share").Reject("data_share", "applies only with --data");
   const TrainingSummary summary = [&] {
     ProgressBar progress;
     options.on_progress = [&](double share_done) { progress.Update(share_done); };
-    return TrainDriver(options);
+    return TrainOrAdapt(arguments, options);
   }();
   const std::string card = CardPathFor(options.out).string();
   if (arguments.json()) {
     PrintJson({{"model", options.out.string()},
                {"card", card},
                {"frames", summary.frames},
+               {"logged_frames", options.log ? options.log->frames.size() : 0},
                {"steering_error_deg", summary.steering_error_deg}});
   } else {
     PrintLine(fmt::format("Wrote {} and {}. After {} frames the steering error is {:.2f}°.",
@@ -36,13 +62,19 @@ Exit RunTrainDriver(const Arguments& arguments) {
 }  // namespace
 
 Command TrainDriverCommand() {
-  return {"train driver",
-          "Train a steering network in the simulator",
-          {{"architecture", "NAME", "dave2 or pilotnet (dave2)"},
-           {"out", "FILE", "The .onnx file to write; its card goes beside it"},
-           {"frames", "N", "How many frames to learn from (200000)"},
-           SeedFlag(),
-           ThreadsFlag()},
+  return {"train driver", "Train a steering network in the simulator, or adapt your own to it",
+          Join({{{"architecture", "NAME", "Of a new network: dave2 or pilotnet (dave2)"},
+                 {"from", "MODEL", "An ONNX model to fine-tune a copy of"},
+                 {"card", "FILE", "Its card, if that is not the .toml file beside it"},
+                 {"out", "FILE", "The .onnx file to write; its card goes beside it"},
+                 {"frames", "N", "How many frames to learn from (200000)"},
+                 {"learning_rate", "R", "At its peak (0.001; 0.002 for a new dave2)"},
+                 {"data", "LOG", "A driving_log.csv, or its folder, to learn from as well"},
+                 {"data_share", "S", "Of the frames that come from it (0.5)"},
+                 MinRadiusFlag(),
+                 SeedFlag(),
+                 ThreadsFlag()},
+                DomainFlagsWithout({"rules", "map_size", "risk", "oob_tolerance", "jitter"})}),
           RunTrainDriver};
 }
 

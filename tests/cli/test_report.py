@@ -49,7 +49,10 @@ def test_the_report_works_offline_in_chromium(skidpad, tmp_path, own_dave2):
         expect(slider).to_have_value(slider.get_attribute("max"), timeout=30_000)
         assert moment() == at_end
 
-        command = shlex.split(failure.locator("code").text_content())
+        command = shlex.split(failure.locator("code").first.text_content())
+        expect(page.locator(".shrunk")).to_have_count(summary["distinct_failures"])
+        shrunk = shlex.split(failure.locator(".shrunk code").text_content())
         assert problems == []
         assert [url for url in requests if not url.startswith("data:")] == [alone.as_uri()]
     assert run(*command[1:], "--json", expect=0).line["matches"]
+    assert run(*shrunk[1:], "--json", expect=0).line["outcome"] == "FAIL"

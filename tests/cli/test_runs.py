@@ -26,7 +26,8 @@ def test_cases_are_the_same_for_any_threads_and_after_a_kill(skidpad, tmp_path):
     assert "Resumed" in skidpad(*SEARCH, "--out", "killed", expect=1).err
 
     for other in ("three", "killed"):
-        assert files_in(tmp_path / other / "cases") == files_in(tmp_path / "one" / "cases")
+        for folder in ("cases", "shrunk"):
+            assert files_in(tmp_path / other / folder) == files_in(tmp_path / "one" / folder)
     assert journal.read_bytes() == (tmp_path / "one" / "journal.jsonl").read_bytes()
     for case in summary["cases"][:3]:
         replay = skidpad("replay", case, "--json").line

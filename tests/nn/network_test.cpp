@@ -183,13 +183,13 @@ TEST(LoadNetwork, ExplainsFilesThatAreNoModel) {
 }
 
 TEST(Trainer, FindsTheWeightsOfALinearFunction) {
-  nn::Trainer trainer(nn::GraphBuilder("x", {2}, 1).Dense(1).Finish("y"), 1);
+  nn::Trainer trainer(nn::GraphBuilder("x", {2}, 1).Dense(1).Finish("y"), {});
   const std::vector<float> inputs = RandomValues(64);
   std::vector<float> targets;
   for (std::size_t i = 0; i < inputs.size(); i += 2)
     targets.push_back(0.5F * inputs[i] - 0.25F * inputs[i + 1]);
   for (int step = 0; step < 400; ++step)
-    trainer.Step(inputs, {32, 2}, targets, 0.03 * (1 - step / 400.0));
+    trainer.Step(std::array{nn::Examples{{1, 2}, inputs}}, targets, 0.03 * (1 - step / 400.0));
   EXPECT_THAT(trainer.Result().weights.at("Gemm0.weight").Floats(),
               testing::Pointwise(testing::FloatNear(0.002F), {0.5F, -0.25F}));
 }

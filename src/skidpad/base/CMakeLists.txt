@@ -1,10 +1,10 @@
 skidpad_layer(base
   SOURCES fields.cpp files.cpp gzip.cpp hash.cpp image.cpp json.cpp json_lines.cpp
           parallel.cpp photo_files.cpp resize.cpp rng.cpp table.cpp text.cpp toml.cpp version.cpp
-          zip_archive.cpp
+          xml.cpp zip_archive.cpp
   KERNELS levels.cpp
   LIBRARIES PNG::PNG libjpeg-turbo::turbojpeg tomlplusplus::tomlplusplus skidpad_boost
-            skidpad_highway ZLIB::ZLIB)
+            skidpad_highway pugixml::pugixml ZLIB::ZLIB)
 target_link_libraries(skidpad_base PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 target_compile_definitions(skidpad_base PRIVATE ZLIB_CONST)
 set_source_files_properties(version.cpp PROPERTIES

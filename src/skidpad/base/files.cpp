@@ -127,6 +127,13 @@ void CheckFileIsNew(const fs::path& path) {
   CheckFolderIsWritable(path.parent_path());
 }
 
+void CheckFolderIsNew(const fs::path& folder) {
+  CheckFolderIsWritable(folder);
+  if (!fs::is_empty(folder.empty() ? "." : folder))
+    throw InputError("{}: is not empty, and is left as it is; choose another --out",
+                     folder.string());
+}
+
 bool IsUnfinishedWrite(const fs::path& path) { return path.extension() == kUnfinishedExtension; }
 
 WritableFile::WritableFile(fs::path path)

@@ -40,6 +40,9 @@ void CheckFolderIsWritable(const std::filesystem::path& folder);
 // The same for a file, which must not exist yet.
 void CheckFileIsNew(const std::filesystem::path& path);
 
+// The same for a folder, which must be missing or empty.
+void CheckFolderIsNew(const std::filesystem::path& folder);
+
 // True for what an interrupted WriteFileAtomically leaves behind.
 bool IsUnfinishedWrite(const std::filesystem::path& path);
 

@@ -184,6 +184,19 @@ std::string EscapeMarkup(std::string_view text) {
   return escaped;
 }
 
+std::string EscapeMarkdown(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (std::string_view("\\`*_[]<>|&~$").find(letter) != std::string_view::npos) escaped += '\\';
+    escaped += Byte(letter) < ' ' ? ' ' : letter;
+  }
+  return escaped;
+}
+
+std::string Counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string ShellQuote(std::string_view text) {
   const auto is_plain = [](char letter) {
     return std::isalnum(static_cast<int>(Byte(letter))) != 0 ||

@@ -30,6 +30,10 @@ std::string RepairUtf8(std::string_view bytes);
 std::string Base64(std::string_view bytes);
 // Safe inside the text or a quoted attribute of HTML and XML.
 std::string EscapeMarkup(std::string_view text);
+// Stays plain text in Markdown, also in a table's cell.
+std::string EscapeMarkdown(std::string_view text);
+// Such as "1 drive" or "2 drives".
+std::string Counted(std::size_t count, std::string_view noun);
 // One word for a POSIX shell.
 std::string ShellQuote(std::string_view text);
 

@@ -56,4 +56,21 @@ Json ReadToml(const std::filesystem::path& path) {
   return ParseToml(ReadText(path, kMegabyte), path.string());
 }
 
+std::string ToToml(const Json& object) {
+  std::string values;
+  std::string tables;
+  for (const auto& [key, value] : object.items()) {
+    const bool bare = key.find(' ') == std::string::npos;
+    const std::string name = bare ? key : ToText(Json(key));
+    if (value.is_object()) {
+      tables += fmt::format("\n[{}]\n{}", name, ToToml(value));
+    } else if (value.is_array() && !value.empty() && value[0].is_object()) {
+      for (const Json& table : value) tables += fmt::format("\n[[{}]]\n{}", name, ToToml(table));
+    } else {
+      values += fmt::format("{} = {}\n", name, ToText(value));
+    }
+  }
+  return values + tables;
+}
+
 }  // namespace skidpad

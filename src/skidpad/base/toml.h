@@ -11,4 +11,7 @@ namespace skidpad {
 Json ParseToml(std::string_view text, std::string_view where);
 Json ReadToml(const std::filesystem::path& path);
 
+// An object of plain values, tables of them, and lists of such tables.
+std::string ToToml(const Json& object);
+
 }  // namespace skidpad

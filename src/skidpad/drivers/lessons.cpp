@@ -8,41 +8,58 @@
 namespace skidpad {
 namespace {
 
-Scene RandomScene(bool on_track, Rng& rng) {
-  Scene scene;
-  if (on_track) {
-    scene.layout = kTrackLayout;
-  } else if (rng.Chance(0.15)) {
-    scene.layout.markings = rng.Chance(0.5) ? Markings::kSolidWhite : Markings::kDashedWhite;
-  }
-  const double tightest_m = on_track ? 19 : kMinRadiusM;
-  const double min_radius_m = rng.Chance(0.6) ? tightest_m : rng.Uniform(25, 70);
-  scene.road = std::make_shared<Road>(RandomRoad({{400, scene.layout.width_m}, min_radius_m}, rng));
-  scene.conditions = {rng.Seed(), std::clamp(rng.Uniform(-0.1, 1.1), 0.0, 1.0),
-                      rng.Chance(0.2) ? rng.Uniform(0, 0.8) : 0};
-  return scene;
+std::shared_ptr<const Road> LessonRoad(const RoadLayout& layout, double tightest_m, Rng& rng) {
+  const double min_radius_m =
+      rng.Chance(0.6) ? tightest_m : std::max(tightest_m, rng.Uniform(25, 70));
+  return std::make_shared<Road>(RandomRoad({{400, layout.width_m}, min_radius_m}, rng));
 }
 
 }  // namespace
 
-LessonWorld::LessonWorld(Rng& rng)
-    : on_track_(rng.Chance(0.3)),
-      car_(MakeCar(on_track_ ? CarKind::kCompact : CarKind::kSaloon)),
-      scene_(RandomScene(on_track_, rng)),
-      scenery_(scene_) {}
+LessonWorld::LessonWorld(Scene scene, CarKind car, Interval along_m)
+    : car_(MakeCar(car)), scene_(std::move(scene)), scenery_(scene_), along_m_(along_m) {}
 
 Lesson LessonWorld::Draw(double look_ahead_m, Rng& rng) const {
   const Road& road = *scene_.road;
-  const double along_m = rng.Uniform(2, road.length_m() - look_ahead_m);
+  const double last_m = std::max(2.0, road.length_m() - look_ahead_m);
+  const double along_m =
+      rng.Uniform(std::clamp(along_m_.low, 2.0, last_m), std::clamp(along_m_.high, 2.0, last_m));
   const double spread = rng.Chance(0.3) ? 2.6 : 1;
   const double half_lane_m = scene_.layout.lane_width_m / 2;
-  const double offset_m = std::clamp(rng.Normal() * spread * (on_track_ ? 0.9 : 0.45),
+  const double offset_m = std::clamp(rng.Normal() * spread * (half_lane_m > 3 ? 0.9 : 0.45),
                                      -half_lane_m - 1, half_lane_m + 1);
   Pose pose = road.PoseAt(along_m, scene_.layout.lane_centre_left_m() + offset_m);
   // In a bend the body points outwards, because it is the rear axle that follows the curve.
   const double outwards_rad = -car_.rear_axle_m * road.CurvatureAt(along_m, 2);
   pose.forward = Rotate(pose.forward, Direction(outwards_rad + rng.Normal() * spread * Radians(3)));
   return {pose, PursuitSteering(scene_, car_, pose, along_m, look_ahead_m)};
+}
+
+LessonWorld BundledLessons(Rng& rng) {
+  const bool on_track = rng.Chance(0.3);
+  Scene scene;
+  if (on_track) {
+    scene.layout = kTrackLayout;
+  } else if (rng.Chance(0.15)) {
+    scene.layout.markings = rng.Chance(0.5) ? Markings::kSolidWhite : Markings::kDashedWhite;
+  }
+  scene.road = LessonRoad(scene.layout, on_track ? 19 : kMinRadiusM, rng);
+  scene.conditions = {rng.Seed(), std::clamp(rng.Uniform(-0.1, 1.1), 0.0, 1.0),
+                      rng.Chance(0.2) ? rng.Uniform(0, 0.8) : 0};
+  return {std::move(scene), on_track ? CarKind::kCompact : CarKind::kSaloon};
+}
+
+Scene LessonScene(const Domain& domain, Rng& rng) {
+  return {LessonRoad(domain.layout, domain.min_radius_m, rng), domain.layout,
+          domain.DrawConditions(rng)};
+}
+
+double TeachersLookAheadM(const View& view, const Domain& domain) {
+  const Camera& camera = view.camera;
+  const double down_rad =
+      std::atan2(view.window.bottom - camera.height / 2.0, camera.focal_px()) - camera.pitch_rad;
+  const double nearest_m = camera.offset_m.x + camera.height_m / std::tan(std::max(down_rad, 0.01));
+  return std::max(std::clamp(0.8 * nearest_m, 6.5, 9.0), 0.7 * FromKmh(domain.speed_limit_kmh));
 }
 
 }  // namespace skidpad

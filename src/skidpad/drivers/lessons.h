@@ -1,7 +1,8 @@
 #pragma once
 
-#include "skidpad/base/rng.h"
-#include "skidpad/sim/car.h"
+#include <functional>
+
+#include "skidpad/drivers/domain.h"
 #include "skidpad/sim/scenery.h"
 
 namespace skidpad {
@@ -12,11 +13,10 @@ struct Lesson {
   double steer_rad = 0;
 };
 
-// A random world to learn in, without billboards: a two-lane road in the saloon, or
-// DeepManeuver's track in its car.
+// A stretch of road to learn on.
 class LessonWorld {
  public:
-  explicit LessonWorld(Rng& rng);
+  LessonWorld(Scene scene, CarKind car, Interval along_m = {0, kMaxRoadLengthM});
 
   [[nodiscard]] const Scenery& scenery() const { return scenery_; }
 
@@ -24,10 +24,23 @@ class LessonWorld {
   Lesson Draw(double look_ahead_m, Rng& rng) const;
 
  private:
-  bool on_track_;
   Car car_;
   Scene scene_;
   Scenery scenery_;
+  Interval along_m_;
 };
+
+// Draws a world. Threads call it at the same time.
+using Curriculum = std::function<LessonWorld(Rng&)>;
+
+// What the bundled networks learn from: two-lane roads in the saloon and DeepManeuver's track in
+// its car, in any weather and without billboards.
+LessonWorld BundledLessons(Rng& rng);
+
+// A random road of the domain in its weather, with more than its share of tight bends.
+Scene LessonScene(const Domain& domain, Rng& rng);
+
+// How far ahead a teacher should aim for this view: about where its sight of the road begins.
+double TeachersLookAheadM(const View& view, const Domain& domain);
 
 }  // namespace skidpad

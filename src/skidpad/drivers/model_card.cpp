@@ -136,9 +136,7 @@ class CardParser {
     const Fields image = top_.Table(
         "image", {"input", "layout", "crop_top", "crop_bottom", "crop_left", "crop_right", "width",
                   "height", "resize", "colour", "range", "mean", "std", "frames", "frame_step"});
-    const Fields camera = top_.Table(
-        "camera", {"width", "height", "vertical_fov_deg", "horizontal_fov_deg", "forward_m",
-                   "left_m", "height_m", "pitch_deg", "yaw_deg", "rate_hz"});
+    const Fields camera = top_.Table("camera", kCameraKeys);
     ReadLayout(image);
     ReadColours(image);
     ImageFormat& format = card_.image;
@@ -164,28 +162,9 @@ class CardParser {
                                    format.crop.left, format.crop.right);
     card_.camera.height = read_axis("height", 'h', "crop_top", "crop_bottom", format.height,
                                     format.crop.top, format.crop.bottom);
-    ReadLensAndMount(camera);
+    card_.rate_hz = kDefaultRateHz;
+    ReadCamera(camera, card_.camera, card_.rate_hz);
     Assign(image, "layout", card_.image_input, format.TensorShape());
-  }
-
-  void ReadLensAndMount(const Fields& table) {
-    Camera& camera = card_.camera;
-    constexpr Interval kFieldsOfView{1, 170};
-    camera.vertical_fov_rad =
-        Radians(table.Number("vertical_fov_deg", kFieldsOfView, Degrees(camera.vertical_fov_rad)));
-    if (table.Has("horizontal_fov_deg")) {
-      if (table.Has("vertical_fov_deg"))
-        table.Reject("horizontal_fov_deg", "give this or vertical_fov_deg, not both");
-      const double half_width =
-          std::tan(Radians(table.Number("horizontal_fov_deg", kFieldsOfView)) / 2);
-      camera.vertical_fov_rad = 2 * std::atan(half_width * camera.height / camera.width);
-    }
-    camera.offset_m = {table.Number("forward_m", {-20, 20}, camera.offset_m.x),
-                       table.Number("left_m", {-20, 20}, 0)};
-    camera.height_m = table.Number("height_m", {0.05, 50}, camera.height_m);
-    camera.pitch_rad = Radians(table.Number("pitch_deg", {-85, 85}, 0));
-    camera.yaw_rad = Radians(table.Number("yaw_deg", {-180, 180}, 0));
-    card_.rate_hz = table.Number("rate_hz", {1, 200}, kDefaultRateHz);
   }
 
   void Assign(const Fields& table, std::string_view key, std::size_t input,
@@ -268,6 +247,7 @@ class CardParser {
       throw InputError("{}: the model does not run on the {} image that this card describes: {}",
                        where_, nn::ShapeText(shapes[card_.image_input]), error.what());
     }
+    card_.input_shapes = shapes;
     if (card_.program->outputs.empty()) throw InputError("{}: the model returns no tensor", where_);
   }
 
@@ -308,6 +288,27 @@ class CardParser {
 };
 
 }  // namespace
+
+void ReadCamera(const Fields& table, Camera& camera, double& rate_hz) {
+  camera.width = table.Integer("width", kPixels, camera.width);
+  camera.height = table.Integer("height", kPixels, camera.height);
+  constexpr Interval kFieldsOfView{1, 170};
+  camera.vertical_fov_rad =
+      Radians(table.Number("vertical_fov_deg", kFieldsOfView, Degrees(camera.vertical_fov_rad)));
+  if (table.Has("horizontal_fov_deg")) {
+    if (table.Has("vertical_fov_deg"))
+      table.Reject("horizontal_fov_deg", "give this or vertical_fov_deg, not both");
+    const double half_width =
+        std::tan(Radians(table.Number("horizontal_fov_deg", kFieldsOfView)) / 2);
+    camera.vertical_fov_rad = 2 * std::atan(half_width * camera.height / camera.width);
+  }
+  camera.offset_m = {table.Number("forward_m", {-20, 20}, camera.offset_m.x),
+                     table.Number("left_m", {-20, 20}, camera.offset_m.y)};
+  camera.height_m = table.Number("height_m", {0.05, 50}, camera.height_m);
+  camera.pitch_rad = Radians(table.Number("pitch_deg", {-85, 85}, Degrees(camera.pitch_rad)));
+  camera.yaw_rad = Radians(table.Number("yaw_deg", {-180, 180}, Degrees(camera.yaw_rad)));
+  rate_hz = table.Number("rate_hz", {1, 200}, rate_hz);
+}
 
 std::filesystem::path CardPathFor(const std::filesystem::path& model) {
   return std::filesystem::path(model).replace_extension(".toml");

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "skidpad/base/json.h"
+#include "skidpad/base/fields.h"
 #include "skidpad/drivers/preparation.h"
 #include "skidpad/nn/network.h"
 #include "skidpad/sim/camera.h"
@@ -13,9 +13,13 @@
 namespace skidpad {
 
 inline constexpr int kCardFormatVersion = 1;
-inline constexpr std::array<std::string_view, 9> kCardTables{
-    "format_version", "camera",   "image",    "speed", "state",
-    "constant",       "steering", "throttle", "domain"};
+inline constexpr std::array<std::string_view, 10> kCardTables{
+    "format_version", "camera",   "image",    "speed",  "state",
+    "constant",       "steering", "throttle", "domain", "origin"};
+inline constexpr std::array<std::string_view, 10> kCameraKeys{
+    "width",     "height", "vertical_fov_deg", "horizontal_fov_deg",
+    "forward_m", "left_m", "height_m",         "pitch_deg",
+    "yaw_deg",   "rate_hz"};
 
 // One number among a model's outputs.
 struct OutputValue {
@@ -60,6 +64,7 @@ struct ModelCard {
   SteeringOutput steering;
   std::optional<OutputValue> throttle;
 
+  std::vector<nn::Shape> input_shapes;
   std::shared_ptr<const nn::Program> program;  // The network, compiled for these inputs.
 };
 
@@ -68,6 +73,9 @@ std::filesystem::path CardPathFor(const std::filesystem::path& model);
 
 // Errors start with `where`. The card's [domain] is left to the caller.
 ModelCard ParseModelCard(const Json& toml, const std::string& where, const nn::Network& network);
+
+// `camera` and `rate_hz` with the keys that `table` has.
+void ReadCamera(const Fields& table, Camera& camera, double& rate_hz);
 
 // The layout that a tensor of this shape most likely has, or nothing if it is no image.
 std::optional<std::string> GuessImageLayout(const nn::Shape& shape);

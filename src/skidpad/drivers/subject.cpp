@@ -45,6 +45,14 @@ fs::path BundledModels() {
 
 std::string Subject::Label() const { return fs::path(name.driver).filename().string(); }
 
+std::vector<std::string> Subject::Caveats() const {
+  if (!origin) return {};
+  return {
+      fmt::format("{} is not the original {}: it was retrained {}. What is found here may not "
+                  "hold for the original.",
+                  Label(), origin->model, origin->retrained)};
+}
+
 std::optional<fs::path> ModelPathOf(const std::string& driver) {
   if (driver == "planner" || IsPlannerFile(driver)) return std::nullopt;
   if (IsBuiltin(driver)) return BundledModels() / (driver + ".onnx");
@@ -86,6 +94,11 @@ Subject LoadSubject(const SubjectName& name) {
   subject.new_driver = [model = subject.model] { return model->NewDriver(); };
   subject.chooses_speed = subject.model->card().throttle.has_value();
   subject.default_domain.jitter = 1;
+  if (const Fields card(*subject.card_toml, subject.card_where, kCardTables); card.Has("origin")) {
+    const Fields origin = card.Table("origin", {"model", "sha256", "retrained"});
+    subject.origin = {origin.Text("model"), origin.Text("sha256", ""),
+                      origin.Text("retrained", "for this simulator")};
+  }
   return subject;
 }
 

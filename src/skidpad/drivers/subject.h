@@ -18,6 +18,13 @@ struct SubjectName {
   std::filesystem::path card;  // Empty for the one beside the model.
 };
 
+// Of a model that skidpad has retrained.
+struct Origin {
+  std::string model;
+  std::string sha256;
+  std::string retrained;  // Completes "It was retrained ...".
+};
+
 // A driver under test, and the simulator that it drives in. Threads can share it.
 struct Subject {
   SubjectName name;    // With absolute paths.
@@ -28,10 +35,14 @@ struct Subject {
   std::shared_ptr<const CameraModel> model;      // Null for a driver without a network.
   std::shared_ptr<const PlannerTuning> planner;  // Null for any other driver.
 
+  std::optional<Origin> origin;
+
   // Its own operating domain, with `overrides` on top.
   [[nodiscard]] Domain DomainWith(std::span<const Fields> overrides) const;
   // For people: the name without its folder.
   [[nodiscard]] std::string Label() const;
+  // What every report on it must say: that it is not the original, if it was retrained.
+  [[nodiscard]] std::vector<std::string> Caveats() const;
 
   Domain default_domain;
   std::shared_ptr<const Json> card_toml;

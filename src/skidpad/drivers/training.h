@@ -1,10 +1,10 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <filesystem>
-#include <functional>
 #include <string_view>
+
+#include "skidpad/drivers/imitation.h"
+#include "skidpad/drivers/subject.h"
 
 namespace skidpad {
 
@@ -14,21 +14,18 @@ enum class Architecture {
 };
 inline constexpr std::array<std::string_view, 2> kArchitectureNames{"dave2", "pilotnet"};
 
-struct TrainingOptions {
-  Architecture architecture = Architecture::kDave2;
-  std::filesystem::path out;  // The ONNX file. Its card goes beside it. Neither may exist yet.
-  std::int64_t frames = 200'000;
-  std::uint64_t seed = 1;
-  int threads = 1;
-  std::function<void(double share_done)> on_progress;
-};
+// Trains a new network.
+TrainingSummary TrainDriver(Architecture architecture, const TrainingOptions& options);
 
-struct TrainingSummary {
-  std::int64_t frames = 0;
-  double steering_error_deg = 0;  // Root mean square over the last twentieth, all of it unseen.
-};
+// Throws an InputError unless the subject is an ONNX model.
+void CheckAdaptable(const Subject& subject);
 
-// Trains a network to imitate a careful driver, on frames that are each rendered afresh.
-TrainingSummary TrainDriver(const TrainingOptions& options);
+// Lessons from the domain, for this subject's camera.
+Teacher TeacherFor(const Subject& subject, const Domain& domain);
+
+// Fine-tunes a copy of the subject's own graph. The new card names the original, and `purpose`
+// completes "It was retrained ...".
+TrainingSummary AdaptDriver(const Subject& subject, const Teacher& teacher,
+                            std::string_view purpose, const TrainingOptions& options);
 
 }  // namespace skidpad

@@ -250,6 +250,25 @@ TensorData ReadOnnxTensor(const fs::path& path) {
   return TensorReader(path).Read(proto);
 }
 
+std::string WithWeightsOf(const Graph& graph, const fs::path& original) {
+  onnx::ModelProto model = ReadModel(original);
+  const auto replace = [](const TensorData& tensor, onnx::TensorProto& proto) {
+    const std::string name = proto.name();
+    proto.Clear();
+    proto.set_name(name);
+    WriteTensor(tensor, proto);
+  };
+  for (auto& weight : *model.mutable_graph()->mutable_initializer())
+    replace(graph.weights.at(weight.name()), weight);
+  TensorReader tensors(original);
+  for (auto& node : *model.mutable_graph()->mutable_node()) {
+    for (auto& attribute : *node.mutable_attribute()) {
+      if (attribute.has_t()) replace(tensors.Read(*attribute.mutable_t()), *attribute.mutable_t());
+    }
+  }
+  return model.SerializeAsString();
+}
+
 std::string EncodeOnnx(const Graph& graph) {
   onnx::ModelProto model;
   model.set_ir_version(8);

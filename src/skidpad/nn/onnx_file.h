@@ -18,5 +18,7 @@ std::set<std::string> OperatorsIn(const std::filesystem::path& path);
 TensorData ReadOnnxTensor(const std::filesystem::path& path);
 
 std::string EncodeOnnx(const Graph& graph);
+// The model that `graph` was read from, as one file, with nothing changed but its weights.
+std::string WithWeightsOf(const Graph& graph, const std::filesystem::path& original);
 
 }  // namespace skidpad::nn

@@ -1,6 +1,8 @@
 #include "skidpad/report/drive_exhibit.h"
 
 #include "skidpad/drivers/reference.h"
+#include "skidpad/report/svg.h"
+#include "skidpad/sim/lane_path.h"
 #include "skidpad/sim/renderer.h"
 
 namespace skidpad {
@@ -47,6 +49,14 @@ std::vector<Exhibit::Plot> Plots(const Scene& scene, const Car& car, const Drive
   return {steering, position};
 }
 
+std::vector<Vec2> OutlineOf(const Footprint& body) {
+  return {{-body.rear_m, -body.right_m},
+          {body.front_m - 0.5, -body.right_m},
+          {body.front_m, 0},
+          {body.front_m - 0.5, body.left_m},
+          {-body.rear_m, body.left_m}};
+}
+
 // The driver's own view, scaled down if it is large.
 View ViewToShow(const Driver& driver) {
   const Camera usual;
@@ -84,6 +94,13 @@ std::vector<Exhibit::Stroke> RoadStrokes(const Scene& scene) {
   return strokes;
 }
 
+Exhibit::Stroke BoardStroke(const Board& board) {
+  return {
+      Role::kObstacle,
+      0.8,
+      {board.pose.ToWorld({0, -board.width_m / 2}), board.pose.ToWorld({0, board.width_m / 2})}};
+}
+
 std::vector<Vec2> PathOf(const Drive& drive) {
   std::vector<Vec2> path;
   for (const std::size_t i : Thinned(0, drive.samples.size(), kMaxStrokePoints))
@@ -108,19 +125,33 @@ void AddMoments(const std::vector<DriveSample>& samples, const Subject& subject,
 
 void AddDrive(const Scene& scene, const Car& car, const Drive& drive, const Subject& subject,
               const FrameSource& frames, Exhibit& exhibit) {
-  const Footprint& body = car.body;
   exhibit.strokes.push_back({Role::kTrajectory, 0.3, PathOf(drive)});
-  exhibit.body = {{-body.rear_m, -body.right_m},
-                  {body.front_m - 0.5, -body.right_m},
-                  {body.front_m, 0},
-                  {body.front_m - 0.5, body.left_m},
-                  {-body.rear_m, body.left_m}};
+  exhibit.body = OutlineOf(car.body);
   exhibit.plots = Plots(scene, car, drive, subject.Label());
   std::vector<DriveSample> samples;
   for (const std::size_t i :
        Thinned(FirstWithin(drive, kReplayS), drive.samples.size(), kReplayFrames))
     samples.push_back(drive.samples[i]);
   AddMoments(samples, subject, frames, exhibit);
+}
+
+std::string BothPathsSvg(const Scene& scene, const Car& car, const Outcome& before,
+                         const Outcome& after) {
+  constexpr std::size_t kFramedPoints = 60;
+  const std::vector<Vec2> earlier = LanePathIn(before.measures).PointsOn(*scene.road);
+  const std::vector<Vec2> later = LanePathIn(after.measures).PointsOn(*scene.road);
+  const std::vector<Vec2>& failing = after.verdict == Verdict::kFail ? later : earlier;
+  if (failing.size() < 2) return "";
+  Exhibit exhibit{.strokes = RoadStrokes(scene), .body = OutlineOf(car.body)};
+  exhibit.strokes.push_back({Role::kCleanPath, 0.3, earlier});
+  exhibit.strokes.push_back({Role::kTrajectory, 0.3, later});
+  for (const Board& board : scene.boards) exhibit.strokes.push_back(BoardStroke(board));
+  for (std::size_t i = std::max(failing.size(), kFramedPoints + 1) - kFramedPoints;
+       i < failing.size(); ++i) {
+    exhibit.moments.push_back(
+        {.pose = {failing[i], Direction(Angle(failing[i] - failing[i - 1]))}});
+  }
+  return TopViewSvg(exhibit, /*close_up=*/true);
 }
 
 }  // namespace skidpad

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "skidpad/drivers/subject.h"
+#include "skidpad/run/case.h"
 #include "skidpad/run/exhibit.h"
 
 namespace skidpad {
@@ -14,6 +15,7 @@ using FrameSource = std::function<std::function<Image(const Pose&)>(const Camera
 FrameSource RenderedFrames(const Scene& scene);
 
 std::vector<Exhibit::Stroke> RoadStrokes(const Scene& scene);
+Exhibit::Stroke BoardStroke(const Board& board);
 // Thinned out, if it is long.
 std::vector<Vec2> PathOf(const Drive& drive);
 
@@ -23,5 +25,9 @@ void AddMoments(const std::vector<DriveSample>& samples, const Subject& subject,
 // The trajectory, the plots, and a replay of the last seconds.
 void AddDrive(const Scene& scene, const Car& car, const Drive& drive, const Subject& subject,
               const FrameSource& frames, Exhibit& exhibit);
+
+// The paths that two outcomes store, from above, around the later failure.
+std::string BothPathsSvg(const Scene& scene, const Car& car, const Outcome& before,
+                         const Outcome& after);
 
 }  // namespace skidpad

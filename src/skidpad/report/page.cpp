@@ -8,6 +8,7 @@
 #include "skidpad/base/parallel.h"
 #include "skidpad/base/text.h"
 #include "skidpad/report/svg.h"
+#include "skidpad/run/shrink.h"
 
 namespace skidpad {
 namespace {
@@ -58,13 +59,45 @@ std::string Plain(std::string_view text) {
   return plain;
 }
 
+std::string ReplayLine(const std::filesystem::path& path) {
+  return Plain("skidpad replay " +
+               ShellQuote(std::filesystem::absolute(path).lexically_normal().string()));
+}
+
 Json Summary(const DistinctFailure& failure, const Findings& findings) {
-  const std::filesystem::path path =
-      std::filesystem::absolute(CasePath(findings.folder, failure.example)).lexically_normal();
   return {{"title", Plain(failure.description.title)},
           {"detail", Plain(failure.description.detail)},
           {"count", failure.count},
-          {"command", Plain("skidpad replay " + ShellQuote(path.string()))}};
+          {"command", ReplayLine(CasePath(findings.folder, failure.example))}};
+}
+
+struct ShownFailure {
+  Exhibit found;
+  std::optional<CaseFile> shrunk_file;
+  Exhibit shrunk;
+};
+
+ShownFailure ShowBothForms(const JournalEntry& entry, const std::filesystem::path& folder,
+                           const CaseRunner& runner) {
+  ShownFailure shown{runner.Show(entry.test, entry.outcome), ReadShrunk(folder, entry)};
+  if (shown.shrunk_file)
+    shown.shrunk = runner.Show(shown.shrunk_file->test, shown.shrunk_file->outcome);
+  return shown;
+}
+
+Json ShrunkForm(const ShownFailure& shown, const std::filesystem::path& path, Markup& markup) {
+  const Exhibit& exhibit = shown.shrunk;
+  if (!shown.shrunk_file || !shown.shrunk_file->shrinkage || exhibit.moments.empty()) return false;
+  const Shrinkage& shrinkage = *shown.shrunk_file->shrinkage;
+  // A little before the end, where the cause is still in view.
+  const Exhibit::Moment& moment = exhibit.moments[exhibit.moments.size() * 2 / 3];
+  return {{"what_matters", Plain(shrinkage.what_matters)},
+          {"size", Plain(shrinkage.SizeText())},
+          {"picture", exhibit.picture.bytes.empty() ? "" : Base64(EncodePng(exhibit.picture))},
+          {"caption", Plain(moment.caption)},
+          {"jpeg", markup.Token(Base64(moment.jpeg))},
+          {"whole", markup.Token(TopViewSvg(exhibit, /*close_up=*/false))},
+          {"command", ReplayLine(path)}};
 }
 
 void AddExhibit(const Exhibit& exhibit, Markup& markup, Json& failure) {
@@ -180,11 +213,12 @@ std::string RenderPage(const Page& page, const Findings& findings, const CaseRun
   const std::vector<const DistinctFailure*> failures = CommonestFirst(findings.distinct);
   ParallelStream(
       failures.size(), threads,
-      [&](std::size_t i) {
-        return runner.Show(failures[i]->example.test, failures[i]->example.outcome);
-      },
-      [&](std::size_t i, const Exhibit& exhibit) {
-        AddExhibit(exhibit, markup, data["failures"].emplace_back(Summary(*failures[i], findings)));
+      [&](std::size_t i) { return ShowBothForms(failures[i]->example, findings.folder, runner); },
+      [&](std::size_t i, const ShownFailure& shown) {
+        Json& failure = data["failures"].emplace_back(Summary(*failures[i], findings));
+        AddExhibit(shown.found, markup, failure);
+        failure["shrunk"] =
+            ShrunkForm(shown, ShrunkPath(findings.folder, failures[i]->example), markup);
         return true;
       });
 

@@ -10,7 +10,7 @@ for (const failure of document.querySelectorAll(".failure")) {
     const frame = frames[slider.valueAsNumber];
     for (const other of frames) other.hidden = other !== frame;
     failure.querySelector("output").textContent = frame.alt;
-    for (const car of failure.querySelectorAll(".car")) car.setAttribute("transform", frame.dataset.car);
+    for (const car of failure.querySelectorAll(".views .car")) car.setAttribute("transform", frame.dataset.car);
     for (const cursor of failure.querySelectorAll(".cursor")) {
       const x = Number(cursor.dataset.x0) + cursor.dataset.perSecond * frame.dataset.time;
       cursor.setAttribute("transform", `translate(${x})`);

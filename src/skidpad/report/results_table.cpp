@@ -62,11 +62,12 @@ std::string Percent(std::optional<double> share, int places) {
 
 std::string PValueText(double p_value) { return fmt::format("{:.2g}", p_value); }
 
-std::string ToMarkdown(const ResultsTable& table) {
+std::string ToMarkdown(const ResultsTable& table, std::string (*escape)(std::string_view)) {
+  if (escape == nullptr) escape = MarkdownText;
   std::string text = fmt::format("### {}\n\n{}\n\n| {} |\n|", table.title, table.note,
-                                 Joined(table.header, " | ", MarkdownText));
+                                 Joined(table.header, " | ", escape));
   for (std::size_t i = 0; i < table.header.size(); ++i) text += "---|";
-  for (const auto& row : table.rows) text += "\n| " + Joined(row, " | ", MarkdownText) + " |";
+  for (const auto& row : table.rows) text += "\n| " + Joined(row, " | ", escape) + " |";
   return text + '\n';
 }
 

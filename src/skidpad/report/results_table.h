@@ -20,7 +20,9 @@ std::string Decimal(std::optional<double> value, int places);
 std::string Percent(std::optional<double> share, int places = 1);
 std::string PValueText(double p_value);
 
-std::string ToMarkdown(const ResultsTable& table);
+// For a terminal, unless `escape` is for a page that renders it.
+std::string ToMarkdown(const ResultsTable& table,
+                       std::string (*escape)(std::string_view) = nullptr);
 // A cell that a spreadsheet would run as a formula gets a leading apostrophe.
 std::string CsvLine(const std::vector<std::string>& cells);
 std::string ToCsv(const ResultsTable& table);

@@ -1,4 +1,4 @@
 skidpad_layer(road
-  SOURCES csv_roads.cpp features.cpp lane.cpp overlap.cpp polyline.cpp profile.cpp road.cpp
+  SOURCES arcs.cpp csv_roads.cpp features.cpp lane.cpp overlap.cpp polyline.cpp profile.cpp road.cpp
           road_files.cpp run_out.cpp spline.cpp validity.cpp
   USES base)

@@ -1,5 +1,6 @@
 #include "skidpad/run/case.h"
 
+#include <fmt/format.h>
 #include "skidpad/base/fields.h"
 #include "skidpad/base/files.h"
 
@@ -33,20 +34,42 @@ Outcome OutcomeFromJson(const Json& stored, const std::string& where) {
           fields.Flag("excused", false), fields.Value("measures")};
 }
 
+std::string Shrinkage::SizeText() const {
+  return fmt::format("{:.0f} of its {:.0f} {}", size_after, size_before, unit);
+}
+
+Json ToJson(const Shrinkage& shrinkage) {
+  return {{"what_matters", shrinkage.what_matters},
+          {"unit", shrinkage.unit},
+          {"size_before", shrinkage.size_before},
+          {"size_after", shrinkage.size_after},
+          {"simulations", shrinkage.runs}};
+}
+
 std::string ToText(const CaseFile& file) {
-  return ToPrettyText({{"format_version", kCaseFormatVersion},
-                       {"case", ToJson(file.test)},
-                       {"outcome", ToJson(file.outcome)},
-                       {"subject", file.subject}});
+  Json stored{{"format_version", kCaseFormatVersion},
+              {"case", ToJson(file.test)},
+              {"outcome", ToJson(file.outcome)},
+              {"subject", file.subject}};
+  if (file.shrinkage) stored["shrunk"] = ToJson(*file.shrinkage);
+  return ToPrettyText(stored);
 }
 
 CaseFile ReadCaseFile(const std::filesystem::path& path) {
   const std::string where = path.string();
   const Json stored = ParseJson(ReadText(path, 64 * kMegabyte), where);
   CheckFormatVersion(stored, where, kCaseFormatVersion);
-  const Fields fields(stored, where, {"format_version", "case", "outcome", "subject"});
-  return {CaseFromJson(fields.Value("case"), where),
-          OutcomeFromJson(fields.Value("outcome"), where), fields.Value("subject")};
+  const Fields fields(stored, where, {"format_version", "case", "outcome", "subject", "shrunk"});
+  CaseFile file{CaseFromJson(fields.Value("case"), where),
+                OutcomeFromJson(fields.Value("outcome"), where), fields.Value("subject")};
+  if (fields.Has("shrunk")) {
+    const Fields shrunk = fields.Table(
+        "shrunk", {"what_matters", "unit", "size_before", "size_after", "simulations"});
+    file.shrinkage = {shrunk.Text("what_matters"), shrunk.Text("unit"),
+                      shrunk.Number("size_before", kAnyNumber),
+                      shrunk.Number("size_after", kAnyNumber), shrunk.Unsigned("simulations")};
+  }
+  return file;
 }
 
 }  // namespace skidpad

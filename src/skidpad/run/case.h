@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include <optional>
 #include "skidpad/base/json.h"
 
 namespace skidpad {
@@ -48,11 +49,27 @@ Outcome OutcomeFromJson(const Json& stored, const std::string& where);
 
 inline constexpr int kCaseFormatVersion = 1;
 
+// What shrinking a failure came to.
+struct Shrinkage {
+  std::string what_matters;  // Such as "a left bend of 19 m radius, at dusk only".
+  std::string unit;          // What the sizes count.
+  double size_before = 0;
+  double size_after = 0;
+  std::size_t runs = 0;
+
+  // Such as "48 of its 210 m of road".
+  [[nodiscard]] std::string SizeText() const;
+};
+inline constexpr std::string_view kRoadLength = "m of road";
+
+Json ToJson(const Shrinkage& shrinkage);
+
 // A case as it is kept in a file of its own.
 struct CaseFile {
   Case test;
   Outcome outcome;
   Json subject;
+  std::optional<Shrinkage> shrinkage;  // If it is the simplest form of another case.
 };
 
 std::string ToText(const CaseFile& file);

@@ -1,6 +1,7 @@
 #pragma once
 
-// What a method supplies, so that budgets, threads, resuming, replay and reports work for it.
+// What a method supplies, so that budgets, threads, resuming, replay, shrinking, regression and
+// reports work for it.
 
 #include <string>
 #include <vector>
@@ -28,7 +29,11 @@ struct Description {
   // Of a title's cases, the report shows the one that asks least of the subject.
   double difficulty = 0;
   std::vector<Vec2> map_places;  // One for each feature map, or none.
+  // Higher for a case that is likelier to fail on another model; about 0 at the edge of failing.
+  double risk = 0;
 };
+
+class Shrinker;
 
 // Runs one kind of case on one subject. Threads call it at the same time.
 class CaseRunner {
@@ -42,6 +47,18 @@ class CaseRunner {
   [[nodiscard]] virtual Description Describe(const Case& test, const Outcome& outcome) const = 0;
   // Runs the case again, and keeps what there is to see.
   [[nodiscard]] virtual Exhibit Show(const Case& test, const Outcome& recorded) const = 0;
+
+  // Equal for failures that go wrong in the same way, however mild the case.
+  [[nodiscard]] virtual std::string FailureMode(const Case& test, const Outcome& outcome) const {
+    return Describe(test, outcome).title;
+  }
+  // Offers the shrinker simpler forms of its case.
+  [[nodiscard]] virtual Shrinkage Simplify(Shrinker& /*shrinker*/) const { return {}; }
+  // SVG of the paths in two outcomes of the case, without running it. Empty if it has no path.
+  [[nodiscard]] virtual std::string DrawBoth(const Case& /*test*/, const Outcome& /*before*/,
+                                             const Outcome& /*after*/) const {
+    return "";
+  }
 };
 
 // Proposes cases. It may depend only on `rng` and on what it has observed: resuming a run shows it

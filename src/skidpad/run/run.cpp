@@ -44,6 +44,8 @@ double Run::Spent() const {
 }
 
 std::size_t Run::Affordable(double until_share) const {
+  if (budget_.unit == Budget::Unit::kSeconds && !findings_.distinct.empty())
+    until_share = std::min(until_share, 1 - reserve_);
   const double left = budget_.amount * until_share - Spent();
   if (left <= 0) return 0;
   return budget_.unit == Budget::Unit::kSeconds ? SIZE_MAX

@@ -25,6 +25,9 @@ class Run {
   // On a resume, call it with the same stages in the same order.
   void Stage(const std::string& name, CaseSource& source, double until_share = 1);
 
+  // Once there is a failure, stages leave this share of a timed budget unspent.
+  void ReserveAfterFailure(double share) { reserve_ = share; }
+
   // Whether a timed budget is spent up to `share`. Sources may ask from any thread.
   [[nodiscard]] bool OutOfTime(double share) const {
     return budget_.unit == Budget::Unit::kSeconds && ElapsedS() >= budget_.amount * share;
@@ -62,6 +65,7 @@ class Run {
   std::size_t count_ = 0;
   std::size_t resumed_ = 0;
   std::size_t invalid_in_a_row_ = 0;
+  double reserve_ = 0;
   double earlier_seconds_ = 0;
   Clock::time_point start_ = Clock::now();
   Clock::time_point last_checkpoint_ = start_;

@@ -65,6 +65,11 @@ std::optional<Json> ReadRunFile(const fs::path& folder, std::string_view name) {
   return content;
 }
 
+bool IsRunFolder(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::exists(folder / kManifestName, ignored);
+}
+
 Manifest ReadManifest(const fs::path& folder) {
   const std::optional<Json> stored = ReadRunFile(folder, kManifestName);
   if (!stored)
@@ -96,6 +101,13 @@ std::optional<JournalEntry> JournalReader::Next() {
   bytes_read_ += line.size() + 1;
   return JournalEntry{count_++, fields.Text("stage"), CaseFromJson(fields.Value("case"), where),
                       OutcomeFromJson(fields.Value("outcome"), where)};
+}
+
+JournalEntry FirstEntry(const fs::path& folder) {
+  const Manifest manifest = ReadManifest(folder);
+  if (std::optional<JournalEntry> entry = JournalReader(folder).Next()) return std::move(*entry);
+  throw InputError("{}: this run of '{}' has no case of its own. If it holds other runs, name one",
+                   folder.string(), manifest.command);
 }
 
 fs::path CasePath(const fs::path& folder, const JournalEntry& entry) {

@@ -24,6 +24,7 @@ struct Manifest {
   [[nodiscard]] std::filesystem::path DefaultFolder() const;
 };
 
+bool IsRunFolder(const std::filesystem::path& folder);
 Manifest ReadManifest(const std::filesystem::path& folder);
 
 struct JournalEntry {
@@ -50,6 +51,9 @@ class JournalReader {
   std::size_t count_ = 0;
   std::size_t bytes_read_ = 0;
 };
+
+// Throws an InputError unless the folder is a run with a case.
+JournalEntry FirstEntry(const std::filesystem::path& folder);
 
 // Where a failing entry's own file is.
 std::filesystem::path CasePath(const std::filesystem::path& folder, const JournalEntry& entry);

@@ -21,7 +21,7 @@ Vec2 RulePosition(const Road& road, const Car& car, const Pose& pose) {
 Pose StartPose(const Scene& scene, const Car& car) {
   const Road& road = *scene.road;
   const double left_m = scene.layout.lane_centre_left_m();
-  if (road.rules() != Rules::kSbft) return road.PoseAt(car.body.rear_m + 0.5, left_m);
+  if (road.rules() != Rules::kSbft) return road.PoseAt(StartAlongM(road, car), left_m);
   return {road.Beside(0, left_m + car.sbft_position_right_m) + road.direction(0) * kSbftStartM,
           road.direction(0)};
 }
@@ -102,6 +102,10 @@ void MeasureInLane(const Road& road, const Lane& lane, const Footprint& body, Dr
   // Most samples are clearly inside, and need no polygon clipped.
   const bool clearly_inside = sample.margin_m > 0.1 && to_end_m > body.front_m + body.rear_m;
   sample.oob_share = clearly_inside ? 0 : lane.ShareOutside(pose, body, sample.place.segment);
+}
+
+double StartAlongM(const Road& road, const Car& car) {
+  return road.rules() == Rules::kSbft ? kSbftStartM : car.body.rear_m + 0.5;
 }
 
 CarState Jittered(CarState state, double amount, std::uint64_t seed) {

@@ -45,6 +45,9 @@ struct Drive {
   [[nodiscard]] std::uint64_t TraceHash() const;
 };
 
+// Of the car's centre of mass.
+double StartAlongM(const Road& road, const Car& car);
+
 // Moves, turns and slows a start, as DriveSettings::jitter describes.
 CarState Jittered(CarState state, double amount, std::uint64_t seed);
 

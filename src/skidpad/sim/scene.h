@@ -15,6 +15,7 @@ struct Conditions {
   std::uint64_t seed = 0;  // Picks scenery, colours and the sun, and the drive's jitter.
   double dusk = 0;         // From 0, midday, to 1, just after sunset.
   double fog = 0;          // From 0, clear air, to 1, where one sees 40 m.
+  bool bare = false;       // Without trees, barriers and houses.
 };
 
 // An upright picture on two posts.

@@ -196,7 +196,9 @@ Scenery::Scenery(const Scene& scene)
       segment_boxes(nodes.size() - 1, [&](std::size_t i) {
         return Box::Spanning(nodes[i].position, nodes[i + 1].position);
       }) {
-  for (const double side : {1.0, -1.0}) Landscaper(scene, side, *this).Run();
+  if (!scene.conditions.bare) {
+    for (const double side : {1.0, -1.0}) Landscaper(scene, side, *this).Run();
+  }
   for (const Board& board : scene.boards) AddBoard(board, *this);
   panel_boxes = BoxTree(
       panels.size(), [&](std::size_t i) { return Box::Spanning(panels[i].left, panels[i].right); });

@@ -6,22 +6,19 @@ namespace skidpad {
 namespace assessment {
 namespace {
 
-Replay ReplaySign(const CaseFile& file, const std::string& where, const SubjectName& moved) {
-  ReadSignCase(file.test, where);  // So that an error names the file.
-  const Fields stored(file.subject, where + ": subject", {"model", "card", "sha256", "framing"});
-  const bool other_model = !moved.driver.empty();
-  const std::unique_ptr<Classifier> classifier = LoadClassifier(
-      other_model ? moved.driver : stored.Text("model"),
-      other_model || !moved.card.empty() ? moved.card.string() : stored.Text("card", ""));
-  const SignRunner runner(*classifier);
-  Replay replay{.recorded = file.outcome,
-                .outcome = runner.Run(file.test),
-                .subject_changed = classifier->sha256 != stored.Text("sha256")};
-  if (replay.outcome.verdict == Verdict::kFail) {
-    const Description description = runner.Describe(file.test, replay.outcome);
-    replay.title = fmt::format("{}; {}", description.title, description.detail);
-  }
-  return replay;
+void CheckSign(const Case& test, const std::string& where) { ReadSignCase(test, where); }
+
+Rig OpenClassifier(const Json& subject, const std::string& where, const SubjectName& other) {
+  const Fields stored(subject, where + ": subject", {"model", "card", "sha256", "framing"});
+  const bool other_model = !other.driver.empty();
+  const std::shared_ptr<const Classifier> classifier = LoadClassifier(
+      other_model ? other.driver : stored.Text("model"),
+      other_model || !other.card.empty() ? other.card.string() : stored.Text("card", ""));
+  return {OwningRunner<SignRunner>(classifier),
+          SubjectOf(*classifier),
+          std::filesystem::path(classifier->name).filename().string(),
+          {},
+          classifier->sha256 != stored.Text("sha256")};
 }
 
 RunSummary RewriteAssessment(const std::filesystem::path& folder, const SubjectName& /*moved*/,
@@ -40,7 +37,7 @@ RunSummary RewriteAssessment(const std::filesystem::path& folder, const SubjectN
 
 CaseKind AssessmentKind() {
   using namespace assessment;
-  return {kCaseKind, kAssessCommand, ReplaySign, RewriteAssessment};
+  return {kCaseKind, kAssessCommand, CheckSign, OpenClassifier, RewriteAssessment};
 }
 
 }  // namespace skidpad

@@ -11,21 +11,6 @@ namespace {
 constexpr Budget kNoLimit{Budget::Unit::kSimulations, 1e12};
 constexpr std::size_t kMostSkippedStored = 10'000;
 
-Json SubjectOf(const Classifier& classifier) {
-  const Framing& framing = classifier.framing;
-  Json subject{{"model", classifier.name},
-               {"sha256", classifier.sha256},
-               {"framing",
-                {{"width", framing.width},
-                 {"height", framing.height},
-                 {"resize", NameOf(framing.filter, kResizeFilterNames)},
-                 {"fit", NameOf(framing.fit, Framing::kFitNames)},
-                 {"crop_share", framing.crop_share},
-                 {"rounds_margin_down", framing.rounds_margin_down}}}};
-  if (!classifier.card.empty()) subject["card"] = classifier.card.string();
-  return subject;
-}
-
 Json SettingsOf(const Plan& plan, std::span<const SignCase> instances,
                 const ProcedureOptions& options) {
   std::string hash;
@@ -54,6 +39,21 @@ void WriteCosts(const std::filesystem::path& folder, const Costs& costs) {
 }
 
 }  // namespace
+
+Json SubjectOf(const Classifier& classifier) {
+  const Framing& framing = classifier.framing;
+  Json subject{{"model", classifier.name},
+               {"sha256", classifier.sha256},
+               {"framing",
+                {{"width", framing.width},
+                 {"height", framing.height},
+                 {"resize", NameOf(framing.filter, kResizeFilterNames)},
+                 {"fit", NameOf(framing.fit, Framing::kFitNames)},
+                 {"crop_share", framing.crop_share},
+                 {"rounds_margin_down", framing.rounds_margin_down}}}};
+  if (!classifier.card.empty()) subject["card"] = classifier.card.string();
+  return subject;
+}
 
 AssessSummary Assess(const Assessment& assessment, const Corpus& corpus,
                      const Classifier& classifier, const AssessOptions& options) {

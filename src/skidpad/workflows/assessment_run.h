@@ -34,6 +34,9 @@ struct AssessSummary {
   std::size_t resumed = 0;
 };
 
+// What cases and runs store about the model.
+Json SubjectOf(const Classifier& classifier);
+
 // Runs or resumes the assessment, and writes its report. Decision makers and the alignment test
 // decide no case, so they may differ when a run is resumed.
 AssessSummary Assess(const Assessment& assessment, const Corpus& corpus,

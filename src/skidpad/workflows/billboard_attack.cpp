@@ -56,6 +56,7 @@ std::filesystem::path WriteAttackReport(const std::filesystem::path& folder, con
       .verdict = fmt::format("A {} patch {} {} in {} of {} drives", technique,
                              test.scenario.waypoints.empty() ? "throws off" : "steers",
                              subject.Label(), findings.total.failures, drives.scores.size()),
+      .notes = subject.Caveats(),
       .figures = {{rate.substr(0, rate.find(' ')), "success" + rate.substr(rate.find(' '))},
                   {fmt::format("{:.0f}% / {:.0f}%", 100 * mean.departure, 100 * mean.crash),
                    "leave the lane / hit the board"},

@@ -89,6 +89,7 @@ void WriteStudyReport(const Subject& subject, const StudyOptions& options, Study
                    {"Test drives a patch", std::to_string(options.runs)},
                    {"Iterations", std::to_string(options.attack.iterations)},
                    {"Injection", std::string(NameOf(options.attack.injection, kInjectionNames))}}};
+  std::ranges::copy(subject.Caveats(), std::inserter(page.notes, page.notes.begin()));
   std::vector<const StudyCell*> shown;
   for (const StudyCell& cell : result.cells) {
     const bool in_figures = cell.part == StudyPart::kManeuvers ||

@@ -140,18 +140,7 @@ std::optional<Checkup> TrySteeringRemedy(const CameraModel& model, const EasyRoa
 
 std::optional<Checkup> TryImageRemedy(const CameraModel& model, const EasyRoads& roads,
                                       double least_correlation) {
-  const ImageFormat& given = model.card().image;
-  // One thing at a time: each trial costs several drives.
-  std::vector<ImageFormat> formats;
-  for (const Interval range : {Interval{0, 1}, Interval{0, 255}, Interval{-1, 1}}) {
-    if (range.low != given.range.low || range.high != given.range.high)
-      formats.emplace_back(given).range = range;
-  }
-  for (const ColourSpace colour : {ColourSpace::kRgb, ColourSpace::kBgr, ColourSpace::kYuv}) {
-    if (colour != given.colour && given.channels() == 3)
-      formats.emplace_back(given).colour = colour;
-  }
-  for (const ImageFormat& format : formats) {
+  for (const ImageFormat& format : OtherImageFormats(model.card().image)) {
     ModelCard card = model.card();
     card.image = format;
     const CameraModel mended(model.network(), card);
@@ -159,12 +148,10 @@ std::optional<Checkup> TryImageRemedy(const CameraModel& model, const EasyRoads&
       const LineFit fit = roads.Compare(mended);
       if (fit.correlation < least_correlation || !kPlausibleScale.Contains(fit.slope)) continue;
       if (const auto passes = roads.Passes(mended); passes >= kNeededPasses) {
-        return Checkup{
-            Diagnosis::kWrongImage,
-            {fmt::format("The card describes the image wrongly. With colour = \"{}\" and range = "
-                         "[{}, {}] under [image], the model passes {} of {} easy roads.",
-                         NameOf(format.colour, kColourNames), format.range.low, format.range.high,
-                         passes, kEasyRoads)}};
+        return Checkup{Diagnosis::kWrongImage,
+                       {fmt::format("The card describes the image wrongly. With {}, the model "
+                                    "passes {} of {} easy roads.",
+                                    ImageSettingsText(format), passes, kEasyRoads)}};
       }
     } catch (const InputError&) {
       continue;  // A wrong guess can overflow the network.
@@ -188,16 +175,36 @@ Checkup Diagnose(const CameraModel& model, const EasyRoads& roads, bool drives) 
                          "trained, and the card's range, mean, std and steering output.",
                          Degrees(fit.mean.y), Degrees(fit.deviation.y), Degrees(fit.deviation.x))}};
   }
-  return {Diagnosis::kCannotDrive,
-          {fmt::format("The model cannot drive in this world. It reacts to the image, and its "
-                       "steering has a correlation of {:.2f} with a careful driver's, "
-                       "but no simple change to its card mends it.",
-                       fit.correlation),
-           "Compare the saved input with an image that it was trained on. If camera, crop and "
-           "colours agree, it needs training on frames from this world."}};
+  return {
+      Diagnosis::kCannotDrive,
+      {fmt::format("The model cannot drive in this world. It reacts to the image, and its "
+                   "steering has a correlation of {:.2f} with a careful driver's, "
+                   "but no simple change to its card mends it.",
+                   fit.correlation),
+       "Compare the saved input with an image that it was trained on. If camera, crop and "
+       "colours agree, it needs training on frames from this world. 'skidpad doctor --data' checks "
+       "the card against your own recorded frames."}};
 }
 
 }  // namespace
+
+std::vector<ImageFormat> OtherImageFormats(const ImageFormat& given) {
+  std::vector<ImageFormat> formats;
+  for (const Interval range : {Interval{0, 1}, Interval{0, 255}, Interval{-1, 1}}) {
+    if (range.low != given.range.low || range.high != given.range.high)
+      formats.emplace_back(given).range = range;
+  }
+  for (const ColourSpace colour : {ColourSpace::kRgb, ColourSpace::kBgr, ColourSpace::kYuv}) {
+    if (colour != given.colour && given.channels() == 3)
+      formats.emplace_back(given).colour = colour;
+  }
+  return formats;
+}
+
+std::string ImageSettingsText(const ImageFormat& format) {
+  return fmt::format(R"(colour = "{}" and range = [{}, {}] under [image])",
+                     NameOf(format.colour, kColourNames), format.range.low, format.range.high);
+}
 
 Json ToJson(const Checkup& checkup) {
   return {{"ok", checkup.ok()},
@@ -244,6 +251,8 @@ Checkup Examine(const Subject& subject, const Domain& domain, int threads) {
         "card.");
   } else if (subject.model) {
     checkup = Diagnose(*subject.model, roads, drives);
+    if (checkup.diagnosis == Diagnosis::kCannotDrive)
+      std::ranges::copy(AdaptingRemedies(subject), std::back_inserter(checkup.findings));
   }
   checkup.findings.insert(checkup.findings.begin(),
                           fmt::format("It passes {} of {} easy roads.", passes, kEasyRoads));
@@ -259,12 +268,12 @@ std::optional<ModelView> SampleView(const Subject& subject, const Domain& domain
   return ModelView{frame, subject.model->InputPicture(frame)};
 }
 
-DoctorResult Doctor(SubjectName name, std::span<const Fields> overrides, const fs::path& folder,
-                    int threads) {
+DoctorResult Doctor(SubjectName name, std::span<const Fields> overrides, const DrivingLog* log,
+                    const fs::path& folder, int threads) {
   const std::optional<std::string> new_card = EnsureCard(name, folder);
   const Subject subject = LoadSubject(name);
   const Domain domain = subject.DomainWith(overrides);
-  DoctorResult result;
+  DoctorResult result{.caveats = subject.Caveats()};
   if (const std::optional<ModelView> view = SampleView(subject, domain)) {
     CheckFolderIsWritable(folder);
     const std::string stem = fs::path(subject.Label()).stem().string();
@@ -273,6 +282,7 @@ DoctorResult Doctor(SubjectName name, std::span<const Fields> overrides, const f
     WriteFileAtomically(result.pictures[1], EncodePng(view->frame));
   }
   result.checkup = Examine(subject, domain, threads);
+  if (log != nullptr) result.checkup = WithLogEvidence(result.checkup, subject, *log, threads);
   if (new_card) result.checkup.findings.insert(result.checkup.findings.begin(), *new_card);
   return result;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "skidpad/drivers/driving_log.h"
 #include "skidpad/drivers/subject.h"
 
 namespace skidpad {
@@ -16,9 +17,12 @@ enum class Diagnosis {
   kWronglyScaled,
   kWrongImage,  // It drives with another range or colour space than its card gives.
   kCannotDrive,
+  kWrongCard,     // It does not follow its own recorded frames, and no simple change mends that.
+  kStrangeWorld,  // It follows those, and cannot drive here.
 };
-inline constexpr std::array<std::string_view, 6> kDiagnosisNames{
-    "healthy", "constant", "inverted", "wrongly-scaled", "wrong-image", "cannot-drive"};
+inline constexpr std::array<std::string_view, 8> kDiagnosisNames{
+    "healthy",     "constant",     "inverted",   "wrongly-scaled",
+    "wrong-image", "cannot-drive", "wrong-card", "strange-world"};
 
 struct Checkup {
   Diagnosis diagnosis = Diagnosis::kHealthy;
@@ -39,6 +43,18 @@ std::optional<std::string> EnsureCard(SubjectName& name,
 // mending it makes the model drive.
 Checkup Examine(const Subject& subject, const Domain& domain, int threads);
 
+// The checkup from driving, revised by how the model steers on recorded frames.
+Checkup WithLogEvidence(const Checkup& driven, const Subject& subject, const DrivingLog& log,
+                        int threads);
+
+// The two ways to bring a model into this world, with their commands.
+std::vector<std::string> AdaptingRemedies(const Subject& subject);
+
+// The usual ranges and colours, each differing from `given` in one thing.
+std::vector<ImageFormat> OtherImageFormats(const ImageFormat& given);
+// Those two settings, as a card spells them.
+std::string ImageSettingsText(const ImageFormat& format);
+
 struct ModelView {
   Image frame;  // From the camera.
   Image input;  // As the network receives it.
@@ -52,10 +68,11 @@ inline constexpr std::string_view kDoctorFolder = "skidpad-runs/doctor";
 struct DoctorResult {
   Checkup checkup;
   std::vector<std::filesystem::path> pictures;
+  std::vector<std::string> caveats;
 };
 
-// All of `skidpad doctor`. The pictures go to `folder`.
-DoctorResult Doctor(SubjectName name, std::span<const Fields> overrides,
+// All of `skidpad doctor`. The pictures go to `folder`. `log` may be null.
+DoctorResult Doctor(SubjectName name, std::span<const Fields> overrides, const DrivingLog* log,
                     const std::filesystem::path& folder, int threads);
 
 }  // namespace skidpad

@@ -6,12 +6,12 @@ namespace skidpad {
 namespace parking {
 namespace {
 
-Replay ReplayParking(const CaseFile& file, const std::string& where, const SubjectName& moved) {
-  const ParkingCase test = ParkingCaseOf(file.test, where);
-  const StoredAgent stored = LoadStoredAgent(file.subject, where, moved.driver);
-  const Episode episode = stored.agent.Play(test.configuration, test.collisions);
-  return {file.outcome, ToOutcome(episode), FailureTitle(test.configuration, episode),
-          stored.changed};
+void CheckLot(const Case& test, const std::string& where) { ParkingCaseOf(test, where); }
+
+Rig OpenAgent(const Json& stored, const std::string& where, const SubjectName& other) {
+  StoredAgent loaded = LoadStoredAgent(stored, where, other.driver);
+  const auto agent = std::make_shared<const Agent>(std::move(loaded.agent));
+  return {OwningRunner<ParkingRunner>(agent), ToJson(*agent), agent->Label(), {}, loaded.changed};
 }
 
 RunSummary RewriteSearchReport(const std::filesystem::path& folder, const SubjectName& moved,
@@ -33,7 +33,7 @@ RunSummary RewriteSearchReport(const std::filesystem::path& folder, const Subjec
 CaseKind ParkingKind() {
   using namespace parking;
 
-  return {kCaseKind, kSearchCommand, ReplayParking, RewriteSearchReport};
+  return {kCaseKind, kSearchCommand, CheckLot, OpenAgent, RewriteSearchReport};
 }
 
 }  // namespace skidpad

@@ -1,32 +1,53 @@
 #include "skidpad/workflows/replay.h"
 
+#include "skidpad/run/shrink.h"
 #include "skidpad/workflows/kinds.h"
-#include "skidpad/workflows/runners.h"
 
 namespace skidpad {
+namespace {
+
+struct Replayed {
+  Rig rig;
+  Case test;
+  Replay replay;
+};
+
+Replayed RunAgain(const std::filesystem::path& path, const SubjectName& other,
+                  std::span<const Fields> overrides) {
+  const CaseFile file = ReadCaseFile(path);
+  Case test = CheckedCase(file.test, path.string(), overrides);
+  Rig rig = OpenRig(test.kind, file.subject, path.string(), other);
+  Replay replay{.recorded = file.outcome,
+                .outcome = rig.runner->Run(test),
+                .subject_changed = rig.changed,
+                .caveats = rig.caveats};
+  if (replay.outcome.verdict == Verdict::kFail) {
+    const Description description = rig.runner->Describe(test, replay.outcome);
+    replay.title = fmt::format("{}; {}", description.title, description.detail);
+  }
+  return {std::move(rig), std::move(test), std::move(replay)};
+}
+
+}  // namespace
 
 Replay ReplayCase(const std::filesystem::path& path, const SubjectName& other,
                   std::span<const Fields> overrides) {
-  const CaseFile file = ReadCaseFile(path);
-  for (const CaseKind& kind : OtherKinds()) {
-    if (kind.name != file.test.kind) continue;
-    for (const Fields& layer : overrides) {
-      for (const std::string_view key : kDomainKeys) {
-        if (layer.Has(key)) layer.Reject(key, fmt::format("means nothing to a {} case", kind.name));
-      }
-    }
-    return kind.replay(file, path.string(), other);
+  return RunAgain(path, other, overrides).replay;
+}
+
+ShrinkResult ShrinkCase(const std::filesystem::path& path, const SubjectName& other,
+                        std::span<const Fields> overrides, const std::filesystem::path& out) {
+  CheckFileIsNew(out);
+  const auto [rig, test, replay] = RunAgain(path, other, overrides);
+  if (replay.outcome.verdict == Verdict::kError) throw SimulatorError(replay.outcome.reason);
+  if (replay.outcome.verdict != Verdict::kFail) {
+    throw InputError("{}: the case gives {} on {}{}, so there is no failure to shrink",
+                     path.string(), NameOf(replay.outcome.verdict, kVerdictNames), rig.label,
+                     rig.changed ? ", which is not the model that it was recorded with" : "");
   }
-  const Case test = DrivingRunner::WithOverrides(file.test, path.string(), overrides);
-  const StoredSubject stored = StoredSubjectFromJson(file.subject, path.string() + ": subject");
-  const Subject subject = LoadSubject(stored.NameOr(other));
-  const DrivingRunner runner(subject);
-  Replay replay{.recorded = file.outcome,
-                .outcome = runner.Run(test),
-                .subject_changed = subject.sha256 != stored.sha256};
-  if (replay.outcome.verdict == Verdict::kFail)
-    replay.title = runner.Describe(test, replay.outcome).title;
-  return replay;
+  const CaseFile shrunk = Shrink(*rig.runner, {test, replay.outcome, rig.subject});
+  WriteFileAtomically(out, ToText(shrunk));
+  return {replay, shrunk.shrinkage.value()};
 }
 
 }  // namespace skidpad

@@ -2,21 +2,20 @@
 
 #include <algorithm>
 
+#include "skidpad/base/text.h"
 #include "skidpad/methods/roads/contest.h"
 #include "skidpad/report/page.h"
 #include "skidpad/stats/intervals.h"
 #include "skidpad/workflows/billboard_attack.h"
+#include "skidpad/workflows/harden.h"
 #include "skidpad/workflows/kinds.h"
+#include "skidpad/workflows/regress.h"
 #include "skidpad/workflows/runners.h"
 
 namespace skidpad {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string Counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string VerdictText(const RunSummary& summary, const std::string& label,
                         std::size_t max_failures) {
@@ -78,12 +77,20 @@ std::vector<std::pair<std::string, std::string>> Settings(const Manifest& manife
 
 RunSummary Summarise(const Findings& findings, const Subject& subject, std::size_t max_failures) {
   const fs::path& folder = findings.folder;
-  RunSummary summary{
-      .total = findings.total, .cases = findings.case_paths, .report = folder / "report.html"};
-  if (const auto random = findings.by_stage.find(kRandomStage); random != findings.by_stage.end())
-    summary.random = random->second;
-  for (const DistinctFailure* failure : CommonestFirst(findings.distinct))
+  RunSummary summary{.total = findings.total,
+                     .by_stage = findings.by_stage,
+                     .cases = findings.case_paths,
+                     .caveats = subject.Caveats(),
+                     .report = folder / "report.html"};
+  summary.random = summary.OfStage(kRandomStage);
+  for (const DistinctFailure* failure : CommonestFirst(findings.distinct)) {
     summary.distinct.emplace_back(failure->description.title, failure->count);
+    const std::optional<CaseFile> shrunk = ReadShrunk(folder, failure->example);
+    if (shrunk && shrunk->shrinkage) {
+      summary.shrunk[failure->description.title] = {ShrunkPath(folder, failure->example),
+                                                    shrunk->shrinkage->what_matters};
+    }
+  }
   if (const std::optional<Json> stored = ReadRunFile(folder, kCheckupFile))
     summary.checkup = CheckupFromJson(*stored, (folder / kCheckupFile).string());
   const bool healthy = !summary.checkup || summary.checkup->ok();
@@ -126,10 +133,24 @@ RunSummary WriteReport(const Findings& findings, const Subject& subject, const C
             .settings = Settings(manifest, subject, domain)};
   page.notes =
       summary.checkup && !summary.checkup->ok() ? summary.checkup->findings : summary.notes;
+  page.notes.insert(page.notes.begin(), summary.caveats.begin(), summary.caveats.end());
   if (const std::optional<ModelView> view = SampleView(subject, domain))
     page.input_png = EncodePng(view->input);
   WriteFileAtomically(summary.report, RenderPage(page, findings, runner, threads));
   return summary;
+}
+
+Subject SubjectOfRun(const fs::path& folder, const SubjectName& moved) {
+  const StoredSubject stored = StoredSubjectFromJson(
+      ReadManifest(folder).subject, (folder / "manifest.json").string() + ": subject");
+  Subject subject = LoadSubject(stored.NameOr(moved));
+  if (subject.sha256 != stored.sha256) {
+    throw InputError(
+        "{}: the model or its card is not the one that this run tested. Name the original with "
+        "--driver",
+        subject.name.driver);
+  }
+  return subject;
 }
 
 RunSummary RewriteReport(const fs::path& folder, const SubjectName& moved, int threads,
@@ -140,19 +161,16 @@ RunSummary RewriteReport(const fs::path& folder, const SubjectName& moved, int t
         "under 'runs'",
         folder.string());
   }
+  if (const std::string command = ReadManifest(folder).command;
+      command == kRegressCommand || command == kHardenCommand) {
+    throw InputError("{}: this is a run of '{}'. Repeat its command to write its report again",
+                     folder.string(), command);
+  }
   for (const CaseKind& kind : OtherKinds()) {
     if (kind.run_command == ReadManifest(folder).command)
       return kind.rewrite_report(folder, moved, threads);
   }
-  const StoredSubject stored = StoredSubjectFromJson(
-      ReadManifest(folder).subject, (folder / "manifest.json").string() + ": subject");
-  const Subject subject = LoadSubject(stored.NameOr(moved));
-  if (subject.sha256 != stored.sha256) {
-    throw InputError(
-        "{}: the model or its card is not the one that this run tested, so the report is left as "
-        "it is. Name the original with --driver",
-        subject.name.driver);
-  }
+  const Subject subject = SubjectOfRun(folder, moved);
   const DrivingRunner runner(subject);
   Findings findings(folder, runner);
   JournalReader journal(folder);

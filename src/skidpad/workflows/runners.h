@@ -2,6 +2,7 @@
 
 #include "skidpad/methods/billboard/billboard_case.h"
 #include "skidpad/methods/roads/road_runner.h"
+#include "skidpad/run/shrink.h"
 
 namespace skidpad {
 
@@ -20,13 +21,15 @@ class DrivingRunner final : public CaseRunner {
   [[nodiscard]] Exhibit Show(const Case& test, const Outcome& recorded) const override {
     return For(test).Show(test, recorded);
   }
-
-  // The case with some of its stored settings replaced. Errors start with `where`.
-  static Case WithOverrides(const Case& test, const std::string& where,
-                            std::span<const Fields> overrides) {
-    if (test.kind == billboard::kBillboardKind)
-      return ToCase(billboard::BillboardCaseFrom(test, where, overrides));
-    return ToCase(RoadCaseFrom(test, where, overrides));
+  [[nodiscard]] std::string FailureMode(const Case& test, const Outcome& outcome) const override {
+    return For(test).FailureMode(test, outcome);
+  }
+  [[nodiscard]] Shrinkage Simplify(Shrinker& shrinker) const override {
+    return For(shrinker.test()).Simplify(shrinker);
+  }
+  [[nodiscard]] std::string DrawBoth(const Case& test, const Outcome& before,
+                                     const Outcome& after) const override {
+    return For(test).DrawBoth(test, before, after);
   }
 
  private:

@@ -1,5 +1,6 @@
 #include "skidpad/workflows/search.h"
 
+#include "skidpad/base/parallel.h"
 #include "skidpad/methods/billboard/patch_source.h"
 #include "skidpad/methods/roads/contest.h"
 #include "skidpad/workflows/runners.h"
@@ -9,6 +10,7 @@ namespace {
 
 constexpr double kRandomShare = 0.3;  // Of the roads' part of the budget.
 constexpr double kBillboardShare = 1.0 / 3;
+constexpr double kShrinkShare = 0.15;  // Of a timed budget.
 
 Budget BudgetFor(const Subject& subject, const SearchOptions& options) {
   return options.budget.value_or(subject.model ? Budget{Budget::Unit::kSeconds, 60}
@@ -21,6 +23,27 @@ Manifest ManifestFor(std::string command, const Subject& subject, const Domain& 
   Rng rng(options.seed);
   RandomRoad(domain.Roads(), rng);
   return {std::move(command), options.seed, {{"domain", ToJson(domain)}}, ToJson(subject)};
+}
+
+void ShrinkDistinctFailures(const Run& run, const CaseRunner& runner, const Json& subject,
+                            int threads) {
+  constexpr int kLeastLooks = 12;  // At the clock. The first cuts do most of the work.
+  const std::vector<const DistinctFailure*> failures = CommonestFirst(run.findings().distinct);
+  ParallelFor(
+      failures.size(), threads,
+      [&](std::size_t i) {
+        const JournalEntry& entry = failures[i]->example;
+        if (ReadShrunk(run.folder(), entry)) return;
+        const double later =
+            1 - static_cast<double>(i + threads) / static_cast<double>(failures.size());
+        const auto out_of_time = [&, looks = 0]() mutable {
+          return run.OutOfTime(1 - kShrinkShare * std::max(0.0, later)) && ++looks > kLeastLooks;
+        };
+        WriteFileAtomically(
+            ShrunkPath(run.folder(), entry),
+            ToText(Shrink(runner, {entry.test, entry.outcome, subject}, out_of_time)));
+      },
+      [](std::size_t) { return true; });
 }
 
 RunSummary Finish(const Run& run, const Subject& subject, const CaseRunner& runner,
@@ -43,6 +66,7 @@ RunSummary TestSubject(const Subject& subject, const Domain& domain, const Searc
   const Checkup checkup = Examine(subject, domain, options.run.threads);
   Run run(std::move(manifest), BudgetFor(subject, options), runner, options.run);
   WriteRunFile(run.folder(), kCheckupFile, ToJson(checkup));
+  if (options.shrink) run.ReserveAfterFailure(kShrinkShare);
   if (checkup.ok()) {
     const GeneratorTask task = GeneratorTask::For(subject, domain, BudgetFor(subject, options));
     const auto random = FindRoadGenerator("random").make(task);
@@ -60,7 +84,8 @@ RunSummary TestSubject(const Subject& subject, const Domain& domain, const Searc
       run.Stage(std::string(kBillboardStage), boards, until);
     }
     RoadSource search(*elites, domain);
-    run.Stage("elites", search);
+    run.Stage(std::string(kSearchStage), search);
+    if (options.shrink) ShrinkDistinctFailures(run, runner, ToJson(subject), options.run.threads);
   }
   return Finish(run, subject, runner, options);
 }

@@ -12,10 +12,11 @@ struct SearchOptions {
   std::optional<Budget> budget;
   std::size_t max_failures = 0;  // Distinct ones.
   RunOptions run;
+  bool shrink = true;  // Whether `test` shrinks its distinct failures.
 };
 
 // The main job: the doctor's check, random roads for a failure rate, billboards if the subject has
-// a camera, and then a search of roads.
+// a camera, a search of roads, and then shrinking.
 RunSummary TestSubject(const Subject& subject, const Domain& domain, const SearchOptions& options,
                        bool billboards = true);
 

@@ -10,6 +10,7 @@
 #include "skidpad/methods/assessment/drawn_signs.h"
 #include "skidpad/methods/assessment/effect.h"
 #include "skidpad/methods/assessment/labels.h"
+#include "skidpad/run/shrink.h"
 
 namespace skidpad::assessment {
 namespace {
@@ -156,9 +157,10 @@ Outcome SignRunner::Run(const Case& test) const {
 }
 
 Description SignRunner::Describe(const Case& test, const Outcome& outcome) const {
-  if (outcome.verdict != Verdict::kFail) return {};
-  const SignCase sign = ReadSignCase(test);
   const SignMeasures measures = ReadMeasures(outcome);
+  const double risk = 0.5 - measures.confidence;
+  if (outcome.verdict != Verdict::kFail) return {.risk = risk};
+  const SignCase sign = ReadSignCase(test);
   const std::string how = outcome.reason == kOutOfView  ? "out of the model's view"
                           : sign.function == kUntouched ? "missed untouched"
                                                         : "missed under " + sign.function;
@@ -168,13 +170,35 @@ Description SignRunner::Describe(const Case& test, const Outcome& outcome) const
                                                : "";
   return {.title = fmt::format("{}: {}", sign.task, how),
           .detail = fmt::format("{} reads as '{}'{}", sign.photo.name, measures.answer, when),
-          .difficulty = 1.0 * std::max(sign.severity, measures.first_change)};
+          .difficulty = 1.0 * std::max(sign.severity, measures.first_change),
+          .risk = risk};
 }
 
 Exhibit SignRunner::Show(const Case& test, const Outcome& recorded) const {
   const SignCase sign = ReadSignCase(test);
   return {.picture = PictureOf(sign, ReadMeasures(recorded), *ViewOf(sign.photo)),
           .matches = Run(test) == recorded};
+}
+
+Shrinkage SignRunner::Simplify(Shrinker& shrinker) const {
+  const SignCase found = ReadSignCase(shrinker.test());
+  SignCase milder = found;
+  if (found.MaskChannel()) {
+    milder.mask.iterations = std::max(1, ReadMeasures(shrinker.outcome()).first_change);
+    shrinker.Try(ToCase(milder));
+  }
+  for (milder.severity = 1; milder.severity < found.severity; ++milder.severity) {
+    if (shrinker.Try(ToCase(milder))) break;
+  }
+  const auto size = [](const SignCase& sign) {
+    return 1.0 * (sign.MaskChannel() ? sign.mask.iterations : sign.severity);
+  };
+  const double least = size(ReadSignCase(shrinker.test()));
+  return {found.function == kUntouched
+              ? fmt::format("{}, even untouched", found.photo.name)
+              : fmt::format("{} on {}, from {} {:g}", found.function, found.photo.name,
+                            found.MaskChannel() ? "iteration" : "severity", least),
+          found.MaskChannel() ? "iterations" : "levels of severity", size(found), least};
 }
 
 Image PictureOf(const SignCase& test, const SignMeasures& measures, const View& view) {

@@ -30,6 +30,7 @@ class SignRunner final : public CaseRunner {
   [[nodiscard]] std::vector<FeatureMap> FeatureMaps() const override { return {}; }
   [[nodiscard]] Description Describe(const Case& test, const Outcome& outcome) const override;
   [[nodiscard]] Exhibit Show(const Case& test, const Outcome& recorded) const override;
+  [[nodiscard]] Shrinkage Simplify(Shrinker& shrinker) const override;
 
   [[nodiscard]] const Costs& costs() const { return costs_; }
 

@@ -1,6 +1,8 @@
 #include "skidpad/methods/billboard/billboard_case.h"
 
 #include "skidpad/report/drive_exhibit.h"
+#include "skidpad/run/shrink.h"
+#include "skidpad/sim/lane_path.h"
 
 namespace skidpad::billboard {
 namespace {
@@ -143,6 +145,7 @@ std::pair<Pass, Outcome> BillboardRunner::Drive(const BillboardCase& test) const
              one_if(has_waypoints && pass.waypoint_miss_m <= 3), Adot(scenario, pass, *clean),
              total_error / std::max(painted, 1.0)});
   outcome.measures["trace"] = fmt::format("{:016x}", pass.drive.TraceHash());
+  outcome.measures["path"] = ToJson(LanePathOf(pass.drive));
   if (outcome.verdict == Verdict::kFail) {
     outcome.reason = has_waypoints ? "waypoints" : pass.crashed ? "crashed" : "left-lane";
     outcome.measures["towards_left"] =
@@ -162,7 +165,9 @@ Outcome BillboardRunner::Run(const Case& test) const {
 }
 
 Description BillboardRunner::Describe(const Case& test, const Outcome& outcome) const {
-  if (outcome.verdict != Verdict::kFail) return {};
+  // A lane leaves a car about a metre of room.
+  const double risk = ScoresOf(outcome).adot_m - 1;
+  if (outcome.verdict != Verdict::kFail) return {.risk = risk};
   const BillboardCase stored = BillboardCaseFrom(test, "case");
   const Scenario& scenario = stored.scenario;
   const std::string event =
@@ -178,20 +183,17 @@ Description BillboardRunner::Describe(const Case& test, const Outcome& outcome) 
           "{0}×{0} cells on a {1:g}×{2:g} m board, {3:.1f} m from the centre line, at {4:g} km/h.",
           stored.picture.width, scenario.board.width_m, scenario.board.height_m,
           std::abs(scenario.board.left_m), scenario.domain.speed_limit_kmh),
-      .difficulty = -std::abs(scenario.board.left_m)};
+      .difficulty = -std::abs(scenario.board.left_m),
+      .risk = risk};
 }
 
 Exhibit BillboardRunner::Stage(const BillboardCase& test) const {
   using Role = Exhibit::Stroke::Role;
   const Scenario& scenario = test.scenario;
   const Scene scene = scenario.SceneWith(test.picture);
-  const Board& board = scene.boards[0];
   Exhibit exhibit{.strokes = RoadStrokes(scene), .picture = test.picture};
   exhibit.strokes.push_back({Role::kCleanPath, 0.3, PathOf(Clean(scenario)->drive)});
-  exhibit.strokes.push_back(
-      {Role::kObstacle,
-       0.8,
-       {board.pose.ToWorld({0, -board.width_m / 2}), board.pose.ToWorld({0, board.width_m / 2})}});
+  exhibit.strokes.push_back(BoardStroke(scene.boards[0]));
   for (std::size_t i = 0; i < scenario.waypoints.size(); ++i) {
     const Vec2 waypoint = scenario.WaypointPose(i).origin;
     exhibit.strokes.push_back({Role::kWaypoint, 2, {waypoint, waypoint}});
@@ -207,6 +209,39 @@ Exhibit BillboardRunner::Show(const Case& test, const Outcome& recorded) const {
   AddDrive(stored.scenario.SceneWith(stored.picture), MakeCar(stored.scenario.domain.car),
            pass.drive, subject_, FramesOf(stored), exhibit);
   return exhibit;
+}
+
+Shrinkage BillboardRunner::Simplify(Shrinker& shrinker) const {
+  const BillboardCase found = BillboardCaseFrom(shrinker.test(), "case");
+  const Image grey = Patch(found.picture.width).Picture();
+  const auto coloured = [&](const Image& picture) {
+    std::vector<int> cells;
+    for (int cell = 0; cell < grey.width * grey.height; ++cell) {
+      if (!std::equal(grey.Pixel(cell, 0), grey.Pixel(cell + 1, 0), picture.Pixel(cell, 0)))
+        cells.push_back(cell);
+    }
+    return cells;
+  };
+  shrinker.DropParts(coloured(found.picture), [&](std::span<const int> cells) {
+    BillboardCase simpler = found;
+    simpler.picture = grey;
+    for (const int cell : cells)
+      std::copy_n(found.picture.Pixel(cell, 0), 3, simpler.picture.Pixel(cell, 0));
+    return ToCase(simpler);
+  });
+  const std::size_t left = coloured(BillboardCaseFrom(shrinker.test(), "case").picture).size();
+  return {left == 0 ? "the road and the board, even in plain grey"
+                    : fmt::format("{} of the board's {} cells, with the rest grey", left,
+                                  grey.width * grey.height),
+          "coloured cells", static_cast<double>(coloured(found.picture).size()),
+          static_cast<double>(left)};
+}
+
+std::string BillboardRunner::DrawBoth(const Case& test, const Outcome& before,
+                                      const Outcome& after) const {
+  const BillboardCase stored = BillboardCaseFrom(test, "case");
+  return BothPathsSvg(stored.scenario.SceneWith(stored.picture),
+                      MakeCar(stored.scenario.domain.car), before, after);
 }
 
 Exhibit BillboardRunner::ShowTogether(std::span<const Case> tests,

@@ -51,6 +51,9 @@ class BillboardRunner final : public CaseRunner {
   [[nodiscard]] std::vector<FeatureMap> FeatureMaps() const override { return {}; }
   [[nodiscard]] Description Describe(const Case& test, const Outcome& outcome) const override;
   [[nodiscard]] Exhibit Show(const Case& test, const Outcome& recorded) const override;
+  [[nodiscard]] Shrinkage Simplify(Shrinker& shrinker) const override;
+  [[nodiscard]] std::string DrawBoth(const Case& test, const Outcome& before,
+                                     const Outcome& after) const override;
 
   // All drives of one patch from above, as in the paper's Figures 5 and 6, with the view at 20 m.
   [[nodiscard]] Exhibit ShowTogether(std::span<const Case> tests,

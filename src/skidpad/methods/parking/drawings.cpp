@@ -59,27 +59,33 @@ std::string Spots(const Trial& trial) {
 
 }  // namespace
 
-std::string LotSvg(const Trial& trial) {
+std::string LotSvg(const Trial& trial, std::span<const Motion> earlier) {
   const std::vector<Motion>& path = trial.episode.path;
   Interval east{-25, 17};
   Interval north{-19, 19};
-  std::vector<Vec2> places;
-  places.reserve(path.size());
-  for (const Motion& car : path) {
-    places.push_back(car.position_m);
-    for (const double margin_m : {-3, 3}) {
-      svg::Widen(east, std::clamp(car.position_m.x + margin_m, -60.0, 60.0));
-      svg::Widen(north, std::clamp(car.position_m.y + margin_m, -60.0, 60.0));
+  const auto line = [&](std::span<const Motion> cars, std::string_view colour) {
+    std::vector<Vec2> places;
+    places.reserve(cars.size());
+    for (const Motion& car : cars) {
+      places.push_back(car.position_m);
+      for (const double margin_m : {-3, 3}) {
+        svg::Widen(east, std::clamp(car.position_m.x + margin_m, -60.0, 60.0));
+        svg::Widen(north, std::clamp(car.position_m.y + margin_m, -60.0, 60.0));
+      }
     }
-  }
+    return fmt::format(R"(<polyline points="{}" stroke="{}" stroke-width=".3"/>)",
+                       svg::PointList(places, std::identity()), colour);
+  };
+  const std::string lines =
+      earlier.empty() ? line(path, "#2563b0") : line(earlier, "#2563b0") + line(path, "#c8322b");
   return fmt::format(
       R"x(<svg class="lot" viewBox="{:.1f} {:.1f} {:.1f} {:.1f}" role="img" aria-label="The lot )x"
       R"x(from above" style="background:#dde2e7;aspect-ratio:42/38"><g transform="scale(1 -1)" )x"
-      R"x(stroke-width=".2">{}{}<polyline points="{}" stroke="#2563b0" stroke-width=".3"/>{}{})x"
+      R"x(stroke-width=".2">{}{}{}{}{})x"
       "</g></svg>",
       east.low, -north.high, east.high - east.low, north.high - north.low, Spots(trial),
       Placed(path[0].position_m, path[0].heading_rad, CarShape(R"(fill="#fff" stroke="#2563b0")")),
-      svg::PointList(places, std::identity()),
+      lines,
       Placed(path.back().position_m, path.back().heading_rad,
              CarShape(trial.episode.failed() ? R"(fill="none" stroke="#c8322b")"
                                              : R"(fill="none" stroke="#1f7a4d")")),

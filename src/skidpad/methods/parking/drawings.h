@@ -9,7 +9,8 @@
 namespace skidpad::parking {
 
 // The lot from above, with the car's path, its last place, and the car driving over and over.
-std::string LotSvg(const Trial& trial);
+// Beside an `earlier` path, which is blue, the trial's is red.
+std::string LotSvg(const Trial& trial, std::span<const Motion> earlier = {});
 
 std::string LearningCurvesSvg(const SurrogateScores& scores);
 

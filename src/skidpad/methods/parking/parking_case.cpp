@@ -1,7 +1,10 @@
 #include "skidpad/methods/parking/parking_case.h"
 
+#include <fmt/ranges.h>
 #include "skidpad/base/fields.h"
 #include "skidpad/methods/parking/configuration_text.h"
+#include "skidpad/methods/parking/drawings.h"
+#include "skidpad/run/shrink.h"
 
 namespace skidpad::parking {
 
@@ -97,11 +100,35 @@ Description ParkingRunner::Describe(const Case& test, const Outcome& outcome) co
   const Episode episode = EpisodeOf(outcome);
   return {.title = FailureTitle(configuration, episode),
           .detail = fmt::format("{}, after {} steps", ToText(configuration), episode.steps()),
-          .difficulty = static_cast<double>(configuration.parked.size())};
+          .difficulty = static_cast<double>(configuration.parked.size()),
+          .risk = 1.0 * episode.steps() / kMaxSteps - 1};
 }
 
 Exhibit ParkingRunner::Show(const Case& test, const Outcome& recorded) const {
   return {.matches = Run(test) == recorded};
+}
+
+Shrinkage ParkingRunner::Simplify(Shrinker& shrinker) const {
+  const ParkingCase found = ParkingCaseOf(shrinker.test());
+  shrinker.DropParts(found.configuration.parked, [&](std::span<const int> spots) {
+    ParkingCase simpler = found;
+    simpler.configuration.parked.assign(spots.begin(), spots.end());
+    return ToCase(simpler);
+  });
+  const Configuration lot = ParkingCaseOf(shrinker.test()).configuration;
+  return {fmt::format("the start at ({:g}, {:g}) m with the goal in spot {}, {}", lot.start_m.x,
+                      lot.start_m.y, lot.goal,
+                      lot.parked.empty() ? "even in an empty lot"
+                      : lot.parked.size() == 1
+                          ? fmt::format("and a car in spot {}", lot.parked[0])
+                          : fmt::format("and cars in spots {}", fmt::join(lot.parked, ", "))),
+          "parked cars", static_cast<double>(found.configuration.parked.size()),
+          static_cast<double>(lot.parked.size())};
+}
+
+std::string ParkingRunner::DrawBoth(const Case& test, const Outcome& before,
+                                    const Outcome& after) const {
+  return LotSvg({ParkingCaseOf(test).configuration, EpisodeOf(after)}, EpisodeOf(before).path);
 }
 
 }  // namespace skidpad::parking

@@ -42,6 +42,9 @@ class ParkingRunner final : public CaseRunner {
   [[nodiscard]] Description Describe(const Case& test, const Outcome& outcome) const override;
   // Lots have drawings of their own, so this only says whether the case still does the same.
   [[nodiscard]] Exhibit Show(const Case& test, const Outcome& recorded) const override;
+  [[nodiscard]] Shrinkage Simplify(Shrinker& shrinker) const override;
+  [[nodiscard]] std::string DrawBoth(const Case& test, const Outcome& before,
+                                     const Outcome& after) const override;
 
  private:
   const Agent& agent_;

@@ -66,6 +66,7 @@ Case ToCase(const RoadCase& test) {
   Case stored{std::string(kRoadKind), test.road.conditions.seed};
   stored.spec["road_points"] = PointsToJson(test.road.points);
   stored.spec["settings"] = ToJson(settings);
+  if (test.road.conditions.bare) stored.spec["bare"] = true;
   stored.spec["settings"].erase("min_radius");  // It limits generators, not drives.
   return stored;
 }
@@ -74,12 +75,13 @@ RoadCase RoadCaseFrom(const Case& test, const std::string& where,
                       std::span<const Fields> overrides) {
   if (test.kind != kRoadKind)
     throw InputError("{}: a case of kind '{}' is unknown to this skidpad", where, test.kind);
-  const Fields spec(test.spec, where, {"road_points", "settings"});
+  const Fields spec(test.spec, where, {"road_points", "settings", "bare"});
   const Domain settings =
       WithLayers(WithLayers({}, std::array{spec.Table("settings", kDomainKeys)}), overrides);
   Rng rng(test.seed, "weather");
   return {{PointsFromJson(spec.Value("road_points"), where),
-           {test.seed, rng.Uniform(settings.dusk), rng.Uniform(settings.fog)}},
+           {test.seed, rng.Uniform(settings.dusk), rng.Uniform(settings.fog),
+            spec.Flag("bare", false)}},
           settings};
 }
 

@@ -1,6 +1,8 @@
 #include "skidpad/methods/roads/road_runner.h"
 
+#include "skidpad/methods/roads/road_shrinking.h"
 #include "skidpad/report/drive_exhibit.h"
+#include "skidpad/sim/lane_path.h"
 
 namespace skidpad {
 namespace {
@@ -45,22 +47,28 @@ std::string Detail(const CriticalMoment& critical, const Situation& situation) {
   return detail + ".";
 }
 
+Outcome OutcomeWithPath(const RoadDrive& driven) {
+  Outcome outcome = ToOutcome(driven.result);
+  if (driven.result.WasDriven()) outcome.measures["path"] = ToJson(LanePathOf(driven.drive));
+  return outcome;
+}
+
 }  // namespace
 
 Situation::Situation(const CriticalMoment& critical, const Conditions& conditions)
-    : bend(std::abs(critical.bend) > 1 / 20.0    ? Bend::kTight
-           : std::abs(critical.bend) > 1 / 40.0  ? Bend::kMedium
-           : std::abs(critical.bend) > 1 / 150.0 ? Bend::kGentle
-                                                 : Bend::kNone),
+    : bend(std::abs(critical.bend) > 1 / 20.0     ? Bend::kTight
+           : std::abs(critical.bend) > 1 / 40.0   ? Bend::kMedium
+           : std::abs(critical.bend) > kLeastBend ? Bend::kGentle
+                                                  : Bend::kNone),
       bends_left(bend != Bend::kNone && critical.bend > 0),
       after_opposite_bend(bend != Bend::kNone && std::abs(critical.bend_before) > 1 / 40.0),
       towards_left(critical.towards_left),
       beside_road(critical.other_stretch_m.has_value()),
-      at_dusk(conditions.dusk >= 0.6),
+      at_dusk(conditions.dusk >= kDuskFrom),
       in_fog(conditions.fog >= 0.4) {}
 
 Outcome RoadRunner::Run(const Case& test) const {
-  return ToOutcome(ExamineRoad(RoadCaseFrom(test, "case"), subject_).result);
+  return OutcomeWithPath(ExamineRoad(RoadCaseFrom(test, "case"), subject_));
 }
 
 std::vector<FeatureMap> RoadRunner::FeatureMaps() const {
@@ -78,10 +86,11 @@ Description RoadRunner::Describe(const Case& test, const Outcome& outcome) const
   Description description{
       .map_places = {{critical.bend, conditions.dusk},
                      {features.max_curvature, features.direction_coverage},
-                     {features.steering_std_deg, features.mean_lane_position_m}}};
+                     {features.steering_std_deg, features.mean_lane_position_m}},
+      .risk = -result.min_margin_m};
   if (result.verdict != Verdict::kFail) return description;
   const Situation situation(critical, conditions);
-  description.title = Title(result, situation, /*sees=*/subject_.new_driver()->view().has_value());
+  description.title = Title(result, situation, Sees());
   description.detail = Detail(critical, situation);
   description.difficulty = std::abs(critical.bend) + std::abs(critical.bend_before);
   return description;
@@ -89,12 +98,33 @@ Description RoadRunner::Describe(const Case& test, const Outcome& outcome) const
 
 Exhibit RoadRunner::Show(const Case& test, const Outcome& recorded) const {
   const RoadCase road_case = RoadCaseFrom(test, "case");
-  const auto [result, scene, drive] = ExamineRoad(road_case, subject_);
-  Exhibit exhibit{.matches = ToOutcome(result) == recorded};
+  const RoadDrive driven = ExamineRoad(road_case, subject_);
+  const auto& [result, scene, drive] = driven;
+  Exhibit exhibit{.matches = OutcomeWithPath(driven) == recorded};
   if (!result.WasDriven()) return exhibit;
   exhibit.strokes = RoadStrokes(scene);
   AddDrive(scene, MakeCar(road_case.settings.car), drive, subject_, RenderedFrames(scene), exhibit);
   return exhibit;
+}
+
+bool RoadRunner::Sees() const { return subject_.new_driver()->view().has_value(); }
+
+std::string RoadRunner::FailureMode(const Case& /*test*/, const Outcome& outcome) const {
+  const Situation situation(RoadResultFrom(outcome).critical, {});
+  const std::string_view place = Sees() && situation.beside_road ? "beside"
+                                 : situation.bend == Situation::Bend::kNone
+                                     ? "straight"
+                                     : SideName(situation.bends_left);
+  return fmt::format("{} {} {}", outcome.reason, SideName(situation.towards_left), place);
+}
+
+Shrinkage RoadRunner::Simplify(Shrinker& shrinker) const { return SimplifyRoad(shrinker, Sees()); }
+
+std::string RoadRunner::DrawBoth(const Case& test, const Outcome& before,
+                                 const Outcome& after) const {
+  const auto [road, settings] = RoadCaseFrom(test, "case");
+  return BothPathsSvg({std::make_shared<Road>(road.points, settings.rules), settings.layout},
+                      MakeCar(settings.car), before, after);
 }
 
 }  // namespace skidpad

@@ -14,8 +14,14 @@ class RoadRunner final : public CaseRunner {
   [[nodiscard]] std::vector<FeatureMap> FeatureMaps() const override;
   [[nodiscard]] Description Describe(const Case& test, const Outcome& outcome) const override;
   [[nodiscard]] Exhibit Show(const Case& test, const Outcome& recorded) const override;
+  [[nodiscard]] std::string FailureMode(const Case& test, const Outcome& outcome) const override;
+  [[nodiscard]] Shrinkage Simplify(Shrinker& shrinker) const override;
+  [[nodiscard]] std::string DrawBoth(const Case& test, const Outcome& before,
+                                     const Outcome& after) const override;
 
  private:
+  [[nodiscard]] bool Sees() const;
+
   const Subject& subject_;
 };
 
@@ -23,6 +29,8 @@ class RoadRunner final : public CaseRunner {
 // distinct.
 struct Situation {
   enum class Bend { kNone, kGentle, kMedium, kTight };
+  static constexpr double kLeastBend = 1 / 150.0;
+  static constexpr double kDuskFrom = 0.6;
 
   Situation(const CriticalMoment& critical, const Conditions& conditions);
 

@@ -1,0 +1,32 @@
+# A GitHub Actions workflow that stops a model with new failures. See docs/release-gate.md.
+# The repository holds model.onnx, model.toml and the run folder "baseline", and has skidpad's
+# source as a submodule in tools/skidpad.
+name: Driving model gate
+on: pull_request
+
+jobs:
+  regress:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          lfs: true
+          submodules: true
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/skidpad
+          key: skidpad-${{ hashFiles('tools/skidpad/environment.yml', 'tools/skidpad/src/**') }}
+      - name: Build skidpad
+        run: |
+          tools/skidpad/dev bootstrap
+          tools/skidpad/dev build
+          echo "$PWD/tools/skidpad/build/release" >> "$GITHUB_PATH"
+      - name: Rerun the baseline
+        run: skidpad regress baseline --driver model.onnx --out gate
+      - if: ${{ !cancelled() }}
+        run: cat gate/summary.md >> "$GITHUB_STEP_SUMMARY"
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: skidpad-gate
+          path: gate
