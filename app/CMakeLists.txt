@@ -17,6 +17,8 @@ add_commands(selection evaluate.cpp select.cpp selector_flags.cpp serve.cpp trai
 add_commands(parking parking_commands.cpp parking_replay.cpp parking_search.cpp parking_study.cpp
                      train_parking.cpp)
 add_commands(assessment assess.cpp)
+add_commands(clusters completion.cpp merge.cpp ray_engine.cpp ray_job.cpp sharing.cpp)
+skidpad_embed(skidpad ray_runner.py)
 
 target_link_libraries(skidpad
   PRIVATE skidpad_service skidpad_workflows CLI11::CLI11 indicators::indicators)

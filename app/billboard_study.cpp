@@ -2,6 +2,7 @@
 
 #include "commands.h"
 #include "console.h"
+#include "sharing.h"
 
 namespace skidpad::app {
 namespace {
@@ -41,6 +42,8 @@ StudyOptions ReadOptions(const Arguments& arguments, const Subject& subject) {
 Exit Study(const Arguments& arguments) {
   const Subject subject = LoadSubject(arguments.Driver());
   StudyOptions options = ReadOptions(arguments, subject);
+  if (ShareOut(arguments, "billboard study", [&] { return JobsOf(subject, options); }))
+    return Exit::kDone;
   const StudyResult result = [&] {
     ProgressBar progress;
     options.on_progress = [&](double share_done) { progress.Update(share_done); };
@@ -86,7 +89,7 @@ Command BillboardStudyCommand() {
              {"out", "DIR", "The study's folder; what is there is resumed (under skidpad-runs)"},
              SeedFlag(),
              ThreadsFlag()},
-            DriverFlags()}),
+            DriverFlags(), SharingFlags()}),
       Study};
 }
 

@@ -20,6 +20,10 @@ Command EvaluateCommand();
 Command ServeCommand();
 Command BillboardAttackCommand();
 Command BillboardStudyCommand();
+Command MergeCommand();
+Command RayJobCommand();
+// `all` is read when the command runs.
+Command CompletionCommand(const std::vector<Command>& all);
 Command TrainDriverCommand();
 Command TrainRigaaCommand();
 Command TrainPlannerCommand();

@@ -15,7 +15,7 @@ namespace {
 bool TakesText(const Flag& flag) {
   constexpr auto kTexts =
       std::to_array<std::string_view>({"DRIVER", "FILE", "DIR", "ROADS", "CASE", "RUN", "BUDGET",
-                                       "AGENT", "LOG", "EPISODES", "MODEL", "CORPUS", "TEXT"});
+                                       "AGENT", "LOG", "EPISODES", "MODEL", "CORPUS", "TEXT", "I/N", "ADDRESS"});
   return std::ranges::count(kTexts, flag.value_name) > 0;
 }
 

@@ -20,6 +20,7 @@ std::vector<Command> Commands() {
       BillboardStudyCommand()};
   for (const auto& group : {ParkingCommands(), AssessmentCommands()})
     commands.insert(commands.end(), group.begin(), group.end());
+  commands.insert(commands.end(), {MergeCommand(), RayJobCommand()});
   return commands;
 }
 
@@ -34,6 +35,7 @@ CLI::App* AddCommand(const Command& command, CLI::App& root, Json& given) {
   CLI::App* parent =
       space == std::string::npos ? &root : root.get_subcommand(command.name.substr(0, space));
   CLI::App* parser = parent->add_subcommand(command.name.substr(space + 1), command.help);
+  if (command.help.empty()) parser->group("");  // Not for people, so not listed.
   for (const Flag& flag : command.flags) {
     if (flag.value_name.empty()) {
       parser->add_flag_callback(
@@ -86,6 +88,7 @@ Exit Main(int argc, char** argv) {
 
   Json given = Json::object();
   std::vector<Command> commands = Commands();
+  commands.push_back(CompletionCommand(commands));
   std::vector<CLI::App*> parsers;
   for (Command& command : commands) {
     command.flags.push_back({"config", "FILE", "A TOML file whose keys are these options' names"});

@@ -2,6 +2,7 @@
 
 #include "console.h"
 #include "parking_commands.h"
+#include "sharing.h"
 #include "skidpad/methods/parking/parking_case.h"
 #include "skidpad/stats/summary.h"
 
@@ -99,6 +100,8 @@ Exit Study(const Arguments& arguments) {
   StudyOptions options = ReadOptions(arguments);
   const Testbed testbed = TestbedOf(arguments);
   options.folder = arguments.Text("out", DefaultFolder(arguments, testbed, options).string());
+  if (ShareOut(arguments, "parking study", [&] { return JobsOf(testbed, options); }))
+    return Exit::kDone;
   const StudyResult result = [&] {
     ProgressBar progress;
     options.on_progress = [&](double share_done, const std::string& status) {
@@ -120,7 +123,7 @@ Exit Study(const Arguments& arguments) {
 Command ParkingStudyCommand() {
   return {"parking study",
           "Compare strategies, and ways to select a surrogate, as in the thesis's tables",
-          {{"size", "NAME",
+          Join({{{"size", "NAME",
             "quick (3 runs; 4 models a grid, of 6 epochs), standard (20; 20 of 21) or paper (50; "
             "whole grids); by default quick"},
            {"parts", "A,B", "Any of comparison and selection (both)"},
@@ -138,7 +141,7 @@ Command ParkingStudyCommand() {
            CollisionsFlag(),
            {"out", "DIR", "The study's folder; what is there is resumed (under skidpad-runs)"},
            SeedFlag(),
-           ThreadsFlag()},
+           ThreadsFlag()}, SharingFlags()}),
           Study};
 }
 

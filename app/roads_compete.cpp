@@ -2,6 +2,7 @@
 
 #include "commands.h"
 #include "console.h"
+#include "sharing.h"
 #include "skidpad/base/files.h"
 #include "skidpad/base/table.h"
 #include "skidpad/base/toml.h"
@@ -106,6 +107,14 @@ void Print(std::span<const Standings> subjects, Binning binning,
   }
 }
 
+Exit EndContest() {
+  if (GuardedGenerator::AnyLeftRunning()) {
+    FlushResults();
+    std::_Exit(0);
+  }
+  return Exit::kDone;
+}
+
 Exit Compete(const Arguments& arguments) {
   ContestOptions options{
       .generators = ReadGenerators(arguments),
@@ -117,6 +126,7 @@ Exit Compete(const Arguments& arguments) {
       .seed = arguments.Seed(),
       .threads = arguments.Threads(),
       .folder = arguments.Text("out")};
+  if (ShareOut(arguments, kContestCommand, [&] { return JobsOf(options); })) return EndContest();
   const ContestResult result = [&] {
     ProgressBar progress;
     options.on_progress = [&](double share_done) { progress.Update(share_done); };
@@ -133,11 +143,7 @@ Exit Compete(const Arguments& arguments) {
   Print(result.standings, options.binning,
         WriteContestReport(result.folder, result.standings, options.binning, settings),
         arguments.json());
-  if (GuardedGenerator::AnyLeftRunning()) {
-    FlushResults();
-    std::_Exit(0);
-  }
-  return Exit::kDone;
+  return EndContest();
 }
 
 Exit Score(const Arguments& arguments) {
@@ -183,7 +189,7 @@ Command RoadsCompeteCommand() {
              {"out", "DIR", "The contest's folder; what is there is resumed (under skidpad-runs)"},
              SeedFlag(),
              ThreadsFlag()},
-            DomainFlags()}),
+            SharingFlags(), DomainFlags()}),
       Compete};
 }
 

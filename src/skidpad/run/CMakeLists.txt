@@ -1,1 +1,4 @@
-skidpad_layer(run SOURCES budget.cpp case.cpp findings.cpp run.cpp run_folder.cpp USES base)
+skidpad_layer(run
+  SOURCES budget.cpp case.cpp findings.cpp folder_checks.cpp run.cpp run_folder.cpp shards.cpp
+          study.cpp
+  USES base)

@@ -5,47 +5,14 @@
 #include "skidpad/base/error.h"
 #include "skidpad/base/fields.h"
 #include "skidpad/base/hash.h"
-#include "skidpad/base/text.h"
-#include "skidpad/base/version.h"
+#include "skidpad/run/folder_checks.h"
 
 namespace skidpad {
-namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kManifestName = "manifest.json";
-constexpr std::string_view kJournalName = "journal.jsonl";
-
-Json Identity(const Manifest& manifest) {
-  return {{"command", manifest.command},
-          {"seed", manifest.seed},
-          {"settings", manifest.settings},
-          {"subject", manifest.subject}};
-}
-
-void CheckSameRun(const fs::path& folder, const Manifest& wanted) {
-  const Json stored = Identity(ReadManifest(folder));
-  const Json given = Identity(wanted);
-  if (stored == given) return;
-  const Json::json_pointer place(Json::diff(stored, given).front().at("path").get<std::string>());
-  const auto shown = [&](const Json& manifest) {
-    return manifest.contains(place) ? Excerpt(ToText(manifest.at(place))) : "unset";
-  };
-  throw InputError(
-      "{}: holds another run, where {} is {}, not {}. It is left as it is; choose another --out",
-      folder.string(), place.to_string().substr(1), shown(stored), shown(given));
-}
-
-// A run killed before its manifest was written leaves only these.
-bool IsDebris(const fs::directory_entry& entry) {
-  return IsUnfinishedWrite(entry.path()) ||
-         (entry.path().filename() == kJournalName && entry.file_size() == 0);
-}
-
-}  // namespace
-
 fs::path Manifest::DefaultFolder() const {
-  std::string name = fmt::format("{}-{}", command, Sha256(ToText(Identity(*this))).substr(0, 8));
+  std::string name = fmt::format("{}-{}", command, Sha256(ToText(IdentityOf(*this))).substr(0, 8));
   std::ranges::replace(name, ' ', '-');
   return fs::path("skidpad-runs") / name;
 }
@@ -104,28 +71,17 @@ fs::path CasePath(const fs::path& folder, const JournalEntry& entry) {
 }
 
 std::unique_ptr<WritableFile> OpenRunFolder(const fs::path& folder, const Manifest& manifest) {
-  CheckFolderIsWritable(folder);
-  if (fs::exists(folder / kManifestName)) {
-    CheckSameRun(folder, manifest);
-  } else if (!std::ranges::all_of(fs::directory_iterator(folder), IsDebris) &&
-             !fs::exists(folder / kManifestName)) {
-    throw InputError(
-        "{}: holds files that are not a run. It is left as it is; choose another --out",
-        folder.string());
-  }
-
+  CheckFolderSuits(folder, manifest);
   auto journal = std::make_unique<WritableFile>(folder / kJournalName);
   if (!journal->TryLock())
     throw InputError("{}: another skidpad is writing this run", folder.string());
   if (fs::exists(folder / kManifestName)) {
-    CheckSameRun(folder, manifest);  // Another writer may have come and gone since the first look.
+    CheckFolderSuits(folder, manifest);  // Another writer may have come and gone since.
     for (const auto& entry : fs::recursive_directory_iterator(folder)) {
       if (IsUnfinishedWrite(entry.path())) fs::remove(entry.path());
     }
   } else {
-    Json stored = Identity(manifest);
-    stored["program_version"] = ProgramVersion();
-    WriteRunFile(folder, kManifestName, stored);
+    WriteManifest(folder, manifest);
   }
   return journal;
 }

@@ -107,12 +107,11 @@ void WriteStudyReport(const Subject& subject, const StudyOptions& options, Study
                       RenderPage(page, Findings(options.folder, runner), runner, options.threads));
 }
 
-}  // namespace
-
-StudyResult RunStudy(const Subject& subject, const StudyOptions& options) {
+// Refuses a study that cannot be done, or a folder that holds something else.
+std::vector<StudyCell> OpenStudy(const Subject& subject, const StudyOptions& options) {
   ModelOf(subject);
-  StudyResult result{.cells = PlanCells(options)};
-  if (result.cells.empty())
+  std::vector<StudyCell> cells = PlanCells(options);
+  if (cells.empty())
     throw InputError("none of these parts of the study has any of these techniques");
   CheckFolderIsWritable(options.folder);
   if (std::filesystem::exists(options.folder / "report.html") &&
@@ -121,18 +120,46 @@ StudyResult RunStudy(const Subject& subject, const StudyOptions& options) {
         "{}: holds a report that is not a study's. It is left as it is; choose another --out",
         options.folder.string());
   }
+  return cells;
+}
+
+// The result, or why there was nothing to attack.
+std::pair<std::optional<AttackResult>, std::string> TryAttack(const Subject& subject,
+                                                              const AttackPlan& plan,
+                                                              const std::filesystem::path& folder) {
+  const std::string name = RunName(plan.scenario.name, plan.options, plan.seed);
+  try {
+    return {RunAttack(subject, plan, {folder / "runs" / name}), ""};
+  } catch (const NothingToAttack& problem) {
+    return {std::nullopt, fmt::format("{}: {}", name, problem.what())};
+  }
+}
+
+}  // namespace
+
+StudyJobs JobsOf(const Subject& subject, const StudyOptions& options) {
+  const auto list = [&subject, &options, cells = OpenStudy(subject, options)](int /*round*/) {
+    std::vector<StudyJob> jobs;
+    for (const Job& job : PlanJobs(cells, options)) {
+      const std::string name =
+          "runs/" + RunName(job.plan.scenario.name, job.plan.options, job.plan.seed);
+      jobs.push_back({name, [&subject, &options, name, plan = job.plan](int /*threads*/) {
+                        TryAttack(subject, plan, options.folder);
+                        // An impossible scenario makes no run, and must not look like a lost one.
+                        std::filesystem::create_directories(options.folder / name);
+                      }});
+    }
+    return jobs;
+  };
+  return {options.folder, ToJson(subject), 1, list};
+}
+
+StudyResult RunStudy(const Subject& subject, const StudyOptions& options) {
+  StudyResult result{.cells = OpenStudy(subject, options)};
   const std::vector<Job> jobs = PlanJobs(result.cells, options);
   ParallelStream(
       jobs.size(), options.threads,
-      [&](std::size_t i) -> std::pair<std::optional<AttackResult>, std::string> {
-        const AttackPlan& plan = jobs[i].plan;
-        const std::string name = RunName(plan.scenario.name, plan.options, plan.seed);
-        try {
-          return {RunAttack(subject, plan, {options.folder / "runs" / name}), ""};
-        } catch (const NothingToAttack& problem) {
-          return {std::nullopt, fmt::format("{}: {}", name, problem.what())};
-        }
-      },
+      [&](std::size_t i) { return TryAttack(subject, jobs[i].plan, options.folder); },
       [&](std::size_t i, const auto& outcome) {
         const auto& [attack, problem] = outcome;
         if (!attack) result.problems.push_back(problem);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "skidpad/report/page.h"
+#include "skidpad/run/study.h"
 #include "skidpad/workflows/billboard_attack.h"
 
 namespace skidpad::billboard {
@@ -41,6 +42,9 @@ struct StudyResult {
 
 // A set of attack runs under one folder. Running it again resumes, and can add worlds or parts.
 StudyResult RunStudy(const Subject& subject, const StudyOptions& options);
+
+// Its runs, for other processes to do. The arguments must outlive them.
+StudyJobs JobsOf(const Subject& subject, const StudyOptions& options);
 
 // The paper's Tables I to III and its multi-target results, for the cells that there are.
 std::vector<Page::Table> StudyTables(const std::vector<StudyCell>& cells);

@@ -11,20 +11,32 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kStudyFile = "study.json";
+constexpr std::array kGridStages{GridStage::kArchitecture, GridStage::kRegularisation,
+                                 GridStage::kTraining};
 
 // A study's folder is for one agent and log, but its parts can be run at different times.
-void OpenStudyFolder(const Testbed& testbed, const fs::path& folder) {
+// Returns what identifies those.
+Json OpenStudyFolder(const Testbed& testbed, const StudyOptions& options) {
+  for (const SearchPlan& plan : options.compared) CheckPlan(plan, testbed.log);
+  if (options.grid_base) {
+    SearchPlan plan(StrategyNamed("cnn"));
+    plan.surrogate = options.grid_base;
+    CheckPlan(plan, testbed.log);
+  }
+  const fs::path& folder = options.folder;
   CheckFolderIsWritable(folder);
-  const Json identity{{"command", "parking study"},
-                      {"subject", ToJson(testbed.agent)},
-                      {"log_sha256", testbed.log.sha256}};
+  Json identity{{"command", "parking study"},
+                {"subject", ToJson(testbed.agent)},
+                {"log_sha256", testbed.log.sha256}};
+  // In this order, because another shard may start the study at any moment.
+  const bool is_empty = std::ranges::all_of(fs::directory_iterator(folder), IsUnfinishedWrite);
   const std::optional<Json> stored = ReadRunFile(folder, kStudyFile);
-  if (stored ? *stored != identity
-             : !std::ranges::all_of(fs::directory_iterator(folder), IsUnfinishedWrite)) {
+  if (stored ? *stored != identity : !is_empty) {
     throw InputError("{}: holds {}. It is left as it is; choose another --out", folder.string(),
                      stored ? "a study of another agent or log" : "files that are not a study");
   }
-  WriteRunFile(folder, kStudyFile, identity);
+  if (!stored) WriteRunFile(folder, kStudyFile, identity);
+  return identity;
 }
 
 class Study {
@@ -38,11 +50,7 @@ class Study {
     std::vector<std::vector<Trial>> pooled;
     Each(
         count * options_.runs, "comparing",
-        [&](std::size_t i) {
-          const SearchPlan& plan = options_.compared[i % count];
-          std::shared_ptr<const Surrogate> own;
-          return Search(plan, std::string(plan.strategy->name), i / count, own);
-        },
+        [&](std::size_t i) { return CompareOne(options_.compared[i % count], i / count); },
         [&](std::size_t i, SearchResult result) {
           ComparedStrategy& strategy = compared[i % count];
           strategy.name = options_.compared[i % count].strategy->name;
@@ -57,28 +65,39 @@ class Study {
   }
 
   std::vector<GridModel> Select() {
-    SurrogateOptions best = GridStart(options_.grid_base.value());
-    std::size_t winner = 0;
-    for (const GridStage stage :
-         {GridStage::kArchitecture, GridStage::kRegularisation, GridStage::kTraining}) {
-      const std::size_t first = models_.size();
-      const std::vector<SurrogateScores> scores = TrainGrid(stage, best);
-      if (stage == GridStage::kArchitecture) {
-        for (const Choice choice : Shortlist(scores))
-          models_[choice.model].shortlisted_by = choice.criterion;
-      }
-      winner = first + Ranking(scores, options_.select_by).front();
-      models_[winner].won_stage = true;
-      best = models_[winner].options;
-    }
-    std::vector<std::size_t> deployed = Indices(models_.size());
-    std::erase_if(deployed,
-                  [&](std::size_t i) { return i != winner && !models_[i].shortlisted_by; });
+    for (const GridStage stage : kGridStages) HoldStage(stage);
+    const std::vector<std::size_t> deployed = Deployed();
     Each(
         deployed.size(), "searching with the chosen models",
         [&](std::size_t i) { return FailureRate(deployed[i]); },
         [&](std::size_t i, double rate) { models_[deployed[i]].failure_rate = rate; });
     return models_;
+  }
+
+  // For a study that has done nothing yet, and that outlives the jobs.
+  std::vector<StudyJob> Jobs(std::size_t round) {
+    std::vector<StudyJob> jobs;
+    for (int run = 0; round == 0 && run < options_.runs; ++run) {
+      for (const SearchPlan& plan : options_.compared) {
+        jobs.push_back({RunPath(plan.strategy->name, run), [this, &plan, run](int /*threads*/) {
+                          std::ignore = CompareOne(plan, run);
+                        }});
+      }
+    }
+    if (!options_.grid_base) return jobs;
+    for (const GridStage stage : std::span(kGridStages).first(round)) HoldStage(stage);
+    if (round < kGridStages.size()) {
+      for (GridModel& model : SampleGrid(kGridStages[round])) {
+        jobs.push_back({fmt::format("models/{}.json", FileName(model)),
+                        [this, model](int /*threads*/) mutable { Score(model); }});
+      }
+    } else {
+      for (const std::size_t model : Deployed()) {
+        jobs.push_back({RunPath(FileName(models_[model]), 0),
+                        [this, model](int /*threads*/) { FailureRate(model); }});
+      }
+    }
+    return jobs;
   }
 
  private:
@@ -93,14 +112,21 @@ class Study {
     });
   }
 
-  SearchResult Search(SearchPlan plan, const std::string& name, std::size_t run,
+  [[nodiscard]] std::string RunPath(std::string_view name, std::size_t run) const {
+    return fmt::format("runs/{}-seed{}", name, options_.seed + run);
+  }
+
+  SearchResult Search(SearchPlan plan, std::string_view name, std::size_t run,
                       std::shared_ptr<const Surrogate>& surrogate) const {
     plan.tests = options_.tests;
     plan.effort.rounds = options_.rounds;
     plan.seed = options_.seed + run;
-    return SearchLots(testbed_, plan,
-                      {options_.folder / "runs" / fmt::format("{}-seed{}", name, plan.seed)},
-                      surrogate);
+    return SearchLots(testbed_, plan, {options_.folder / RunPath(name, run)}, surrogate);
+  }
+
+  [[nodiscard]] SearchResult CompareOne(const SearchPlan& plan, std::size_t run) const {
+    std::shared_ptr<const Surrogate> own;
+    return Search(plan, plan.strategy->name, run, own);
   }
 
   static void AddDiversity(const std::vector<std::vector<Trial>>& runs, std::uint64_t seed,
@@ -138,22 +164,45 @@ class Study {
     return trained;
   }
 
-  std::vector<SurrogateScores> TrainGrid(GridStage stage, const SurrogateOptions& base) {
-    const std::string name(NameOf(stage, kGridStageNames));
-    const std::vector<SurrogateOptions> grid = Grid(stage, base);
-    std::vector<std::size_t> sample = Rng(options_.seed, name).Permutation(grid.size());
+  // Around the winner of the stage before.
+  [[nodiscard]] std::vector<GridModel> SampleGrid(GridStage stage) const {
+    const std::vector<SurrogateOptions> grid = Grid(
+        stage, models_.empty() ? GridStart(options_.grid_base.value()) : models_[winner_].options);
+    std::vector<std::size_t> sample =
+        Rng(options_.seed, NameOf(stage, kGridStageNames)).Permutation(grid.size());
     sample.resize(std::min(sample.size(), options_.models));
     std::ranges::sort(sample);
+    std::vector<GridModel> models;
+    models.reserve(sample.size());
+    for (const std::size_t i : sample) models.push_back({stage, grid[i]});
+    return models;
+  }
+
+  void HoldStage(GridStage stage) {
     const std::size_t first = models_.size();
-    for (const std::size_t i : sample) models_.push_back({stage, grid[i]});
+    std::ranges::move(SampleGrid(stage), std::back_inserter(models_));
     std::vector<SurrogateScores> scores;
     Each(
-        sample.size(), name + " grid", [&](std::size_t i) { return Score(models_[first + i]); },
+        models_.size() - first, fmt::format("{} grid", NameOf(stage, kGridStageNames)),
+        [&](std::size_t i) { return Score(models_[first + i]); },
         [&](std::size_t i, std::shared_ptr<const Surrogate> trained) {
           networks_.push_back(std::move(trained));
           scores.push_back(models_[first + i].scores);
         });
-    return scores;
+    if (stage == GridStage::kArchitecture) {
+      for (const Choice choice : Shortlist(scores))
+        models_[choice.model].shortlisted_by = choice.criterion;
+    }
+    winner_ = first + Ranking(scores, options_.select_by).front();
+    models_[winner_].won_stage = true;
+  }
+
+  // The models that go on to guide a search.
+  [[nodiscard]] std::vector<std::size_t> Deployed() const {
+    std::vector<std::size_t> deployed = Indices(models_.size());
+    std::erase_if(deployed,
+                  [&](std::size_t i) { return i != winner_ && !models_[i].shortlisted_by; });
+    return deployed;
   }
 
   double FailureRate(std::size_t model) {
@@ -171,18 +220,24 @@ class Study {
   const StudyOptions& options_;
   std::vector<GridModel> models_;
   std::vector<std::shared_ptr<const Surrogate>> networks_;  // Beside `models_`.
+  std::size_t winner_ = 0;                                  // Of the latest stage.
 };
 
 }  // namespace
 
+StudyJobs JobsOf(const Testbed& testbed, const StudyOptions& options) {
+  const auto list = [&testbed, &options](int round) {
+    const auto study = std::make_shared<Study>(testbed, options);
+    std::vector<StudyJob> jobs = study->Jobs(round);
+    for (StudyJob& job : jobs) job.run = [study, run = job.run](int threads) { run(threads); };
+    return jobs;
+  };
+  return {options.folder, OpenStudyFolder(testbed, options),
+          options.grid_base ? static_cast<int>(kGridStages.size()) + 1 : 1, list};
+}
+
 StudyResult RunStudy(const Testbed& testbed, const StudyOptions& options) {
-  for (const SearchPlan& plan : options.compared) CheckPlan(plan, testbed.log);
-  if (options.grid_base) {
-    SearchPlan plan(StrategyNamed("cnn"));
-    plan.surrogate = options.grid_base;
-    CheckPlan(plan, testbed.log);
-  }
-  OpenStudyFolder(testbed, options.folder);
+  OpenStudyFolder(testbed, options);
   Study study(testbed, options);
   StudyResult result{.strategies = study.Compare()};
   if (options.grid_base) result.models = study.Select();

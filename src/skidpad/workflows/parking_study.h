@@ -2,6 +2,7 @@
 
 #include "skidpad/methods/parking/model_selection.h"
 #include "skidpad/report/results_table.h"
+#include "skidpad/run/study.h"
 #include "skidpad/workflows/parking_search.h"
 
 namespace skidpad::parking {
@@ -62,6 +63,10 @@ struct StudyResult {
 };
 
 StudyResult RunStudy(const Testbed& testbed, const StudyOptions& options);
+
+// Its searches and models, for other processes to do. Each grid starts from the winner of the one
+// before, so the selection takes four rounds. The arguments must outlive the jobs.
+StudyJobs JobsOf(const Testbed& testbed, const StudyOptions& options);
 
 // Fills in the tables, and writes them, the page and the selected surrogate's settings.
 void WriteStudyReport(const Testbed& testbed, const StudyOptions& options, StudyResult& result);

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "skidpad/base/fields.h"
 #include "skidpad/base/parallel.h"
 #include "skidpad/methods/roads/guarded_generator.h"
 #include "skidpad/methods/roads/road_runner.h"
@@ -12,6 +13,8 @@ namespace skidpad {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::string_view kFinishedFile = "finished.json";
 
 struct Job {
   std::size_t subject;
@@ -30,20 +33,67 @@ Manifest ManifestOf(const ContestOptions& options) {
   return manifest;
 }
 
+std::vector<Job> PlanRepetitions(const ContestOptions& options) {
+  std::vector<Job> jobs;
+  for (std::size_t subject = 0; subject < options.subjects.size(); ++subject) {
+    for (int repetition = 0; repetition < options.subjects[subject].repetitions; ++repetition) {
+      for (std::size_t generator = 0; generator < options.generators.size(); ++generator)
+        jobs.push_back({subject, generator, repetition});
+    }
+  }
+  return jobs;
+}
+
+fs::path RepetitionName(const ContestOptions& options, const Job& job) {
+  return fs::path(options.subjects[job.subject].label) /
+         fmt::format("{}_{}", options.generators[job.generator].name, job.repetition + 1);
+}
+
+// Under a timed budget, more threads would be more budget.
+bool IsTimed(const ContestOptions& options) {
+  return std::ranges::any_of(options.subjects, [](const ContestSubject& one) {
+    return one.budget.unit == Budget::Unit::kSeconds;
+  });
+}
+
+// Resuming would run the generator again, and so take as long as the cluster has just saved.
+std::optional<Repetition> ReadFinishedJob(const fs::path& run, Rules rules, bool sbft_files) {
+  const std::optional<Json> stored = ReadRunFile(run, kFinishedFile);
+  if (!stored) return std::nullopt;
+  const Fields fields(*stored, (run / kFinishedFile).string(),
+                      {"tests", "generator_seconds", "sbft_files"});
+  if (sbft_files && !fields.Flag("sbft_files")) return std::nullopt;
+  Scorekeeper keeper;
+  JournalReader journal(run);
+  while (const std::optional<JournalEntry> entry = journal.Next()) {
+    const RoadResult result = RoadResultFrom(entry->outcome);
+    if (result.verdict == Verdict::kInvalid) {
+      keeper.AddInvalid();
+    } else {
+      keeper.Add(RoadCaseFrom(entry->test, run.string()).road, result, rules);
+    }
+  }
+  Repetition repetition = keeper.Result();
+  if (repetition.tests != fields.Unsigned("tests")) return std::nullopt;
+  repetition.generator_seconds = fields.Number("generator_seconds", kAnyNumber);
+  return repetition;
+}
+
 // The run is the one that `roads search` makes with the same seed.
 Repetition RunRepetition(const ContestOptions& options, const Job& job, const fs::path& folder,
                          int threads) {
   const ContestSubject& against = options.subjects[job.subject];
   const GeneratorEntry& entry = options.generators[job.generator];
   const std::string generator_name(entry.name);
-  const fs::path name =
-      fs::path(against.label) / fmt::format("{}_{}", entry.name, job.repetition + 1);
+  const fs::path name = RepetitionName(options, job);
   const RoadRunner runner(against.subject);
   Run run({std::string(kRoadSearchCommand),
            Rng(options.seed, "repetition", job.repetition).Seed(),
            {{"domain", ToJson(against.domain)}, {"generator", entry.name}},
            ToJson(against.subject)},
           against.budget, runner, {folder / "runs" / name, threads});
+  if (auto finished = ReadFinishedJob(run.folder(), against.domain.rules, options.sbft_files))
+    return *finished;
   GuardedGenerator generator(
       [make = entry.make, task = GeneratorTask::For(against.subject, against.domain,
                                                     against.budget)] { return make(task); },
@@ -68,6 +118,15 @@ Repetition RunRepetition(const ContestOptions& options, const Job& job, const fs
   return repetition;
 }
 
+void RunAsJob(const ContestOptions& options, const Job& job, const fs::path& folder, int threads) {
+  const Repetition done = RunRepetition(options, job, folder, IsTimed(options) ? 1 : threads);
+  if (!done.problem.empty()) return;
+  WriteRunFile(folder / "runs" / RepetitionName(options, job), kFinishedFile,
+               {{"tests", done.tests},
+                {"generator_seconds", done.generator_seconds},
+                {"sbft_files", options.sbft_files}});
+}
+
 }  // namespace
 
 ContestResult RunContest(const ContestOptions& options) {
@@ -76,22 +135,15 @@ ContestResult RunContest(const ContestOptions& options) {
                            options.folder.empty() ? manifest.DefaultFolder() : options.folder};
   const auto lock = OpenRunFolder(result.folder, manifest);
 
-  std::vector<Job> jobs;
+  const std::vector<Job> jobs = PlanRepetitions(options);
   std::vector<std::vector<Entrant>> entrants(options.subjects.size());
-  for (std::size_t subject = 0; subject < entrants.size(); ++subject) {
+  for (std::vector<Entrant>& of_subject : entrants) {
     for (const GeneratorEntry& entry : options.generators)
-      entrants[subject].push_back({std::string(entry.name)});
-    for (int repetition = 0; repetition < options.subjects[subject].repetitions; ++repetition) {
-      for (std::size_t generator = 0; generator < options.generators.size(); ++generator)
-        jobs.push_back({subject, generator, repetition});
-    }
+      of_subject.push_back({std::string(entry.name)});
   }
-  // Under a timed budget, more threads would be more budget.
-  const bool timed = std::ranges::any_of(options.subjects, [](const ContestSubject& one) {
-    return one.budget.unit == Budget::Unit::kSeconds;
-  });
   const int threads_a_run =
-      timed ? 1 : std::max(1, options.threads / std::max(1, static_cast<int>(jobs.size())));
+      IsTimed(options) ? 1
+                       : std::max(1, options.threads / std::max(1, static_cast<int>(jobs.size())));
   ParallelStream(
       jobs.size(), options.threads,
       [&](std::size_t i) { return RunRepetition(options, jobs[i], result.folder, threads_a_run); },
@@ -105,6 +157,20 @@ ContestResult RunContest(const ContestOptions& options) {
     result.standings.emplace_back(options.subjects[i].label, std::move(entrants[i]),
                                   options.binning);
   return result;
+}
+
+StudyJobs JobsOf(const ContestOptions& options) {
+  const Manifest manifest = ManifestOf(options);
+  const fs::path folder = options.folder.empty() ? manifest.DefaultFolder() : options.folder;
+  const auto list = [&options, folder, lock = ShareRunFolder(folder, manifest)](int /*round*/) {
+    std::vector<StudyJob> jobs;
+    for (const Job& job : PlanRepetitions(options)) {
+      jobs.push_back({("runs" / RepetitionName(options, job)).string(),
+                      std::bind_front(RunAsJob, std::cref(options), job, folder)});
+    }
+    return jobs;
+  };
+  return {folder, manifest.subject, 1, list};
 }
 
 }  // namespace skidpad

@@ -4,6 +4,7 @@
 
 #include "skidpad/methods/roads/generator.h"
 #include "skidpad/methods/roads/score.h"
+#include "skidpad/run/study.h"
 
 namespace skidpad {
 
@@ -37,5 +38,8 @@ struct ContestResult {
 
 // Resumes what the folder holds. More generators or repetitions may join later.
 ContestResult RunContest(const ContestOptions& options);
+
+// Its repetitions, for other processes to run. The options must outlive them.
+StudyJobs JobsOf(const ContestOptions& options);
 
 }  // namespace skidpad
