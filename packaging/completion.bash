@@ -1,0 +1,1 @@
+eval "$(skidpad completion bash)"

@@ -1,0 +1,1 @@
+skidpad completion fish | source
