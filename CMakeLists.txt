@@ -27,3 +27,5 @@ if(BUILD_TESTING)
   add_subdirectory(tests)
   add_subdirectory(bench)
 endif()
+
+include(cmake/Install.cmake)

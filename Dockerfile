@@ -6,8 +6,8 @@ USER root
 ENV SKIDPAD_HOME=/opt/skidpad
 WORKDIR /skidpad
 COPY . .
-RUN ./dev build \
-  && install build/release/skidpad /usr/local/bin/skidpad \
+RUN ./dev build skidpad skidpad_library \
+  && ./dev run cmake --install build/release --prefix /usr/local \
   && rm -rf build "$SKIDPAD_HOME/ccache" \
   && micromamba clean --all --yes
 USER $MAMBA_USER

@@ -89,7 +89,8 @@ Command BillboardStudyCommand() {
              {"out", "DIR", "The study's folder; what is there is resumed (under skidpad-runs)"},
              SeedFlag(),
              ThreadsFlag()},
-            DriverFlags(), SharingFlags()}),
+            DriverFlags(),
+            SharingFlags()}),
       Study};
 }
 

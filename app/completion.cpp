@@ -22,11 +22,13 @@ constexpr std::string_view kBashScript = R"(_skidpad() {
 }
 complete -o default -F _skidpad skidpad)";
 
-constexpr std::string_view kZshPreamble = R"((( $+functions[compdef] )) || { autoload -Uz compinit && compinit; }
+constexpr std::string_view kZshPreamble =
+    R"((( $+functions[compdef] )) || { autoload -Uz compinit && compinit; }
 autoload -Uz bashcompinit && bashcompinit)";
 
 constexpr std::string_view kFishPreamble = R"(function __skidpad_after
-    string match -q -- "$argv" (string join ' ' -- (commandline -opc)[2..] '' | string collect --allow-empty)
+    set -l words (commandline -opc)
+    string match -q -- $argv[1] "$words[2..] "
 end)";
 
 std::string Hyphenated(std::string key) {
@@ -57,8 +59,8 @@ std::string BashCompletion(const std::vector<Command>& commands) {
     for (const Flag& flag : command.flags) {
       if (!flag.positional) options += " --" + Hyphenated(flag.key);
     }
-    cases += fmt::format("    '{} '*) [[ $current == -* ]] && known='{}' ;;\n", command.name,
-                         options);
+    cases +=
+        fmt::format("    '{} '*) [[ $current == -* ]] && known='{}' ;;\n", command.name, options);
   }
   std::string script(kBashScript);
   constexpr std::string_view kPlace = "@CASES@";
@@ -68,8 +70,8 @@ std::string BashCompletion(const std::vector<Command>& commands) {
 std::string FishCompletion(const std::vector<Command>& commands) {
   std::string script(kFishPreamble);
   for (const auto& [typed, words] : NextWords(commands)) {
-    script += fmt::format("\ncomplete -c skidpad -n \"__skidpad_after '{}'\" -f -a '{}'", typed,
-                          fmt::join(words, " "));
+    script += fmt::format("\ncomplete -c skidpad -n \"__skidpad_after '{}'\" -f -a '{}'",
+                          typed.empty() ? " " : typed, fmt::join(words, " "));
   }
   for (const Command& command : commands) {
     for (const Flag& flag : command.flags) {

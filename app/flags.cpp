@@ -13,9 +13,9 @@ namespace skidpad::app {
 namespace {
 
 bool TakesText(const Flag& flag) {
-  constexpr auto kTexts =
-      std::to_array<std::string_view>({"DRIVER", "FILE", "DIR", "ROADS", "CASE", "RUN", "BUDGET",
-                                       "AGENT", "LOG", "EPISODES", "MODEL", "CORPUS", "TEXT", "I/N", "ADDRESS"});
+  constexpr auto kTexts = std::to_array<std::string_view>(
+      {"DRIVER", "FILE", "DIR", "ROADS", "CASE", "RUN", "BUDGET", "AGENT", "LOG", "EPISODES",
+       "MODEL", "CORPUS", "TEXT", "I/N", "ADDRESS"});
   return std::ranges::count(kTexts, flag.value_name) > 0;
 }
 

@@ -121,28 +121,30 @@ Exit Study(const Arguments& arguments) {
 }  // namespace
 
 Command ParkingStudyCommand() {
-  return {"parking study",
-          "Compare strategies, and ways to select a surrogate, as in the thesis's tables",
-          Join({{{"size", "NAME",
-            "quick (3 runs; 4 models a grid, of 6 epochs), standard (20; 20 of 21) or paper (50; "
-            "whole grids); by default quick"},
-           {"parts", "A,B", "Any of comparison and selection (both)"},
-           {"strategies", "A,B", "To compare (random,mlp,cnn,adaptive)"},
-           {"runs", "N", "Of each strategy; overrides the size"},
-           {"tests", "N", "In each run (50)"},
-           {"models", "N", "To sample from each of the three grids; overrides the size"},
-           {"model_runs", "N", "Runs with each chosen model (1)"},
-           {"select_by", "NAME", "gap, loss, accuracy, precision, recall, f1 or auroc (gap)"},
-           {"epochs", "N", "At most, for every surrogate; overrides the size"},
-           MinProgressFlag(),
-           RoundsFlag(),
-           AgentFlag(),
-           LogFlag(),
-           CollisionsFlag(),
-           {"out", "DIR", "The study's folder; what is there is resumed (under skidpad-runs)"},
-           SeedFlag(),
-           ThreadsFlag()}, SharingFlags()}),
-          Study};
+  return {
+      "parking study",
+      "Compare strategies, and ways to select a surrogate, as in the thesis's tables",
+      Join({{{"size", "NAME",
+              "quick (3 runs; 4 models a grid, of 6 epochs), standard (20; 20 of 21) or paper (50; "
+              "whole grids); by default quick"},
+             {"parts", "A,B", "Any of comparison and selection (both)"},
+             {"strategies", "A,B", "To compare (random,mlp,cnn,adaptive)"},
+             {"runs", "N", "Of each strategy; overrides the size"},
+             {"tests", "N", "In each run (50)"},
+             {"models", "N", "To sample from each of the three grids; overrides the size"},
+             {"model_runs", "N", "Runs with each chosen model (1)"},
+             {"select_by", "NAME", "gap, loss, accuracy, precision, recall, f1 or auroc (gap)"},
+             {"epochs", "N", "At most, for every surrogate; overrides the size"},
+             MinProgressFlag(),
+             RoundsFlag(),
+             AgentFlag(),
+             LogFlag(),
+             CollisionsFlag(),
+             {"out", "DIR", "The study's folder; what is there is resumed (under skidpad-runs)"},
+             SeedFlag(),
+             ThreadsFlag()},
+            SharingFlags()}),
+      Study};
 }
 
 }  // namespace skidpad::app

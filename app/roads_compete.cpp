@@ -189,7 +189,8 @@ Command RoadsCompeteCommand() {
              {"out", "DIR", "The contest's folder; what is there is resumed (under skidpad-runs)"},
              SeedFlag(),
              ThreadsFlag()},
-            SharingFlags(), DomainFlags()}),
+            SharingFlags(),
+            DomainFlags()}),
       Compete};
 }
 

@@ -39,8 +39,8 @@ void RunOwnShard(const Arguments& arguments, std::string_view command,
   const std::optional<Shard> shard = Shard::Parse(arguments.Text("shard"));
   if (!shard) {
     arguments.For("shard").Reject(
-        "shard", fmt::format("must be I/N, such as 2/4, with I from 1 to N and N at most {}",
-                             kMaxShards));
+        "shard",
+        fmt::format("must be I/N, such as 2/4, with I from 1 to N and N at most {}", kMaxShards));
   }
   const StudyJobs study = list_jobs();
   const ShardProgress done = [&] {

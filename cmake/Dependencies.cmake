@@ -1,3 +1,18 @@
+# Activating an environment does not tell CMake, which would then mix in the system's libraries.
+if(SKBUILD)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  execute_process(COMMAND ${Python_EXECUTABLE} -c "import sys; print(sys.base_prefix, end='')"
+    OUTPUT_VARIABLE environment COMMAND_ERROR_IS_FATAL ANY)
+  list(APPEND CMAKE_PREFIX_PATH ${environment})
+elseif(NOT CMAKE_PREFIX_PATH)
+  set(CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX})
+endif()
+find_path(TORCH_HEADERS ATen/ATen.h)
+if(NOT TORCH_HEADERS)
+  message(FATAL_ERROR "libtorch was not found. skidpad builds inside the conda environment of "
+    "environment.yml; docs/install.md has the commands.")
+endif()
+
 # gRPC caches the opposite, which would change every compile command on the second configure.
 set(THREADS_HAVE_PTHREAD_ARG FALSE)
 find_package(Threads REQUIRED)
@@ -29,7 +44,6 @@ target_compile_definitions(skidpad_highway INTERFACE
 # Torch's own package file adds run paths that do not exist and warns about parts we do not use.
 find_library(TORCH_CPU torch_cpu REQUIRED)
 find_library(TORCH_C10 c10 REQUIRED)
-find_path(TORCH_HEADERS ATen/ATen.h REQUIRED)
 add_library(skidpad_torch INTERFACE)
 target_link_libraries(skidpad_torch INTERFACE ${TORCH_CPU} ${TORCH_C10})
 target_include_directories(skidpad_torch SYSTEM INTERFACE

@@ -1,4 +1,4 @@
-"""Installs skidpad in each way into a clean prefix, and runs it. Use `./dev check-installs [WAY...]`.
+"""Installs skidpad in each way into a clean prefix, and runs it. Use `./dev check-installs`.
 
 pip and conda build the last commit; cmake installs the present build.
 """
@@ -64,7 +64,9 @@ def check_cmake(work: Path) -> None:
     (work / "moved").rename(prefix)
     check_program(prefix, work)
     source = ROOT / "examples" / "cpp"
-    build("cmake", "-GNinja", "-S", source, "-B", example, f"-DCMAKE_PREFIX_PATH={prefix}", CXX="g++")
+    build(
+        "cmake", "-GNinja", "-S", source, "-B", example, f"-DCMAKE_PREFIX_PATH={prefix}", CXX="g++"
+    )
     build("cmake", "--build", example)
     lines = output_of(example / "pure_pursuit", cwd=work).splitlines()
     near, far, network = (line.split() for line in lines[1::2])

@@ -13,9 +13,9 @@ sp::Driver PurePursuit(std::size_t look_ahead_m) {
     const auto [x_m, y_m] = seen.lane[look_ahead_m];
     return std::atan2(2 * seen.wheelbase_m * y_m, x_m * x_m + y_m * y_m);
   };
-  return {.name = "pursuit-" + std::to_string(look_ahead_m) + "m",
-          .revision = "1",
-          .start = [=] { return steer; }};
+  return {.name = "pursuit-" + std::to_string(look_ahead_m) + "m", .revision = "1", .start = [=] {
+            return steer;
+          }};
 }
 
 void Print(const sp::Summary& summary) {

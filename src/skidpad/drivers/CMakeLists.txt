@@ -4,5 +4,5 @@ skidpad_layer(drivers
           recordings.cpp reference.cpp speed_plan.cpp starter_card.cpp subject.cpp training.cpp
   USES learn search sim stats)
 skidpad_embed(skidpad_drivers planner.toml)
-set_source_files_properties(subject.cpp PROPERTIES
-  COMPILE_DEFINITIONS SKIDPAD_SOURCE_MODELS="${PROJECT_SOURCE_DIR}/models")
+target_sources(skidpad_drivers PRIVATE bundled_models.cpp)
+target_link_libraries(skidpad_drivers PRIVATE ${CMAKE_DL_LIBS})

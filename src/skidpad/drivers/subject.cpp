@@ -1,7 +1,6 @@
 #include "skidpad/drivers/subject.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "skidpad/base/hash.h"
@@ -36,11 +35,6 @@ Domain Subject::DomainWith(std::span<const Fields> overrides) const {
     layers.push_back(Fields(*card_toml, card_where, kCardTables).Table("domain", kDomainKeys));
   layers.insert(layers.end(), overrides.begin(), overrides.end());
   return WithLayers(default_domain, layers);
-}
-
-fs::path BundledModels() {
-  const char* chosen = std::getenv("SKIDPAD_MODELS");
-  return chosen != nullptr ? chosen : SKIDPAD_SOURCE_MODELS;
 }
 
 std::string Subject::Label() const { return fs::path(name.driver).filename().string(); }

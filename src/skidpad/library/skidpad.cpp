@@ -33,10 +33,7 @@ class SteeringDriver final : public Driver {
     }
     v1::Observation seen{observation.time_s, observation.state.speed_mps, car.wheelbase_m(), lane_};
     if (observation.frame != nullptr) seen.frame = observation.frame->bytes;
-    const double steer_rad = steering_(seen);
-    if (!std::isfinite(steer_rad))
-      throw InputError("{}: steered by {}, which is no angle", driver_.name, steer_rad);
-    return {steer_rad, PedalToHold(car, observation.state, task_->speed_limit_mps)};
+    return {steering_(seen), PedalToHold(car, observation.state, task_->speed_limit_mps)};
   }
 
  private:
@@ -85,9 +82,8 @@ v1::Summary TestLoaded(const std::function<Subject()>& load, const v1::Options& 
   const Json domain = ParseToml(options.domain, "domain");
   const RunSummary found = TestSubject(
       subject, subject.DomainWith(std::array{Fields(domain, "domain", kDomainKeys)}), search);
-  return {found.passed,          found.verdict,
-          found.total.simulations, found.total.failures,
-          found.distinct.size(), {found.cases.begin(), found.cases.end()},
+  return {found.passed,         found.verdict,         found.total.simulations,
+          found.total.failures, found.distinct.size(), {found.cases.begin(), found.cases.end()},
           found.report};
 } catch (const InputError& error) {
   throw std::invalid_argument(error.what());

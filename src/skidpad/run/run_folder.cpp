@@ -8,8 +8,11 @@
 #include "skidpad/run/folder_checks.h"
 
 namespace skidpad {
+namespace {
 
 namespace fs = std::filesystem;
+
+}  // namespace
 
 fs::path Manifest::DefaultFolder() const {
   std::string name = fmt::format("{}-{}", command, Sha256(ToText(IdentityOf(*this))).substr(0, 8));

@@ -185,13 +185,12 @@ FinishedShards::FinishedShards(const fs::path& folder) {
       rounds_done = std::min(rounds_done, record.rounds_done);
       continue;
     }
-    problems.push_back(fmt::format(
-        "Shard {} does not match shard {}: {}. {}", record.shard.Text(), usual.shard.Text(),
-        FirstDifference(record.study, usual.study),
-        record.shard.count == count_
-            ? "Run it again as the others were run."
-            : fmt::format("Delete {}; its runs are kept.",
-                          RecordPath(folder, record.shard).string())));
+    problems.push_back(fmt::format("Shard {} does not match shard {}: {}. {}", record.shard.Text(),
+                                   usual.shard.Text(), FirstDifference(record.study, usual.study),
+                                   record.shard.count == count_
+                                       ? "Run it again as the others were run."
+                                       : fmt::format("Delete {}; its runs are kept.",
+                                                     RecordPath(folder, record.shard).string())));
   }
   if (!missing.empty())
     problems.push_back(fmt::format("Missing: shard {} of {}.", AsRanges(missing), count_));
