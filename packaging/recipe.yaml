@@ -43,9 +43,7 @@ requirements:
     - scikit-build-core =1.1.1
   run:
     - libtorch =2.14.1 cpu_mkl*
-    - libonnx =1.22.0
     - tomlplusplus =3.3.0
-    - liblightgbm =4.7.0 cpu*
     - python
     - numpy >=2
     - huggingface_hub

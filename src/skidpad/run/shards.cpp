@@ -104,7 +104,7 @@ std::string AsRanges(const std::set<int>& numbers) {
     while (numbers.contains(last + 1)) ++last;
     ranges.push_back(last > first ? fmt::format("{}-{}", first, last) : std::to_string(first));
   }
-  return fmt::to_string(fmt::join(ranges, ","));
+  return fmt::format("{}", fmt::join(ranges, ","));
 }
 
 [[noreturn]] void RefuseMerge(const fs::path& folder, const std::vector<std::string>& problems) {
