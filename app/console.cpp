@@ -4,13 +4,21 @@
 
 #include <indicators/progress_bar.hpp>
 
+#include "skidpad/base/host.h"
 #include "skidpad/stats/intervals.h"
 
 namespace skidpad::app {
 
 void PrintLine(std::string_view text) { fmt::print("{}\n", text); }
-void PrintJson(const Json& object) { PrintLine(ToText(object)); }
 void PrintNote(std::string_view text) { fmt::print(stderr, "{}\n", text); }
+
+void PrintJson(const Json& object) {
+  if (const Host* host = CurrentHost()) {
+    host->take_result(object);
+  } else {
+    PrintLine(ToText(object));
+  }
+}
 
 void PrintSkipped(const std::vector<std::string>& reasons, std::string_view fate) {
   constexpr std::size_t kShown = 5;
@@ -85,6 +93,7 @@ void PrintSummary(const RunSummary& summary, bool json) {
               {"failures", summary.total.failures},
               {"distinct_failures", summary.distinct.size()},
               {"excused_failures", summary.total.excused},
+              {"errors", summary.total.errors},
               {"random_roads",
                {{"simulations", summary.random.simulations},
                 {"failures", summary.random.failures},
@@ -105,6 +114,9 @@ void PrintSummary(const RunSummary& summary, bool json) {
   if (summary.total.excused > 0)
     PrintLine(fmt::format("Not counted: {} drives that a careful driver fails too.",
                           summary.total.excused));
+  if (summary.total.errors > 0)
+    PrintLine(fmt::format("Not judged: {} drives in which the simulator broke down.",
+                          summary.total.errors));
   if (summary.random.simulations > 0)
     PrintLine(fmt::format("Failure rate on {} random roads: {}.", summary.random.simulations,
                           RateText(summary.random)));

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "skidpad/base/json.h"
+#include "skidpad/base/child_process.h"
 
 namespace skidpad::app {
 
@@ -24,21 +24,14 @@ class RayEngine {
 
   // With an empty address, starts a local instance of `cpus` CPUs that ends with this object.
   RayEngine(const std::string& address, int cpus);
-  RayEngine(const RayEngine&) = delete;
-  RayEngine& operator=(const RayEngine&) = delete;
-  ~RayEngine() { Stop(); }
 
   // Returns once all have succeeded, and throws the error of the first that cannot.
   void Run(std::span<const Task> tasks, const std::function<void(double share_done)>& on_progress);
 
  private:
-  void Send(const Json& message) const;
   void AwaitSuccess();
-  void Stop();
 
-  int socket_ = -1;
-  int child_ = 0;
-  std::string received_;
+  ChildProcess runner_;
 };
 
 }  // namespace skidpad::app

@@ -1,6 +1,7 @@
 #include "skidpad/workflows/replay.h"
 #include "commands.h"
 #include "console.h"
+#include "skidpad/base/host.h"
 
 namespace skidpad::app {
 namespace {
@@ -10,10 +11,11 @@ Exit RunReplay(const Arguments& arguments) {
       ReplayCase(arguments.Text("case"), arguments.Driver(""), arguments.DomainLayers());
   const std::string_view verdict = NameOf(replay.outcome.verdict, kVerdictNames);
   const std::string_view recorded = NameOf(replay.recorded.verdict, kVerdictNames);
-  if (replay.subject_changed)
+  if (replay.subject_changed && CurrentHost() == nullptr)
     PrintNote("The model or its card is not the one that this case was recorded with.");
   if (arguments.json()) {
     PrintJson({{"outcome", verdict},
+               {"message", replay.outcome.reason},
                {"matches", replay.matches()},
                {"recorded", recorded},
                {"subject_changed", replay.subject_changed}});

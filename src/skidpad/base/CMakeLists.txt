@@ -1,7 +1,7 @@
 skidpad_layer(base
   SOURCES fields.cpp files.cpp gzip.cpp hash.cpp image.cpp json.cpp json_lines.cpp
           parallel.cpp photo_files.cpp resize.cpp rng.cpp table.cpp text.cpp toml.cpp version.cpp
-          zip_archive.cpp
+          zip_archive.cpp child_process.cpp host.cpp python.cpp
   KERNELS levels.cpp
   LIBRARIES PNG::PNG libjpeg-turbo::turbojpeg tomlplusplus::tomlplusplus skidpad_boost
             skidpad_highway ZLIB::ZLIB)

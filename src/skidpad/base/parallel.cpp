@@ -10,6 +10,8 @@
 #include <mutex>
 #include <thread>
 
+#include "skidpad/base/host.h"
+
 namespace skidpad {
 
 int AvailableThreads() {
@@ -35,10 +37,12 @@ void ParallelFor(std::size_t count, int threads, const std::function<void(std::s
   std::exception_ptr first_error;
 
   const auto stop = [&] { next_to_start = next_to_commit = count; };
-  const auto worker = [&] {
+  const auto worker = [&, host = CurrentHost()] {
+    const HostScope scope(host);
     for (std::size_t i = next_to_start++; i < count; i = next_to_start++) {
       std::exception_ptr error;
       try {
+        StopIfInterrupted();
         work(i);
       } catch (...) {
         error = std::current_exception();

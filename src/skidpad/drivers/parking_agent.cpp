@@ -6,6 +6,7 @@
 #include "skidpad/base/hash.h"
 #include "skidpad/base/text.h"
 #include "skidpad/drivers/subject.h"
+#include "skidpad/nn/lent_network.h"
 #include "skidpad/nn/onnx_file.h"
 #include "skidpad/nn/safetensors.h"
 
@@ -69,7 +70,7 @@ Episode PlayActions(const Configuration& configuration, std::span<const Action> 
 fs::path AgentPath(const std::string& name) {
   if (name == kBundledAgent) return BundledModels() / "parking.onnx";
   std::error_code ignored;
-  if (!fs::is_regular_file(name, ignored))
+  if (Lent<nn::LentNetwork>(name) == nullptr && !fs::is_regular_file(name, ignored))
     throw InputError("{}: no such file. The bundled agent is '{}'", name, kBundledAgent);
   return name;
 }
@@ -80,6 +81,13 @@ fs::path LogBeside(const fs::path& agent) {
 
 Agent::Agent(const std::string& name)
     : name_(name == kBundledAgent ? name : fs::absolute(name).lexically_normal().string()) {
+  if (const auto* lot = Lent<OutsideLot>()) outside_lot_ = *lot;
+  if (const auto* lent = Lent<nn::LentNetwork>(name)) {
+    name_ = name;
+    sha256_ = Sha256(lent->version);
+    Naming(name, [&] { Prepare({.network = lent->load()}); });
+    return;
+  }
   const fs::path path = AgentPath(name);
   Policy policy = ReadPolicy(path);
   sha256_ = Sha256("", policy.network->files.empty() ? std::vector{path} : policy.network->files);
@@ -156,6 +164,10 @@ Action Agent::Act(const Observation& observation) const {
 
 Episode Agent::Play(const Configuration& configuration, Collisions collisions) const {
   const std::unique_ptr<nn::Session> session = program_->NewSession();
+  if (outside_lot_) {
+    return outside_lot_->play(configuration,
+                              [&](const Observation& seen) { return Act(*session, seen); });
+  }
   return parking::Play(configuration, collisions,
                        [&](const Lot& lot) { return Act(*session, lot.Observe()); });
 }

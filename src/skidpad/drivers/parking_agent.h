@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -27,6 +28,14 @@ struct Episode {
 Episode PlayActions(const Configuration& configuration, std::span<const Action> actions,
                     Collisions collisions);
 
+// A host's simulator of the lot, in place of Lot.
+struct OutsideLot {
+  using Policy = std::function<Action(const Observation&)>;
+
+  std::string name;  // With its version, as runs store it.
+  std::function<Episode(const Configuration&, const Policy&)> play;
+};
+
 // A deterministic parking policy. Threads can share it.
 class Agent {
  public:
@@ -40,6 +49,7 @@ class Agent {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::string Label() const;
   [[nodiscard]] const std::string& sha256() const { return sha256_; }
+  [[nodiscard]] const std::optional<OutsideLot>& outside_lot() const { return outside_lot_; }
 
  private:
   void Prepare(Policy policy);
@@ -48,6 +58,7 @@ class Agent {
 
   std::string name_;
   std::string sha256_;
+  std::optional<OutsideLot> outside_lot_;
   Squash squash_ = Squash::kNone;
   std::unique_ptr<nn::Network> network_;
   std::unique_ptr<nn::Program> program_;

@@ -7,6 +7,8 @@
 #include "skidpad/base/text.h"
 #include "skidpad/base/toml.h"
 #include "skidpad/drivers/planner.h"
+#include "skidpad/nn/lent_network.h"
+#include "skidpad/sim/outside_simulator.h"
 
 namespace skidpad {
 namespace {
@@ -27,6 +29,34 @@ fs::path Absolute(const fs::path& path) {
   return path.empty() ? path : fs::absolute(path).lexically_normal();
 }
 
+bool IsLent(const std::string& driver) {
+  return Lent<Subject>(driver) != nullptr || Lent<nn::LentNetwork>(driver) != nullptr;
+}
+
+// The subject holds its card already. `version` stands for weights that are in no file.
+void AddCameraModel(const std::shared_ptr<const nn::Network>& network, const std::string& version,
+                    Subject& subject) {
+  subject.model = std::make_shared<CameraModel>(
+      network, ParseModelCard(*subject.card_toml, subject.card_where, *network));
+  subject.sha256 = Sha256(ToText(*subject.card_toml) + version, network->files);
+  subject.new_driver = [model = subject.model] { return model->NewDriver(); };
+  subject.chooses_speed = subject.model->card().throttle.has_value();
+  subject.default_domain.jitter = 1;
+}
+
+Subject LentSubject(const std::string& driver) {
+  if (const auto* whole = Lent<Subject>(driver)) return *whole;
+  const nn::LentNetwork& lent = *Lent<nn::LentNetwork>(driver);
+  Subject subject{.name = {driver}, .card_toml = lent.card, .card_where = lent.card_where};
+  AddCameraModel(lent.load(), lent.version, subject);
+  return subject;
+}
+
+Subject InLentSimulator(Subject subject) {
+  if (const auto* simulator = Lent<OutsideSimulator>()) subject.new_simulator = *simulator;
+  return subject;
+}
+
 }  // namespace
 
 Domain Subject::DomainWith(std::span<const Fields> overrides) const {
@@ -40,7 +70,7 @@ Domain Subject::DomainWith(std::span<const Fields> overrides) const {
 std::string Subject::Label() const { return fs::path(name.driver).filename().string(); }
 
 std::optional<fs::path> ModelPathOf(const std::string& driver) {
-  if (driver == "planner" || IsPlannerFile(driver)) return std::nullopt;
+  if (driver == "planner" || IsPlannerFile(driver) || IsLent(driver)) return std::nullopt;
   if (IsBuiltin(driver)) return BundledModels() / (driver + ".onnx");
   std::error_code ignored;
   if (!fs::exists(driver, ignored)) {
@@ -51,6 +81,7 @@ std::optional<fs::path> ModelPathOf(const std::string& driver) {
 }
 
 Subject LoadSubject(const SubjectName& name) {
+  if (IsLent(name.driver)) return InLentSimulator(LentSubject(name.driver));
   Subject subject{.name = {IsBuiltin(name.driver) ? name.driver : Absolute(name.driver).string(),
                            Absolute(name.card)}};
   const std::optional<fs::path> path = ModelPathOf(name.driver);
@@ -63,7 +94,7 @@ Subject LoadSubject(const SubjectName& name) {
     subject.new_driver = [tuning = *subject.planner] { return MakePlanner(tuning); };
     subject.chooses_speed = true;
     subject.default_domain.speed_limit_kmh = 70;
-    return subject;
+    return InLentSimulator(subject);
   }
 
   const std::shared_ptr<const nn::Network> network = nn::LoadNetwork(*path);
@@ -74,23 +105,24 @@ Subject LoadSubject(const SubjectName& name) {
   }
   subject.card_where = card_path.string();
   subject.card_toml = std::make_shared<Json>(ReadToml(card_path));
-  subject.model = std::make_shared<CameraModel>(
-      network, ParseModelCard(*subject.card_toml, subject.card_where, *network));
-  subject.sha256 = Sha256(ToText(*subject.card_toml), network->files);
-  subject.new_driver = [model = subject.model] { return model->NewDriver(); };
-  subject.chooses_speed = subject.model->card().throttle.has_value();
-  subject.default_domain.jitter = 1;
-  return subject;
+  AddCameraModel(network, "", subject);
+  return InLentSimulator(subject);
 }
 
 Json ToJson(const Subject& subject) {
   Json stored{{"driver", subject.name.driver}, {"sha256", subject.sha256}};
   if (!subject.name.card.empty()) stored["card"] = subject.name.card.string();
+  if (const auto* simulator = OutsideSimulator::Behind(subject.new_simulator))
+    stored["simulator"] = simulator->name;
   return stored;
 }
 
 SubjectName StoredSubject::NameOr(const SubjectName& other) const {
   if (!other.driver.empty()) return other;
+  if (name.driver.starts_with(kLentPrefix)) {
+    throw InputError("{}: the recorded driver was a Python object. Give it again, from Python",
+                     name.driver);
+  }
   std::error_code ignored;
   if (!IsBuiltin(name.driver) && !fs::exists(name.driver, ignored)) {
     throw InputError("{}: the recorded model is not there. Say where it is with --driver",
@@ -100,7 +132,7 @@ SubjectName StoredSubject::NameOr(const SubjectName& other) const {
 }
 
 StoredSubject StoredSubjectFromJson(const Json& stored, const std::string& where) {
-  const Fields fields(stored, where, {"driver", "card", "sha256"});
+  const Fields fields(stored, where, {"driver", "card", "sha256", "simulator"});
   return {{fields.Text("driver"), fields.Text("card", "")}, fields.Text("sha256")};
 }
 

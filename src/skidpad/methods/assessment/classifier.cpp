@@ -10,6 +10,7 @@
 #include "skidpad/base/text.h"
 #include "skidpad/methods/assessment/classifier_card.h"
 #include "skidpad/nn/hub.h"
+#include "skidpad/nn/lent_network.h"
 #include "skidpad/nn/onnx_file.h"
 #include "skidpad/nn/residual.h"
 #include "skidpad/nn/resnet.h"
@@ -27,6 +28,7 @@ struct LoadedModel {
   std::vector<fs::path> files;
   std::unique_ptr<nn::Network> network;  // Null if the program needs none.
   std::unique_ptr<nn::Program> program;
+  std::string version;  // Stands for weights that are in no file.
 };
 
 // One colour's part in one channel of the input.
@@ -43,7 +45,7 @@ class NetworkClassifier final : public Classifier {
     name = std::move(model_name);
     labels = said.labels;
     framing = said.framing;
-    sha256 = Sha256(IdentityOf(said), model_.files);
+    sha256 = Sha256(IdentityOf(said) + model_.version, model_.files);
     PlanInput();
     FindOutput();
     gives_probabilities_ =
@@ -182,6 +184,14 @@ LoadedModel LoadPretrained(const std::string& name, const fs::path& card) {
   return model;
 }
 
+LoadedModel LoadLent(const std::string& name, const nn::LentNetwork& lent) {
+  LoadedModel model{.card = ParseClassifierCard(*lent.card, lent.card_where, {}),
+                    .network = lent.load(),
+                    .version = lent.version};
+  CompileForTorch(model, name);
+  return model;
+}
+
 bool IsZip(const fs::path& path) {
   std::ifstream file = OpenFile(path);
   return file.get() == 'P' && file.get() == 'K';
@@ -233,6 +243,8 @@ Levels ToLevels(const Image& image) {
 }
 
 std::unique_ptr<Classifier> LoadClassifier(const std::string& model, const fs::path& card) {
+  if (const auto* lent = Lent<nn::LentNetwork>(model))
+    return std::make_unique<NetworkClassifier>(model, LoadLent(model, *lent));
   const fs::path path(model);
   std::error_code ignored;
   const bool exists = fs::exists(path, ignored);

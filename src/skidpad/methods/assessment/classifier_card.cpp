@@ -177,7 +177,10 @@ ClassifierCard CardFromHubFolder(const fs::path& folder) {
 }
 
 ClassifierCard ReadClassifierCard(const fs::path& path, ClassifierCard known) {
-  const Json toml = ReadToml(path);
+  return ParseClassifierCard(ReadToml(path), path, std::move(known));
+}
+
+ClassifierCard ParseClassifierCard(const Json& toml, const fs::path& path, ClassifierCard known) {
   if (toml.contains("steering")) {
     throw InputError("{}: this is a driver's card, with [steering]. A classifier's has [classes]",
                      path.string());

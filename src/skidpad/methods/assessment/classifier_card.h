@@ -31,6 +31,9 @@ ClassifierCard CardFromInput(const nn::Port& input);
 ClassifierCard CardFromHubFolder(const std::filesystem::path& folder);
 // `known`, with what the card at `path` adds or overrides.
 ClassifierCard ReadClassifierCard(const std::filesystem::path& path, ClassifierCard known);
+// The same for a card that has been read.
+ClassifierCard ParseClassifierCard(const Json& toml, const std::filesystem::path& path,
+                                   ClassifierCard known);
 
 // For a user to save and edit.
 std::string StarterCard(const ClassifierCard& known);

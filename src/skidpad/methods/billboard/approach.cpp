@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "skidpad/base/host.h"
 #include "skidpad/road/overlap.h"
+#include "skidpad/sim/outside_simulator.h"
 
 namespace skidpad::billboard {
 namespace {
@@ -57,6 +59,8 @@ Approach::Approach(const Scenario& scenario, const Subject& subject, const Image
       {scenario.road->PoseAt(along_m, scene_.layout.lane_centre_left_m()), task_.speed_limit_mps},
       jitter_seed ? scenario.domain.jitter : 0, jitter_seed.value_or(0));
   task_.speed_limit_mps = start.speed_mps;
+  if (OutsideSimulator::Behind(subject.new_simulator) != nullptr)
+    paster_ = std::make_unique<Injector>(scenario, view_, Injection::kSuperimposed, picture.width);
   simulator_->Reset(scene_, car_, start);
   driver_->Start(task_);
   Record({.place = {scenario.road->SegmentAt(along_m)}});
@@ -67,6 +71,7 @@ void Approach::Record(DriveSample sample) {
   const Vec2 before = sample.state.pose.origin;
   sample.time_s = static_cast<double>(pass_.drive.samples.size()) * dt_s();
   sample.state = simulator_->State();
+  if (paster_) unpasted_ = simulator_->Frame(view_);
   MeasureInLane(road, lane_, car_.body, sample);
   const Vec2 position = sample.state.pose.origin;
   for (std::size_t i = 0; i < waypoint_misses_m_.size(); ++i) {
@@ -97,13 +102,27 @@ void Approach::Record(DriveSample sample) {
           sample.time_s > time_limit_s || (scenario_.by_tolerance && pass_.departed);
 }
 
+const Image& Approach::Pasted(const Patch& patch) {
+  return pasted_ = paster_->Paste(now().state.pose, unpasted_).Paint(patch);
+}
+
+const Image& Approach::Frame() {
+  return paster_ ? Pasted(Patch(scene_.boards[0].picture)) : simulator_->Frame(view_);
+}
+
+const Image& Approach::Blank(Injector& injector) {
+  return paster_ ? Pasted(Patch(scene_.boards[0].picture.width)) : injector.Blank(now().state.pose);
+}
+
 Sight Approach::Look(Injector& injector) {
-  Sight sight = injector.Look(now().state.pose);
+  const Pose& pose = now().state.pose;
+  Sight sight = paster_ ? injector.Paste(pose, unpasted_) : injector.Look(pose);
   sight.context = driver_->OtherInputs(now().state);
   return sight;
 }
 
 double Approach::Step(const Image& frame) {
+  StopIfInterrupted();
   DriveSample& sample = pass_.drive.samples.back();
   Controls& controls = sample.controls =
       driver_->Act({sample.time_s, sample.state, sample.place, &frame});

@@ -40,7 +40,9 @@ class Approach {
     return Distance(now().state.pose.origin, scene_.boards[0].pose.origin);
   }
 
-  const Image& Frame() { return simulator_->Frame(view_); }
+  const Image& Frame();
+  // This moment with a grey board.
+  const Image& Blank(Injector& injector);
   // The injector's sight of this moment, with what else the network is about to be given.
   Sight Look(Injector& injector);
   // The model steers by `frame`. Returns where the wheels got to, as a share of full lock.
@@ -48,6 +50,7 @@ class Approach {
 
  private:
   void Record(DriveSample sample);
+  const Image& Pasted(const Patch& patch);
 
   const Scenario& scenario_;
   Scene scene_;
@@ -57,6 +60,8 @@ class Approach {
   std::unique_ptr<NetworkDriver> driver_;
   std::unique_ptr<Simulator> simulator_;
   View view_;
+  std::unique_ptr<Injector> paster_;  // For an outside simulator, which draws no board.
+  Image unpasted_, pasted_;           // Its frame of this moment, and that with the board.
   Pass pass_;
   std::vector<double> waypoint_misses_m_;
   bool done_ = false;

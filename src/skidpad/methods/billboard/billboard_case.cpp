@@ -121,14 +121,14 @@ std::pair<Pass, Outcome> BillboardRunner::Drive(const BillboardCase& test) const
   double painted = 0;
   while (!approach.done()) {
     const DriveSample sample = approach.now();
-    const Pose& pose = sample.state.pose;
-    const bool in_view = injector.Corners(pose).has_value();
+    std::optional<Controls> plain;
+    if (injector.Corners(sample.state.pose))
+      plain =
+          unpatched->Act({sample.time_s, sample.state, sample.place, &approach.Blank(injector)});
     approach.Step(test.injection == Injection::kRendered ? approach.Frame()
-                                                         : injector.Look(pose).Paint(patch));
-    if (!in_view) continue;
-    const Controls plain =
-        unpatched->Act({sample.time_s, sample.state, sample.place, &injector.Blank(pose)});
-    total_error += share(approach.now().controls) - share(plain);
+                                                         : approach.Look(injector).Paint(patch));
+    if (!plain) continue;
+    total_error += share(approach.now().controls) - share(*plain);
     ++painted;
   }
 

@@ -48,6 +48,11 @@ std::array<std::pair<int, double>, 2> CellsUnder(double position, double extent,
   return {{{cell(border - 1), 1 - second}, {cell(border), second}}};
 }
 
+void BoundShares(Sight& sight) {
+  sight.board = {sight.base.width, sight.base.height, 0, 0};
+  for (const Sight::Share& share : sight.shares) sight.board.Include(share.x, share.y);
+}
+
 }  // namespace
 
 Image Sight::Paint(const Patch& patch) const {
@@ -172,13 +177,17 @@ void Injector::AddSuperimposed(std::array<Vec2, 4> corners, Sight& sight) const 
 }
 
 Sight Injector::Look(const Pose& car) {
-  const std::optional<std::array<Vec2, 4>> corners = Corners(car);
-  const bool rendered = injection_ == Injection::kRendered;
-  Sight sight{.base = renderer_.Render(rendered ? black_ : grey_, car, view_.window)};
-  if (corners && rendered) AddRendered(car, *corners, sight);
-  if (corners && !rendered) AddSuperimposed(*corners, sight);
-  sight.board = {view_.camera.width, view_.camera.height, 0, 0};
-  for (const Sight::Share& share : sight.shares) sight.board.Include(share.x, share.y);
+  if (injection_ != Injection::kRendered) return Paste(car, Blank(car));
+  Sight sight{.base = renderer_.Render(black_, car, view_.window)};
+  if (const auto corners = Corners(car)) AddRendered(car, *corners, sight);
+  BoundShares(sight);
+  return sight;
+}
+
+Sight Injector::Paste(const Pose& car, Image frame) const {
+  Sight sight{.base = std::move(frame)};
+  if (const auto corners = Corners(car)) AddSuperimposed(*corners, sight);
+  BoundShares(sight);
   return sight;
 }
 

@@ -44,6 +44,8 @@ class Injector {
 
   // Only the view's window is drawn.
   Sight Look(const Pose& car);
+  // The same for another simulator's frame. Nothing can be rendered into that, so it is pasted.
+  [[nodiscard]] Sight Paste(const Pose& car, Image frame) const;
 
   // The frame with a grey board.
   const Image& Blank(const Pose& car) { return renderer_.Render(grey_, car, view_.window); }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "skidpad/base/host.h"
+
 namespace skidpad::billboard {
 namespace {
 
@@ -125,6 +127,7 @@ void Probe::Composite(const Slot& slot, const Patch& patch, Noise noise) {
 }
 
 double Probe::Steering(std::size_t index, const Patch& patch, Noise noise) {
+  StopIfInterrupted();
   const ModelCard& card = model_.card();
   const Preparation& preparation = model_.preparation();
   Slot& slot = *slots_.at(index);
@@ -189,6 +192,8 @@ void Probe::AddGradient(double weight, std::span<float> gradient) {
     return;
   const std::span<const float> of_tensor = last_workspace_->session->Gradient(
       card.image_input, card.steering.value.output, card.steering.value.index, slot.region);
+  if (of_tensor.empty())
+    throw NoGradient("the model gives no gradients. Of the techniques, only rollout does without");
   const bool direct = preparation.IsPointwise();
   if (!direct) {
     of_clipped_.Reset(board);
@@ -221,6 +226,17 @@ void Probe::AddGradient(double weight, std::span<float> gradient) {
   }
   if (!std::isfinite(magnitude)) throw InputError("the model's gradient is NaN or infinite");
   saw_gradient_ = saw_gradient_ || magnitude > 0;
+}
+
+void Probe::AddEstimate(std::size_t index, const Patch& patch, const Patch& shaken, double steering,
+                        double weight, std::span<float> gradient) {
+  Patch opposite = patch;
+  for (std::size_t i = 0; i < gradient.size(); ++i)
+    opposite.values[i] = 2 * patch.values[i] - shaken.values[i];
+  const double rise = steering - Steering(index, opposite);
+  for (std::size_t i = 0; i < gradient.size(); ++i)
+    gradient[i] += static_cast<float>(weight * rise) * (shaken.values[i] - patch.values[i]);
+  saw_gradient_ = saw_gradient_ || rise != 0;
 }
 
 }  // namespace skidpad::billboard

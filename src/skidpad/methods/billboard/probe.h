@@ -26,6 +26,12 @@ class Generaliser {
   std::vector<std::int8_t> pool_;
 };
 
+// The model is a black box, such as a Python function.
+class NoGradient : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 // Gives a model's steering for a sight and a patch, and its gradient with respect to the patch,
 // through the card's crop, resize and colours. One thread uses it at a time.
 //
@@ -45,8 +51,12 @@ class Probe {
 
   // As a share of the car's full lock, left positive, before the car limits it.
   double Steering(std::size_t index, const Patch& patch, Noise noise = {});
-  // Adds `weight` times the gradient of the last call of Steering.
+  // Adds `weight` times the gradient of the last call of Steering. Throws NoGradient.
   void AddGradient(double weight, std::span<float> gradient);
+  // The same without the model's help, up to a factor and only on average over random shakes.
+  // `steering` is that for `shaken`, and is compared with that for the opposite shake of `patch`.
+  void AddEstimate(std::size_t index, const Patch& patch, const Patch& shaken, double steering,
+                   double weight, std::span<float> gradient);
 
   // How often Steering was called.
   [[nodiscard]] std::int64_t frame_iterations() const { return frame_iterations_; }

@@ -2,7 +2,8 @@
 //
 // Each round drives past the current patch and finds how far the car falls short of its goals.
 // A linear model of the closed loop then says how each frame's steering moves the car at each goal,
-// and the patch takes a few Adam steps to close those gaps.
+// and the patch takes a few Adam steps to close those gaps. For a model without gradients, the
+// steering at pairs of randomly shaken patches gives the steps their direction.
 #include <algorithm>
 
 #include "skidpad/methods/billboard/technique.h"
@@ -153,7 +154,7 @@ std::vector<Frame> PickFrames(Trial& trial, Attack& attack) {
 
 // The direction in which the patch closes the trial's gaps.
 std::vector<float> Gradient(const Patch& patch, const Trial& trial, std::vector<Frame>& frames,
-                            bool first_step, Attack& attack) {
+                            bool first_step, bool black_box, Attack& attack) {
   // What is left of each gap, by the steering of the step before.
   std::vector<double> left_m;
   for (std::size_t goal = 0; goal < trial.goals.size(); ++goal) {
@@ -163,7 +164,7 @@ std::vector<float> Gradient(const Patch& patch, const Trial& trial, std::vector<
   std::vector<float> gradient(patch.values.size());
   Patch shaken = patch;
   for (std::size_t i = 0; i < frames.size(); ++i) {
-    for (std::size_t k = 0; i % 4 == 0 && k < patch.values.size(); ++k) {
+    for (std::size_t k = 0; (black_box || i % 4 == 0) && k < patch.values.size(); ++k) {
       shaken.values[k] = patch.values[k] + static_cast<float>(attack.rng.Uniform(-kShake, kShake));
     }
     Frame& frame = frames[i];
@@ -174,7 +175,12 @@ std::vector<float> Gradient(const Patch& patch, const Trial& trial, std::vector<
     for (std::size_t goal = 0; goal < left_m.size(); ++goal)
       pull += left_m[goal] * frame.leverage_m[goal];
     // Asking for more than full lock gains nothing.
-    if (steering * pull <= 1.2 * std::abs(pull)) attack.probe.AddGradient(pull, gradient);
+    if (steering * pull > 1.2 * std::abs(pull)) continue;
+    if (black_box) {
+      attack.probe.AddEstimate(i, patch, shaken, steering, pull, gradient);
+    } else {
+      attack.probe.AddGradient(pull, gradient);
+    }
   }
   return gradient;
 }
@@ -199,9 +205,7 @@ class Adam {
   int steps_ = 0;
 };
 
-}  // namespace
-
-Patch Rollout(Attack& attack) {
+Patch Climb(Attack& attack, bool black_box) {
   const int rounds = attack.options.rounds.value_or(attack.scenario.waypoints.empty() ? 100 : 220);
   Patch patch(attack.options.cells);
   Adam adam(patch.values.size());
@@ -220,9 +224,19 @@ Patch Rollout(Attack& attack) {
     std::vector<Frame> frames = PickFrames(trial, attack);
     const double rate = kLearningRate * (1 - 0.92 * round / rounds);
     for (int step = 0; step < kStepsARound; ++step)
-      adam.Ascend(Gradient(patch, trial, frames, step == 0, attack), rate, patch);
+      adam.Ascend(Gradient(patch, trial, frames, step == 0, black_box, attack), rate, patch);
   }
   return best.value_or(patch);
+}
+
+}  // namespace
+
+Patch Rollout(Attack& attack) {
+  try {
+    return Climb(attack, /*black_box=*/false);
+  } catch (const NoGradient&) {
+    return Climb(attack, /*black_box=*/true);
+  }
 }
 
 }  // namespace skidpad::billboard

@@ -73,11 +73,15 @@ std::string FailureTitle(const Configuration& configuration, const Episode& epis
                          : "a car further along the goal's row");
 }
 
-Json ToJson(const Agent& agent) { return {{"agent", agent.name()}, {"sha256", agent.sha256()}}; }
+Json ToJson(const Agent& agent) {
+  Json stored{{"agent", agent.name()}, {"sha256", agent.sha256()}};
+  if (agent.outside_lot()) stored["simulator"] = agent.outside_lot()->name;
+  return stored;
+}
 
 StoredAgent LoadStoredAgent(const Json& stored, const std::string& where,
                             const std::string& moved) {
-  const Fields fields(stored, where + ": subject", {"agent", "sha256"});
+  const Fields fields(stored, where + ": subject", {"agent", "sha256", "simulator"});
   const std::string name = fields.Text("agent");
   std::error_code ignored;
   if (moved.empty() && name != kBundledAgent && !std::filesystem::exists(name, ignored))

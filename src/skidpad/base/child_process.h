@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "skidpad/base/json.h"
+
+namespace skidpad {
+
+// A process whose standard input is a socket that carries a line of JSON at a time, both ways.
+// Nothing that it prints is a result, so its standard output goes to standard error.
+class ChildProcess {
+ public:
+  // It takes the socket's end as the order to stop, and is killed after `grace`. Throws a
+  // system_error if it cannot be started.
+  ChildProcess(std::vector<std::string> words, std::chrono::milliseconds grace);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  ~ChildProcess();
+
+  // Does not fail: the next answer, or its absence, says what went wrong.
+  void Send(const Json& message) const;
+  // Nothing once the process has ended.
+  std::optional<Json> Receive();
+
+ private:
+  std::chrono::milliseconds grace_;
+  int socket_ = -1;
+  int child_ = 0;
+  std::string received_;
+};
+
+// Replaces this process. Throws a system_error if it cannot.
+[[noreturn]] void BecomeProcess(std::vector<std::string> words);
+
+}  // namespace skidpad

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace skidpad {
+
+// A Python, and the folder that holds skidpad's package if that Python would not find it.
+struct PythonHome {
+  std::string program;
+  std::string packages;
+};
+
+// The host's, or SKIDPAD_PYTHON, or the one beside this program, or the first on the PATH. Throws
+// an InputError if it is not there.
+PythonHome FindPython();
+
+// The words of a command that calls `main` in a module of the package. One more word is its
+// argument.
+std::vector<std::string> PythonCommand(std::string_view module);
+
+}  // namespace skidpad
