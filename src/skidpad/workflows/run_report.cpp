@@ -23,6 +23,10 @@ std::string VerdictText(const RunSummary& summary, const std::string& label,
   if (summary.checkup && !summary.checkup->ok())
     return label + " fails the doctor's check, so it was not tested";
   const std::string drives = Counted(summary.total.simulations, "drive");
+  if (summary.total.errors > 0 && summary.distinct.size() <= max_failures) {
+    return fmt::format("{} cannot pass: the simulator broke down in {} of {}", label,
+                       summary.total.errors, drives);
+  }
   if (summary.distinct.empty()) return fmt::format("{} has no failure in {}", label, drives);
   return fmt::format("{} has {} in {}{}", label,
                      Counted(summary.distinct.size(), "distinct failure"), drives,
@@ -94,7 +98,7 @@ RunSummary Summarise(const Findings& findings, const Subject& subject, std::size
   } else if (const auto first = billboard::LoadPatch(folder, 0); first && !first->patch) {
     summary.notes.push_back(fmt::format("No billboard was tested: {}.", first->problem));
   }
-  summary.passed = healthy && summary.distinct.size() <= max_failures;
+  summary.passed = healthy && summary.distinct.size() <= max_failures && summary.total.errors == 0;
   summary.verdict = VerdictText(summary, subject.Label(), max_failures);
   return summary;
 }
