@@ -1,9 +1,11 @@
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "commands.h"
 #include "console.h"
 #include "sharing.h"
 #include "skidpad/base/files.h"
+#include "skidpad/base/host.h"
 #include "skidpad/base/table.h"
 #include "skidpad/base/toml.h"
 #include "skidpad/methods/roads/contest.h"
@@ -59,14 +61,22 @@ std::vector<ContestSubject> ReadSubjects(const Arguments& arguments) {
 }
 
 std::vector<GeneratorEntry> ReadGenerators(const Arguments& arguments) {
-  const std::span<const GeneratorEntry> all = RoadGenerators();
-  std::vector<std::string_view> names(all.size());
-  std::ranges::transform(all, names.begin(), &GeneratorEntry::name);
   std::vector<GeneratorEntry> chosen;
-  for (const std::size_t i : arguments.Choices("generators", names)) {
-    if (std::ranges::count(chosen, names[i], &GeneratorEntry::name) == 0) chosen.push_back(all[i]);
+  std::set<std::string> addresses;
+  for (const Json& item :
+       arguments.Has("generators") ? arguments.For("generators").Value("generators") : Json()) {
+    for (const std::string& word :
+         SplitCells(item.is_string() ? item.get<std::string>() : ToText(item), ',')) {
+      GeneratorEntry entry = FindRoadGenerator(word);
+      const bool has_address = word.find(':') != std::string::npos;
+      if (!addresses.insert(has_address ? word : std::string(entry.name)).second) continue;
+      if (std::ranges::count(chosen, entry.name, &GeneratorEntry::name) > 0)
+        arguments.For("generators")
+            .Reject("generators", fmt::format("two are called {}", entry.name));
+      chosen.push_back(std::move(entry));
+    }
   }
-  return chosen.empty() ? std::vector(all.begin(), all.end()) : chosen;
+  return chosen.empty() ? std::vector(RoadGenerators().begin(), RoadGenerators().end()) : chosen;
 }
 
 Binning ReadBinning(const Arguments& arguments) {
@@ -108,7 +118,7 @@ void Print(std::span<const Standings> subjects, Binning binning,
 }
 
 Exit EndContest() {
-  if (GuardedGenerator::AnyLeftRunning()) {
+  if (GuardedGenerator::AnyLeftRunning() && CurrentHost() == nullptr) {
     FlushResults();
     std::_Exit(0);
   }

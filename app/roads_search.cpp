@@ -20,12 +20,13 @@ Command RoadsSearchCommand() {
   std::string generators;
   for (const GeneratorEntry& entry : RoadGenerators())
     generators += fmt::format("{}, ", entry.name);
-  return {"roads search", "Search for failures with one road generator",
-          Join({{{"generator", "NAME", generators + "by default elites"}},
-                DriverFlags(),
-                SearchFlags(),
-                DomainFlags()}),
-          Search};
+  return {
+      "roads search", "Search for failures with one road generator",
+      Join({{{"generator", "NAME", generators + "or an SBFT generator as file.py:Class (elites)"}},
+            DriverFlags(),
+            SearchFlags(),
+            DomainFlags()}),
+      Search};
 }
 
 }  // namespace skidpad::app

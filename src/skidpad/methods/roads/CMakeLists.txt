@@ -5,6 +5,6 @@ skidpad_layer(roads
           generators/elites_surrogate.cpp generators/evombt.cpp
           generators/evombt_machine.cpp generators/random.cpp generators/rigaa.cpp
           generators/rigaa_policy.cpp generators/rigaa_road.cpp generators/roadsign.cpp
-          generators/spirale.cpp generators/wogan.cpp
+          generators/spirale.cpp generators/wogan.cpp sbft_entrant.cpp
   TORCH_SOURCES generators/wogan_networks.cpp
   USES drivers report)

@@ -1,6 +1,8 @@
 #include "skidpad/methods/roads/generator.h"
 
+#include "skidpad/base/host.h"
 #include "skidpad/base/text.h"
+#include "skidpad/methods/roads/sbft_entrant.h"
 
 namespace skidpad {
 
@@ -14,7 +16,7 @@ std::unique_ptr<RoadGenerator> MakeSpirale(const GeneratorTask& task);
 std::unique_ptr<RoadGenerator> MakeWogan(const GeneratorTask& task);
 
 std::span<const GeneratorEntry> RoadGenerators() {
-  static constexpr std::array kGenerators{
+  static const std::array kGenerators{
       GeneratorEntry{"elites", MakeElites},           GeneratorEntry{"random", MakeRandom},
       GeneratorEntry{"crag", MakeCrag, true},         GeneratorEntry{"rigaa", MakeRigaa, true},
       GeneratorEntry{"wogan", MakeWogan, true},       GeneratorEntry{"evombt", MakeEvoMbt, true},
@@ -23,10 +25,12 @@ std::span<const GeneratorEntry> RoadGenerators() {
   return kGenerators;
 }
 
-const GeneratorEntry& FindRoadGenerator(std::string_view name) {
+GeneratorEntry FindRoadGenerator(std::string_view name) {
+  if (const auto* lent = Lent<GeneratorEntry>(name)) return *lent;
+  if (name.find(':') != std::string_view::npos || name.ends_with(".py")) return SbftEntrant(name);
   std::vector<std::string_view> names;
   for (const GeneratorEntry& entry : RoadGenerators()) {
-    if (entry.name == Lowercase(name)) return entry;
+    if (entry.name == NormalName(name)) return entry;
     names.push_back(entry.name);
   }
   throw InputError("generator = '{}': unknown. {}", Excerpt(name), SuggestName(name, names));
@@ -34,8 +38,14 @@ const GeneratorEntry& FindRoadGenerator(std::string_view name) {
 
 GeneratorTask GeneratorTask::For(const Subject& subject, const Domain& domain, Budget budget) {
   GeneratorTask task{domain, subject.model != nullptr};
-  if (budget.unit == Budget::Unit::kSimulations)
+  if (budget.unit == Budget::Unit::kSimulations) {
     task.simulations = static_cast<std::size_t>(budget.amount);
+  } else {
+    task.seconds = budget.amount;
+  }
+  task.drive_again = [subject, domain](const RoadTest& road) {
+    return DriveRoad({road, domain}, subject);
+  };
   return task;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -32,6 +33,9 @@ struct GeneratorTask {
   bool has_camera = false;
   // The budget. A generator may not read a clock, so a timed one counts as the competition's 300.
   std::size_t simulations = 300;
+  // For generators of the SBFT pipeline, which do read a clock, and expect a drive's samples.
+  std::optional<double> seconds;
+  std::function<RoadDrive(const RoadTest&)> drive_again;
 
   static GeneratorTask For(const Subject& subject, const Domain& domain, Budget budget);
 
@@ -40,15 +44,15 @@ struct GeneratorTask {
 };
 
 struct GeneratorEntry {
-  std::string_view name;
-  std::unique_ptr<RoadGenerator> (*make)(const GeneratorTask& task);
+  std::string_view name;  // Unless it is a literal, `make` keeps its text alive.
+  std::function<std::unique_ptr<RoadGenerator>(const GeneratorTask&)> make;
   // A published one keeps its own geometry: it ignores `min_radius`, and can propose invalid roads.
   bool published = false;
 };
 
 std::span<const GeneratorEntry> RoadGenerators();
-// Throws an InputError for an unknown name.
-const GeneratorEntry& FindRoadGenerator(std::string_view name);
+// One of those, one that the host lends, or an SBFT entrant. Throws an InputError for any other.
+GeneratorEntry FindRoadGenerator(std::string_view name);
 
 // The first result of `attempt` that has a value. An InputError ends a hopeless search.
 template <class Attempt>

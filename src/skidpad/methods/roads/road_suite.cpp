@@ -62,18 +62,22 @@ void CheckRoads(const std::filesystem::path& roads, const Domain& domain, int th
       roads, threads, [&](const RoadRecord& record) { return CheckRoad(record, domain); }, report);
 }
 
+RoadTest InItsWorld(std::vector<Vec2> points, const Domain& domain, std::uint64_t seed) {
+  Fingerprint shape;
+  for (const Vec2 point : points) {
+    shape.Add(point.x);
+    shape.Add(point.y);
+  }
+  Rng rng(seed, "world", shape.value());
+  return {std::move(points), domain.DrawConditions(rng)};
+}
+
 void DriveRoads(const std::filesystem::path& roads, const Subject& subject, const Domain& domain,
                 const SuiteOptions& options,
                 const std::function<void(const RoadRecord&, const RoadResult&)>& report) {
   const auto drive = [&](const RoadRecord& record) -> RoadResult {
     if (!record.problem.empty()) return {Verdict::kInvalid, record.problem};
-    Fingerprint shape;
-    for (const Vec2 point : record.points) {
-      shape.Add(point.x);
-      shape.Add(point.y);
-    }
-    Rng rng(options.seed, "world", shape.value());
-    return DriveRoad({{record.points, domain.DrawConditions(rng)}, DomainFor(record, domain)},
+    return DriveRoad({InItsWorld(record.points, domain, options.seed), DomainFor(record, domain)},
                      subject, options.validate)
         .result;
   };

@@ -34,6 +34,9 @@ struct SuiteOptions {
   bool validate = true;
 };
 
+// The road in the world that DriveRoads gives it.
+RoadTest InItsWorld(std::vector<Vec2> points, const Domain& domain, std::uint64_t seed);
+
 void DriveRoads(const std::filesystem::path& roads, const Subject& subject, const Domain& domain,
                 const SuiteOptions& options,
                 const std::function<void(const RoadRecord&, const RoadResult&)>& report);

@@ -154,6 +154,43 @@ std::string GeneratorOf(const fs::path& run) {
 
 }  // namespace
 
+Json SbftTestOf(const RoadTest& road, const RoadDrive& driven, const Domain& domain) {
+  const bool valid = driven.result.verdict != Verdict::kInvalid;
+  const std::span<const Vec2> nodes =
+      driven.scene.road ? driven.scene.road->nodes() : std::span<const Vec2>();
+  Json test{{"is_valid", valid},
+            {"validation_message", valid ? "" : driven.result.reason},
+            {"road_points", PointsToJson(road.points)},
+            {"interpolated_points", PointsToJson({nodes.begin(), nodes.end()})}};
+  if (valid) {
+    const std::vector<FeatureSample> samples = FeatureSamples(
+        driven.scene, MakeCar(domain.car), driven.drive, driven.drive.samples.size());
+    const Features features = WholeDriveFeatures(*driven.scene.road, samples);
+    test["test_outcome"] = NameOf(driven.result.verdict, kVerdictNames);
+    test["description"] = OutcomeText(driven);
+    test["execution_data"] = ExecutionData(driven, domain, samples);
+    test["features"] = {{"DIR_COV", features.direction_coverage},
+                        {"MAX_CURV", features.max_curvature}};
+    if (samples.size() >= 3) {
+      test["features"].update(
+          {{"STD_SA", features.steering_std_deg},
+           {"MEAN_LP", features.mean_lane_position_m},
+           {"MAX_LP", std::ranges::max(Column(samples, &FeatureSample::lane_position_m))}});
+    }
+  }
+  return test;
+}
+
+std::string OobStatsOf(const Repetition& repetition) {
+  const auto left = std::ranges::count_if(repetition.departures, &Departure::towards_left);
+  const Sparseness sparseness = repetition.sparseness.value_or(Sparseness{NAN, NAN});
+  return fmt::format(
+      "total_oob,left_oob,right_oob,avg_sparseness,stdev_sparseness\n"
+      "{},{},{},{:.3f},{:3.0f}\n",
+      repetition.departures.size(), left, std::ssize(repetition.departures) - left, sparseness.mean,
+      sparseness.deviation);
+}
+
 SbftResultsWriter::SbftResultsWriter(fs::path folder, std::string executor, const Subject& subject,
                                      const Domain& domain)
     : folder_(std::move(folder)),
@@ -167,30 +204,8 @@ void SbftResultsWriter::Add(const RoadTest& road) {
   real_seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   simulated_seconds_ += driven.result.sim_seconds;
   ++verdicts_[static_cast<std::size_t>(driven.result.verdict)];
-  const bool valid = driven.result.verdict != Verdict::kInvalid;
-  const std::span<const Vec2> nodes =
-      driven.scene.road ? driven.scene.road->nodes() : std::span<const Vec2>();
-  Json test{{"id", ++count_},
-            {"is_valid", valid},
-            {"validation_message", valid ? "" : driven.result.reason},
-            {"road_points", PointsToJson(road.points)},
-            {"interpolated_points", PointsToJson({nodes.begin(), nodes.end()})}};
-  if (valid) {
-    const std::vector<FeatureSample> samples = FeatureSamples(
-        driven.scene, MakeCar(domain_.car), driven.drive, driven.drive.samples.size());
-    const Features features = WholeDriveFeatures(*driven.scene.road, samples);
-    test["test_outcome"] = NameOf(driven.result.verdict, kVerdictNames);
-    test["description"] = OutcomeText(driven);
-    test["execution_data"] = ExecutionData(driven, domain_, samples);
-    test["features"] = {{"DIR_COV", features.direction_coverage},
-                        {"MAX_CURV", features.max_curvature}};
-    if (samples.size() >= 3) {
-      test["features"].update(
-          {{"STD_SA", features.steering_std_deg},
-           {"MEAN_LP", features.mean_lane_position_m},
-           {"MAX_LP", std::ranges::max(Column(samples, &FeatureSample::lane_position_m))}});
-    }
-  }
+  Json test = SbftTestOf(road, driven, domain_);
+  test["id"] = ++count_;
   WriteFileAtomically(folder_ / fmt::format("test.{:04}.json", count_), ToText(test),
                       Durability::kKillOnly);
 }
@@ -206,13 +221,7 @@ void SbftResultsWriter::Finish(const std::string& generator, const Repetition& r
                     "{},{},{},{},{},{},{},{},{}\n",
                     count_, count_ - invalid, invalid, passed, failed, errors,
                     repetition.generator_seconds, real_seconds_, simulated_seconds_));
-  const auto left = std::ranges::count_if(repetition.departures, &Departure::towards_left);
-  const Sparseness sparseness = repetition.sparseness.value_or(Sparseness{NAN, NAN});
-  write("oob_stats.csv",
-        fmt::format("total_oob,left_oob,right_oob,avg_sparseness,stdev_sparseness\n"
-                    "{},{},{},{:.3f},{:3.0f}\n",
-                    repetition.departures.size(), left, std::ssize(repetition.departures) - left,
-                    sparseness.mean, sparseness.deviation));
+  write("oob_stats.csv", OobStatsOf(repetition));
   write(kDescriptionFile,
         CsvLine(
             {"executor", "map_size", "oob_tolerance", "speed_limit", "module_name", "class_name"}) +

@@ -6,6 +6,11 @@
 
 namespace skidpad {
 
+// What test.NNNN.json holds, but for its id.
+Json SbftTestOf(const RoadTest& road, const RoadDrive& driven, const Domain& domain);
+// The text of oob_stats.csv.
+std::string OobStatsOf(const Repetition& repetition);
+
 class SbftResultsWriter {
  public:
   // `executor` names the subject in the files. The subject must outlive the writer.
