@@ -11,6 +11,7 @@ option(CMAKE_UNITY_BUILD "Compile several files at a time" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 8 CACHE STRING "How many; 0 for a whole folder")
 set(CMAKE_UNITY_BUILD_RELOCATABLE ON)
 set(SKIDPAD_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
+option(SKIDPAD_PYTHON_MODULE "Build the module behind 'import skidpad'" ON)
 include(CTest)
 include(cmake/Layers.cmake)
 
@@ -22,6 +23,9 @@ foreach(layer base stats search road sim nn learn drivers run report methods/roa
   add_subdirectory(src/skidpad/${layer})
 endforeach()
 add_subdirectory(app)
+if(SKIDPAD_PYTHON_MODULE)
+  add_subdirectory(python)
+endif()
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -1,14 +1,16 @@
 add_subdirectory(service)
 
-add_executable(skidpad)
+# A library, because the Python module runs the commands too.
+add_library(skidpad_commands STATIC)
+target_include_directories(skidpad_commands INTERFACE .)
 # The files of a group are compiled together. Each group opens another method's namespace.
-set_target_properties(skidpad PROPERTIES UNITY_BUILD_MODE GROUP)
+set_target_properties(skidpad_commands PROPERTIES UNITY_BUILD_MODE GROUP)
 function(add_commands group)
-  target_sources(skidpad PRIVATE ${ARGN})
+  target_sources(skidpad_commands PRIVATE ${ARGN})
   set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
 endfunction()
 
-add_commands(frame console.cpp flags.cpp main.cpp)
+add_commands(frame commands.cpp completion.cpp console.cpp flags.cpp python_commands.cpp)
 add_commands(driving doctor.cpp drive.cpp replay.cpp report.cpp test.cpp train_driver.cpp)
 add_commands(roads roads_check.cpp roads_compete.cpp roads_search.cpp train_planner.cpp
                    train_rigaa.cpp)
@@ -17,9 +19,12 @@ add_commands(selection evaluate.cpp select.cpp selector_flags.cpp serve.cpp trai
 add_commands(parking parking_commands.cpp parking_replay.cpp parking_search.cpp parking_study.cpp
                      train_parking.cpp)
 add_commands(assessment assess.cpp)
-add_commands(clusters completion.cpp merge.cpp ray_engine.cpp ray_job.cpp sharing.cpp)
-skidpad_embed(skidpad ray_runner.py)
+add_commands(clusters merge.cpp ray_engine.cpp ray_job.cpp sharing.cpp)
+skidpad_embed(skidpad_commands ray_runner.py)
 
-target_link_libraries(skidpad
-  PRIVATE skidpad_service skidpad_workflows CLI11::CLI11 indicators::indicators)
+target_link_libraries(skidpad_commands
+  PUBLIC skidpad_workflows PRIVATE skidpad_service indicators::indicators)
+
+add_executable(skidpad main.cpp)
+target_link_libraries(skidpad PRIVATE skidpad_commands CLI11::CLI11)
 set_target_properties(skidpad PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

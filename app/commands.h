@@ -4,6 +4,9 @@
 
 namespace skidpad::app {
 
+// Those that Python can run too. The others take over the process.
+std::vector<Command> Commands();
+
 Command TestCommand();
 Command DoctorCommand();
 Command DriveCommand();
@@ -27,6 +30,8 @@ Command CompletionCommand(const std::vector<Command>& all);
 Command TrainDriverCommand();
 Command TrainRigaaCommand();
 Command TrainPlannerCommand();
+Command SbftCommand();
+Command ConfirmCommand();
 std::vector<Command> ParkingCommands();
 std::vector<Command> AssessmentCommands();
 

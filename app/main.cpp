@@ -9,21 +9,6 @@
 namespace skidpad::app {
 namespace {
 
-std::vector<Command> Commands() {
-  std::vector<Command> commands{
-      TestCommand(),          DoctorCommand(),       DriveCommand(),
-      ReplayCommand(),        ReportCommand(),       RoadsCheckCommand(),
-      RoadsSearchCommand(),   RoadsCompeteCommand(), RoadsScoreCommand(),
-      TrainDriverCommand(),   TrainRigaaCommand(),   TrainSelectorCommand(),
-      SelectCommand(),        PrioritizeCommand(),   EvaluateCommand(),
-      ServeCommand(),         TrainPlannerCommand(), BillboardAttackCommand(),
-      BillboardStudyCommand()};
-  for (const auto& group : {ParkingCommands(), AssessmentCommands()})
-    commands.insert(commands.end(), group.begin(), group.end());
-  commands.insert(commands.end(), {MergeCommand(), RayJobCommand()});
-  return commands;
-}
-
 std::string OptionName(const Flag& flag) {
   std::string name = "--" + flag.key;
   std::ranges::replace(name, '_', '-');
@@ -88,7 +73,9 @@ Exit Main(int argc, char** argv) {
 
   Json given = Json::object();
   std::vector<Command> commands = Commands();
-  commands.push_back(CompletionCommand(commands));
+  // These take over the process, so the Python module has none of them.
+  commands.insert(commands.end(), {ServeCommand(), SbftCommand(), ConfirmCommand(), MergeCommand(),
+                                   RayJobCommand(), CompletionCommand(commands)});
   std::vector<CLI::App*> parsers;
   for (Command& command : commands) {
     command.flags.push_back({"config", "FILE", "A TOML file whose keys are these options' names"});

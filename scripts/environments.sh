@@ -71,6 +71,22 @@ use_peer_environment() {
   export SKIDPAD_PEERS=$prefix
 }
 
+# The build environment, and the packages that only the Python module's tests need.
+use_module_test_environment() {
+  use_build_environment
+  local pins="$root/tests/python/requirements.txt" folder
+  folder="$SKIDPAD_ENV-tests-$(sha256sum <"$pins" | cut -c1-10)"
+  (
+    flock 8
+    if [[ -f $folder/.complete ]]; then exit; fi
+    echo "Creating $folder from tests/python/requirements.txt." >&2
+    python -m venv --clear --system-site-packages --without-pip "$folder"
+    "$folder/bin/python" -m pip install --quiet --no-deps --no-compile --requirement "$pins" >&2
+    touch "$folder/.complete"
+  ) 8>"$folder.lock"
+  export SKIDPAD_TEST_PYTHON=$folder/bin/python
+}
+
 # The report's test uses the system's Chromium, or else Playwright's own build.
 ensure_chromium() {
   if command -v chromium >/dev/null || command -v chromium-browser >/dev/null; then return; fi

@@ -15,7 +15,7 @@ BUILD = ROOT / "build" / "lint"
 ENVIRONMENT = Path(os.environ["SKIDPAD_ENV"])
 # Holds an empty file for each translation unit that clang-tidy has passed.
 CACHE = Path(os.environ["SKIDPAD_HOME"]) / "lint"
-CPP_FOLDERS = ("app", "bench", "src", "tests")
+CPP_FOLDERS = ("app", "bench", "python", "src", "tests")
 COMMON_HEADERS = """algorithm chrono cmath deque filesystem fstream functional map memory mutex
 numeric optional set span fmt/format.h fmt/ranges.h nlohmann/json.hpp"""
 

@@ -1,0 +1,18 @@
+#include "commands.h"
+
+namespace skidpad::app {
+
+std::vector<Command> Commands() {
+  std::vector<Command> commands{
+      TestCommand(),         DoctorCommand(),          DriveCommand(),
+      ReplayCommand(),       ReportCommand(),          RoadsCheckCommand(),
+      RoadsSearchCommand(),  RoadsCompeteCommand(),    RoadsScoreCommand(),
+      TrainDriverCommand(),  TrainRigaaCommand(),      TrainSelectorCommand(),
+      SelectCommand(),       PrioritizeCommand(),      EvaluateCommand(),
+      TrainPlannerCommand(), BillboardAttackCommand(), BillboardStudyCommand()};
+  for (const auto& group : {ParkingCommands(), AssessmentCommands()})
+    commands.insert(commands.end(), group.begin(), group.end());
+  return commands;
+}
+
+}  // namespace skidpad::app

@@ -1,0 +1,144 @@
+"""The program's commands as functions. Keyword arguments are its options, with underscores."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, cast
+
+from numpy.typing import ArrayLike
+
+from skidpad import _core
+from skidpad._loans import Loans
+from skidpad._objects import Driver, FilePath, LotSimulator, Model, RoadGenerator, Simulator
+from skidpad._results import (
+    Alignment,
+    Attack,
+    DriveResult,
+    Findings,
+    Gate,
+    ParkingFindings,
+    Ranked,
+    Replayed,
+    Standing,
+)
+
+AnyDriver = FilePath | Driver | Model
+Option = bool | int | float | FilePath | Sequence[float] | Sequence[str] | None
+Roads = FilePath | Iterable[ArrayLike | Mapping[str, Any]]
+
+
+def _parks(name: str, options: Mapping[str, Any]) -> bool:
+    if options.get("case") is not None:
+        return "agent" in json.loads(_core.read_case(os.fspath(options["case"])))["subject"]
+    if options.get("run") is not None:
+        return "agent" in json.loads(_core.read_manifest(os.fspath(options["run"])))["subject"]
+    return name.startswith("parking")
+
+
+def _run(name: str, options: dict[str, Any]) -> tuple[bool, list[Any]]:
+    if name == "parking replay" and options.get("simulator") is not None:
+        options.setdefault("agent", "parking")  # Recorded actions are only for the built-in lot.
+    with Loans(options, parks=_parks(name, options)) as loans:
+        passed, lines = _core.run(name, loans.options(), loans.adapters)
+    return passed, json.loads(lines)
+
+
+def command(name: str, /, **options: Any) -> list[Any]:
+    """Runs any command, such as "roads check", and returns its JSON lines."""
+    return _run(name, options)[1]
+
+
+def test(
+    driver: AnyDriver = "dave2", *, simulator: Simulator | None = None, **options: Option
+) -> Gate:
+    """The main job: finds roads and billboards that break a driver, and writes a report."""
+    passed, (line,) = _run("test", {"driver": driver, "simulator": simulator, **options})
+    return cast(Gate, line | {"passed": passed})
+
+
+def drive(
+    roads: Roads,
+    driver: AnyDriver = "dave2",
+    *,
+    simulator: Simulator | None = None,
+    **options: Option,
+) -> list[DriveResult]:
+    """Drives each road. One in memory is its points, or a dict as in a road file."""
+    return command("drive", roads=roads, driver=driver, simulator=simulator, **options)
+
+
+def search_roads(
+    generator: str | RoadGenerator = "elites",
+    driver: AnyDriver = "dave2",
+    *,
+    simulator: Simulator | None = None,
+    **options: Option,
+) -> Findings:
+    """One generator alone, without the doctor or the gate."""
+    lines = command(
+        "roads search", generator=generator, driver=driver, simulator=simulator, **options
+    )
+    return cast(Findings, lines[0])
+
+
+def compete(
+    generators: Sequence[str | RoadGenerator],
+    driver: AnyDriver | Sequence[AnyDriver] | None = None,
+    *,
+    simulator: Simulator | None = None,
+    **options: Option,
+) -> list[Standing]:
+    """Compares generators as the SBFT competition does. The driver is dave2, or the preset's."""
+    return command(
+        "roads compete", generators=generators, driver=driver, simulator=simulator, **options
+    )
+
+
+def attack_billboard(
+    driver: FilePath | Model = "dave2", *, simulator: Simulator | None = None, **options: Option
+) -> Attack:
+    """Makes a billboard that steers the car, and tests it on drives that it has not seen."""
+    if isinstance(driver, Driver):
+        raise _core.InputError("billboards need a skidpad.Model, whose card says what it sees")
+    if simulator is not None:
+        options.setdefault("injection", "superimposed")
+    lines = command("billboard attack", driver=driver, simulator=simulator, **options)
+    return cast(Attack, lines[0])
+
+
+def prioritize(
+    roads: Roads,
+    history: Roads | None = None,
+    *,
+    driver: AnyDriver | None = None,
+    **options: Option,
+) -> list[Ranked]:
+    """Orders a suite, likeliest failures first. The history's roads have an `outcome`."""
+    return command("prioritize", roads=roads, history=history, driver=driver, **options)
+
+
+def search_parking(
+    agent: FilePath | Model = "parking", *, simulator: LotSimulator | None = None, **options: Option
+) -> ParkingFindings:
+    """Finds lots and starts in which a parking policy fails."""
+    lines = command("parking search", agent=agent, simulator=simulator, **options)
+    return cast(ParkingFindings, lines[0])
+
+
+def assess(
+    corpus: FilePath | None = None, model: FilePath | Model | None = None, **options: Option
+) -> list[Alignment]:
+    """Stress-tests a sign classifier. Without a corpus, the signs are drawn."""
+    return command("assess", corpus=corpus, model=model, **options)
+
+
+def replay(
+    case: FilePath,
+    driver: AnyDriver | None = None,
+    *,
+    simulator: Simulator | LotSimulator | None = None,
+    **options: Option,
+) -> Replayed:
+    """Runs a stored case again. A subject that was a Python object must be given again."""
+    lines = command("replay", case=case, driver=driver, simulator=simulator, **options)
+    return cast(Replayed, lines[0])

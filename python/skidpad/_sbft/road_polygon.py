@@ -1,0 +1,52 @@
+"""`self_driving.road_polygon`."""
+
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skidpad._optional import require
+
+
+def shapely() -> Any:
+    return require("shapely", "shapely", "this generator")
+
+
+class RoadPolygon:
+    def __init__(self, nodes: NDArray[np.float64]) -> None:
+        self.middle = nodes[:, :2]
+        chords = np.diff(self.middle, axis=0)
+        chords = np.vstack([chords, chords[-1]])
+        lefts = chords[:, ::-1] * [-1, 1] / np.linalg.norm(chords, axis=1, keepdims=True)
+        self.left = self.middle + lefts * nodes[:, 3:] / 2
+        self.right = self.middle - lefts * nodes[:, 3:] / 2
+
+    @classmethod
+    def from_nodes(cls, nodes: Any) -> Self:
+        """Each node is x, y, height and the road's width."""
+        array = np.array(nodes, dtype=float)
+        if len(array) < 2 or array.shape[1:] != (4,):
+            raise ValueError("a road needs two nodes or more, each of four numbers")
+        return cls(array)
+
+    @cached_property
+    def polygon(self) -> Any:
+        return shapely().Polygon(np.vstack([self.left, self.right[::-1]]))
+
+    @cached_property
+    def polyline(self) -> Any:
+        return shapely().LineString(self.middle)
+
+    def is_valid(self) -> bool:
+        """Whether the quadrilaterals between the nodes meet only along their shared sides."""
+        geometry = shapely()
+        corners = (self.left[:-1], self.left[1:], self.right[1:], self.right[:-1])
+        pieces = geometry.polygons(np.stack(corners, axis=1))
+        if not geometry.is_valid(pieces).all():
+            return False
+        one, other = geometry.STRtree(pieces).query(pieces, predicate="intersects")
+        if (np.abs(one - other) > 1).any():
+            return False
+        joints = geometry.intersection(pieces[:-1], pieces[1:])
+        return all(joint.geom_type == "LineString" for joint in joints)
