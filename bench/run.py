@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import time
@@ -110,11 +111,19 @@ def driving_figures() -> dict[str, float]:
     )
 
 
+def python_figures() -> dict[str, float]:
+    python = Path(os.environ["SKIDPAD_ENV"]) / "bin" / "python"
+    variables = os.environ | {"PYTHONPATH": str(BUILD / "python")}
+    output = subprocess.check_output([python, ROOT / "bench" / "python_objects.py"], env=variables)
+    return dict(json.loads(output))
+
+
 PARTS = {
     "driving": driving_figures,
     "selection": selection_figures,
     "parking": parking_figures,
     "assessment": assessment_figures,
+    "python": python_figures,
 }
 
 

@@ -5,6 +5,7 @@ pip and conda build the last commit; cmake installs the present build.
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -52,10 +53,14 @@ def check_program(prefix: Path, work: Path) -> None:
 def check_module(prefix: Path, work: Path) -> None:
     script = """import skidpad
 print(skidpad.__file__)
-print(skidpad.test("dave2", budget=4, billboards=False).simulations)"""
+print(skidpad.test("dave2", budget=4, no_billboards=True)["simulations"])"""
     place, drives = output_of(prefix / "bin" / "python", "-c", script, cwd=work).splitlines()
     expect(Path(place).is_relative_to(prefix), "the module to be in the prefix")
     expect(drives == "4", "four drives of the bundled network from Python")
+    shutil.copy(ROOT / "examples" / "sbft" / "arcs.py", work)
+    generator = ("--module-name", "arcs", "--class-name", "Arcs", "--simulations", "3", "--json")
+    tests = json.loads(output_of(prefix / "bin" / "skidpad", "sbft", *generator, cwd=work))
+    expect(tests["test_valid"] == 3, "the program to find the module, for an SBFT generator")
 
 
 def check_cmake(work: Path) -> None:
@@ -80,7 +85,7 @@ def check_pip(work: Path) -> None:
     build(
         *(prefix / "bin" / "python", "-m", "pip", "install", f"git+{ROOT.as_uri()}"),
         # With these, the clone compiles as the checkout does, and shares its compiler cache.
-        *("-C", "build-dir=build/release"),
+        *("-Cbuild-dir=build/release", "-Ccmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON"),
         CXX="g++",
         CXXFLAGS="",
         CMAKE_CXX_COMPILER_LAUNCHER="ccache",

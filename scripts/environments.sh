@@ -85,6 +85,7 @@ use_module_test_environment() {
     touch "$folder/.complete"
   ) 8>"$folder.lock"
   export SKIDPAD_TEST_PYTHON=$folder/bin/python
+  unset PYTHONDONTWRITEBYTECODE # Only what is imported gets compiled, and only once.
 }
 
 # The report's test uses the system's Chromium, or else Playwright's own build.

@@ -50,8 +50,8 @@ class Loans(ExitStack):
 
     def options(self) -> str:
         options = dict(self._given)
-        if "engine" in options:
-            raise InputError("engine: only the command line can run a study on Ray")
+        for key in options.keys() & {"engine", "shard"}:
+            raise InputError(f"{key}: only the command line can share a study out")
         if "simulator" in options:
             self._lend_simulator(options.pop("simulator"))
             if options.setdefault("threads", 1) != 1:

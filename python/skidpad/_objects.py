@@ -6,7 +6,7 @@ Units are SI. x is east, y north, and angles run anticlockwise, so left is posit
 import os
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal, NamedTuple, Protocol, TypedDict
+from typing import Any, Literal, NamedTuple, NotRequired, Protocol, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -149,8 +149,8 @@ class Outcome(TypedDict):
     """As in a run's journal."""
 
     verdict: Verdict
-    reason: str
-    excused: bool
+    reason: NotRequired[str]  # Unless it passed.
+    excused: NotRequired[bool]  # If a careful driver fails there too.
     measures: dict[str, Any]
 
 

@@ -226,7 +226,7 @@ def job_under(pid):
 def ray_home(monkeypatch):
     # Not in tmp_path, which is too long for the name of a socket.
     with tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True) as home:
-        monkeypatch.setenv("SKIDPAD_PYTHON", sys.executable)
+        monkeypatch.setenv("SKIDPAD_PYTHON", os.environ["SKIDPAD_TEST_PYTHON"])
         monkeypatch.setenv("RAY_TMPDIR", home)
         yield Path(home)
 
@@ -246,7 +246,7 @@ def two_nodes(ray_home, monkeypatch):
     def add(*role):
         log = ray_home / f"node{len(nodes)}.log"
         size = ("--num-cpus=1", "--object-store-memory=80000000", "--node-ip-address=127.0.0.1")
-        command = [Path(sys.executable).with_name("ray"), "start", "--block", *size, *role]
+        command = [Path(os.environ["SKIDPAD_PYTHON"]).with_name("ray"), "start", "--block", *size, *role]
         with log.open("w") as output:
             nodes.append(
                 subprocess.Popen(
