@@ -18,7 +18,7 @@ else()
   install(TARGETS skidpad_library EXPORT skidpad LIBRARY DESTINATION lib FILE_SET HEADERS)
   install(EXPORT skidpad FILE skidpadConfig.cmake NAMESPACE skidpad:: DESTINATION lib/cmake/skidpad)
   include(CMakePackageConfigHelpers)
-  write_basic_package_version_file(skidpadConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+  write_basic_package_version_file(skidpadConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
   install(FILES ${PROJECT_BINARY_DIR}/skidpadConfigVersion.cmake DESTINATION lib/cmake/skidpad)
 endif()
 

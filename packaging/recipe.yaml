@@ -9,8 +9,13 @@ source:
 
 build:
   script:
+    env:
+      CMAKE_BUILD_PARALLEL_LEVEL: ${{ env.get("CMAKE_BUILD_PARALLEL_LEVEL", default="") }}
+      CMAKE_CXX_COMPILER_LAUNCHER: ${{ env.get("CMAKE_CXX_COMPILER_LAUNCHER", default="") }}
     # Whole folders at a time: quickest when nothing is cached.
-    - ${{ PYTHON }} -m pip install . -v --no-deps --no-build-isolation -C cmake.define.CMAKE_UNITY_BUILD_BATCH_SIZE=0
+    content: >-
+      ${{ PYTHON }} -m pip install . -v --no-deps --no-build-isolation
+      -Cbuild-dir=build/release -Ccmake.define.CMAKE_UNITY_BUILD_BATCH_SIZE=0
 
 requirements:
   build:

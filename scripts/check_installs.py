@@ -99,9 +99,13 @@ def check_pip(work: Path) -> None:
 def check_conda(work: Path) -> None:
     prefix, channel, clone = work / "prefix", work / "channel", work / "clone"
     build("git", "clone", "--quiet", ROOT, clone)
+    # It has a compiler and flags of its own, so only a second check finds anything in the cache.
+    cache = (f"cache_dir={os.environ['CCACHE_DIR']}", f"base_dir={work}", "compiler_check=content")
     build(
         *(os.environ["SKIDPAD_RATTLER_BUILD"], "build", "--channel", "conda-forge"),
         *("--recipe", clone / "packaging" / "recipe.yaml", "--output-dir", channel),
+        *("--no-build-id", "--package-format", "conda:1"),
+        CMAKE_CXX_COMPILER_LAUNCHER=";".join([shutil.which("ccache") or "ccache", *cache]),
     )
     build(
         *(os.environ["SKIDPAD_CONDA"], "create", "--yes", "--quiet", "--prefix", prefix),

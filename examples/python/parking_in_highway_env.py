@@ -1,7 +1,8 @@
 """Searches for parking failures in the highway-env package, and not in skidpad's own lot."""
 
-import skidpad
 from skidpad.highway import HighwayEnv
+
+import skidpad
 
 found = skidpad.search_parking(simulator=HighwayEnv(), tests=6)
 print(f"{found['failures']} of {found['tests']} tests fail: {found['report']}")

@@ -216,7 +216,11 @@ class Session:
             self._vehicle,
             requested_update_time=-1,  # Only on request.
             pos=(camera.left_m, -camera.forward_m, camera.height_m),
-            dir=(math.cos(pitch) * math.sin(yaw), -math.cos(pitch) * math.cos(yaw), math.sin(pitch)),
+            dir=(
+                math.cos(pitch) * math.sin(yaw),
+                -math.cos(pitch) * math.cos(yaw),
+                math.sin(pitch),
+            ),
             resolution=(camera.width, camera.height),
             field_of_view_y=camera.vertical_fov_deg,
             near_far_planes=(0.05, 1000),

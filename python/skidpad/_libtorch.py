@@ -20,7 +20,7 @@ def _second_libtorch() -> Path | None:
 
 if _library := _second_libtorch():
     _problem = (
-        f"the torch in {_library.parents[1]} comes from a pip wheel, and has a libtorch of its own. "
+        f"the torch in {_library.parents[1]} is a pip wheel, and has a libtorch of its own. "
         "skidpad uses the environment's, and one process cannot hold both. Replace the wheel: "
         f"'{sys.executable} -m pip uninstall torch', then 'micromamba install -c conda-forge "
         "pytorch'. Or export the model to ONNX from another process"

@@ -87,7 +87,9 @@ class Loans(ExitStack):
     def _subject(self, subject: object) -> str:
         name = self._claim_name(subject)
         if isinstance(subject, Driver) and not self._parks:
-            self.adapters.append(("driver", name, DriverAdapter(subject, name, version_of(subject))))
+            self.adapters.append(
+                ("driver", name, DriverAdapter(subject, name, version_of(subject)))
+            )
         elif isinstance(subject, Model):
             adapter = adapter_for(subject, name, version_of(subject), parks=self._parks)
             self.enter_context(adapter.under_test())
@@ -106,7 +108,9 @@ class Loans(ExitStack):
 
     def _lend_simulator(self, simulator: Any) -> None:
         drives = hasattr(simulator, "state")
-        if drives == self._parks or not (hasattr(simulator, "reset") and hasattr(simulator, "step")):
+        if drives == self._parks or not (
+            hasattr(simulator, "reset") and hasattr(simulator, "step")
+        ):
             kind = "LotSimulator" if self._parks else "Simulator"
             raise InputError(f"simulator = {reprlib.repr(simulator)}: must be a skidpad.{kind}")
         name = f"{name_of(simulator)} {version_of(simulator)}"

@@ -4,6 +4,7 @@ import contextlib
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -44,7 +45,7 @@ class BeamNG:
         if min(timeout_s, load_timeout_s) <= 0:
             raise InputError("BeamNG's time-outs must be above 0")
         world = World(level, ground_m, material)
-        self._new_session = lambda: Session(client, host, port, home, user, world)
+        self._new_session = partial(Session, client, host, port, home, user, world)
         self._session: Session | None = None
         self._address = f"{host}:{port}"
         self._timeout_s = timeout_s
@@ -84,7 +85,9 @@ class BeamNG:
     def _start_ai(self, task: Task) -> Callable[[Observation], tuple[float, float]]:
         session = self._session
         if session is None or not session.has_new_drive_on(task.scene):
-            raise InputError("BeamNG's AI drives only in its own BeamNG. Give that as the simulator")
+            raise InputError(
+                "BeamNG's AI drives only in its own BeamNG. Give that as the simulator"
+            )
         self._call("starting its AI", lambda session: session.start_ai(task))
         return lambda _: session.controls
 

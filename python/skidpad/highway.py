@@ -59,5 +59,12 @@ class HighwayEnv:
         hit = min(self._parked, key=rank) if car.crashed else None
         x_m, y_m = car.position
         return LotState(
-            x_m, y_m, car.heading, car.speed, seen["observation"], seen["desired_goal"], success, hit
+            x_m,
+            y_m,
+            car.heading,
+            car.speed,
+            seen["observation"],
+            seen["desired_goal"],
+            success,
+            hit,
         )

@@ -231,60 +231,44 @@ def ray_home(monkeypatch):
         yield Path(home)
 
 
+TWO_NODES = """import sys, ray.cluster_utils
+cluster = ray.cluster_utils.Cluster()
+nodes = [cluster.add_node(include_dashboard=False), cluster.add_node()]
+print(cluster.address, *(node.all_processes["raylet"][0].process.pid for node in nodes), flush=True)
+sys.stdin.read()
+cluster.shutdown()"""
+
+
 @pytest.fixture
 def two_nodes(ray_home, monkeypatch):
-    """A Ray cluster on loopback that contacts nothing else. Gives its address and nodes."""
+    """A Ray cluster on loopback that contacts nothing else. Gives its address and raylets."""
     (ray_home / "ray_bootstrap_config.yaml").write_text("{}")  # Or Ray looks for a cloud.
     monkeypatch.setenv("HOME", str(ray_home))
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
     monkeypatch.setenv("RAY_USAGE_STATS_REPORT_URL", "")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    nodes = []
-
-    def add(*role):
-        log = ray_home / f"node{len(nodes)}.log"
-        size = ("--num-cpus=1", "--object-store-memory=80000000", "--node-ip-address=127.0.0.1")
-        command = [Path(os.environ["SKIDPAD_PYTHON"]).with_name("ray"), "start", "--block", *size, *role]
-        with log.open("w") as output:
-            nodes.append(
-                subprocess.Popen(
-                    command,
-                    stdout=output,
-                    stderr=output,
-                    env=os.environ | {"PYTHONUNBUFFERED": "1"},
-                )
-            )
-        wait_for(lambda: "Ray runtime started" in log.read_text(), nodes[-1])
-
-    try:
-        add("--head", f"--port={port}", "--include-dashboard=false")
-        add(f"--address=127.0.0.1:{port}")
-        yield f"127.0.0.1:{port}", nodes
-    finally:
-        for node in nodes:
-            for pid in [node.pid, *(child for _, child in descendants_of(node.pid))]:
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
-            node.wait()
+    command = [os.environ["SKIDPAD_PYTHON"], "-c", TWO_NODES]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as cluster:
+        address, *raylets = cluster.stdout.readline().decode().split()
+        assert address.startswith("127.0.0.1:")
+        yield address, map(int, raylets)
 
 
 def test_a_contest_on_two_ray_nodes_survives_a_killed_worker(skidpad, tmp_path, two_nodes):
     address, (head, second) = two_nodes
-    contest = f"{CONTEST} --repetitions 2 --budget 600".split()
+    contest = f"{CONTEST} --repetitions 2 --budget 400".split()
     local = skidpad(*contest, "--out", "local", "--json")
     on_ray = [*contest, "--engine", "ray", "--address", address, "--json"]
 
     def midway():
-        if job := job_under(second.pid):
+        if job := job_under(second):
             journal = tmp_path / "ray" / job[2] / "journal.jsonl"
             return job if journal.exists() and journal.stat().st_size > 0 else None
         return None
 
     with start(*on_ray, "--out", "ray", cwd=tmp_path) as study:
         try:
-            wait_for(lambda: job_under(head.pid), study)
+            wait_for(lambda: job_under(head), study)
             worker, _, name = wait_for(midway, study)
             os.kill(worker, signal.SIGKILL)
             assert not (tmp_path / "ray" / name / "finished.json").exists()
@@ -297,8 +281,10 @@ def test_a_contest_on_two_ray_nodes_survives_a_killed_worker(skidpad, tmp_path, 
     assert journals(tmp_path / "ray") == journals(tmp_path / "local")
     assert tables(tmp_path / "ray") == tables(tmp_path / "local")
 
-    skidpad(*BILLBOARDS.split(), "--injection", "superimposed", "--out", "boards")
-    error = skidpad(*BILLBOARDS.split(), *on_ray[-5:], "--out", "boards", expect=2).err
+    # Each job makes its own run, so it is a node that finds the folder taken.
+    boards = [*BILLBOARDS.split(), *on_ray[-5:], "--out", "boards"]
+    assert len(skidpad(*boards).lines) == len(journals(tmp_path / "boards"))
+    error = skidpad(*boards, "--injection", "superimposed", expect=2).err
     assert f"on {socket.gethostname()}" in error
 
 

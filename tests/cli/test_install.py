@@ -1,20 +1,13 @@
-"""The quick part of `./dev check-installs`, and what the packages must keep in step."""
+"""What the packages must keep in step. `./dev check-installs` installs them."""
 
 import os
 import re
 import shutil
 import subprocess
-import sys
 import tomllib
 
 import pytest
 from conftest import BUILD, ROOT
-
-
-def test_cmake_installs_a_movable_program_and_a_library_that_the_example_finds():
-    check = [sys.executable, ROOT / "scripts" / "check_installs.py", "cmake"]
-    done = subprocess.run(check, capture_output=True, text=True)
-    assert done.stdout.startswith("cmake: ok"), done.stdout + done.stderr
 
 
 def test_the_library_exports_only_its_header():

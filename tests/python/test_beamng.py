@@ -12,9 +12,9 @@ import pytest
 from beamng_stand_in import StandIn
 from conftest import ASPHALT_CARD, BEND, follow_asphalt, program, program_lines
 from PIL import Image
+from skidpad.beamng import BeamNG
 
 import skidpad
-from skidpad.beamng import BeamNG
 
 MIRRORED_BEND = [(200 - x, y) for x, y in BEND]
 
@@ -91,7 +91,9 @@ def test_confirm_reports_the_agreement_and_retries_only_errors(game):
     (second,) = program_lines(*command)
     assert len(game.worlds) == 5
     assert game.worlds[-1].last["SetAiAggression"]["aggression"] == 1.5
-    outcomes = [x["outcome"] for x in json.loads(Path(second["file"]).read_text())["cases"].values()]
+    outcomes = [
+        x["outcome"] for x in json.loads(Path(second["file"]).read_text())["cases"].values()
+    ]
     assert (second["errors"], second["agreement"]) == (0, outcomes.count("FAIL") / 4)
     Path(second["file"]).write_text('{"format_version": 2}')
     assert "too new" in program(*command, expect=2).stderr

@@ -3,14 +3,16 @@
 import sys
 
 import pytest
+from skidpad.highway import HighwayEnv
 
 import skidpad
-from skidpad.highway import HighwayEnv
 
 
 def test_a_search_in_highway_env_finds_what_it_finds_in_skidpads_lot():
-    for out, simulator in (("theirs", HighwayEnv()), ("ours", None)):
-        skidpad.search_parking(simulator=simulator, strategy="prioritized-replay", tests=8, out=out)
+    # This version no longer misses the corners that the default lot does.
+    options = {"strategy": "prioritized-replay", "tests": 8, "collisions": "exact"}
+    skidpad.search_parking(simulator=HighwayEnv(), out="theirs", **options)
+    skidpad.search_parking(out="ours", **options)
     assert skidpad.Run("theirs").manifest["subject"]["simulator"].startswith("highway-env 1.")
     theirs, ours = ([entry["outcome"] for entry in skidpad.Run(out)] for out in ("theirs", "ours"))
     assert [x.get("reason") for x in theirs] == [x.get("reason") for x in ours]

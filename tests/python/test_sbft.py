@@ -22,7 +22,9 @@ def row_of(folder, name):
 
 
 def test_a_generator_that_uses_every_name_runs_with_the_competitions_flags():
-    flags = "--time-budget 60 --executor BeamNG --map-size 200 --oob-tolerance 0.85 --speed-limit 70"
+    flags = (
+        "--time-budget 60 --executor BeamNG --map-size 200 --oob-tolerance 0.85 --speed-limit 70"
+    )
     more = "--beamng-home . --beamng-user . --log-to log.txt --debug"
     program(*sbft("EveryName", *flags.split(), *more.split()))
     (folder,) = Path("results").glob("every_name_EveryName_*.0")

@@ -34,7 +34,9 @@ def _start_logging(settings: Mapping[str, Any]) -> None:
         except OSError as error:
             raise _core.InputError(f"--log-to = {settings['log_to']}: {error.strerror}") from None
     level = logging.DEBUG if settings["debug"] else logging.INFO
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=level, handlers=handlers)
+    logging.basicConfig(
+        format="%(asctime)s %(levelname)s %(message)s", level=level, handlers=handlers
+    )
 
 
 def _track(settings: Mapping[str, Any]) -> _core.SbftTrack:
@@ -125,7 +127,9 @@ def _compete(settings: dict[str, Any]) -> int:
     _write(folder / "generation_stats.csv", _table(statistics))
     _write(folder / "oob_stats.csv", track.oob_stats())
     _write(folder / "experiment_description.csv", _table(settings))
-    summary = "{test_generated} tests, {test_valid} valid, {test_failed} failed.\nResults: {results}"
+    summary = (
+        "{test_generated} tests, {test_valid} valid, {test_failed} failed.\nResults: {results}"
+    )
     line = statistics | {"results": str(folder)}
     print(json.dumps(line) if as_json else summary.format_map(line))
     return 0

@@ -75,7 +75,9 @@ class Executor:
         if self.is_over():
             raise SystemExit(OUT_OF_TIME)
         the_test.set_validity(driven["is_valid"], driven["validation_message"])
-        records = driven["execution_data"] = list(map(Record._make, driven.get("execution_data", [])))
+        records = driven["execution_data"] = list(
+            map(Record._make, driven.get("execution_data", []))
+        )
         if driven["is_valid"]:
             for key in ("execution_data", "test_outcome", "description", "features"):
                 setattr(the_test, key, driven[key])

@@ -70,15 +70,15 @@ Subject SubjectOf(const v1::Driver& driver) {
 v1::Summary TestLoaded(const std::function<Subject()>& load, const v1::Options& options) try {
   if (options.threads < 0 || options.threads > 1024)
     throw InputError("threads = {}: must be from 0 to 1024", options.threads);
-  SearchOptions search{options.seed,
-                       Budget::Parse(options.budget),
-                       options.max_failures,
-                       {options.out, options.threads > 0 ? options.threads : AvailableThreads()}};
+  const SearchOptions search{
+      options.seed,
+      Budget::Parse(options.budget),
+      options.max_failures,
+      {options.out, options.threads > 0 ? options.threads : AvailableThreads()}};
   if (!search.budget && !options.budget.empty())
     throw InputError("budget = '{}': must be a count such as 500, or a time such as 90s",
                      options.budget);
   const Subject subject = load();
-  if (!search.budget && subject.new_driver()->view()) search.budget = Budget();
   const Json domain = ParseToml(options.domain, "domain");
   const RunSummary found = TestSubject(
       subject, subject.DomainWith(std::array{Fields(domain, "domain", kDomainKeys)}), search);

@@ -11,8 +11,8 @@ constexpr double kRandomShare = 0.3;  // Of the roads' part of the budget.
 constexpr double kBillboardShare = 1.0 / 3;
 
 Budget BudgetFor(const Subject& subject, const SearchOptions& options) {
-  return options.budget.value_or(subject.model ? Budget{Budget::Unit::kSeconds, 60}
-                                               : Budget{Budget::Unit::kSimulations, 10'000});
+  return options.budget.value_or(subject.planner ? Budget{Budget::Unit::kSimulations, 10'000}
+                                                 : Budget{Budget::Unit::kSeconds, 60});
 }
 
 Manifest ManifestFor(std::string command, const Subject& subject, const Domain& domain,

@@ -41,7 +41,10 @@ class EveryName(Generator):
         assert first.get_road_length() == pytest.approx(100)
         assert second.get_road_length(interpolate_road_points=True) == pytest.approx(90, abs=1.1)
         first.set_validity(False, "mine")
-        assert (first.is_valid, json.loads(first.to_json())["validation_message"]) == (False, "mine")
+        assert (first.is_valid, json.loads(first.to_json())["validation_message"]) == (
+            False,
+            "mine",
+        )
         assert min_radius(first.interpolated_points) == 0
         assert min_radius(second.interpolated_points, w=5) == pytest.approx(131.2, rel=0.05)
         assert TestValidator(self.map_size).validate_test(first) == (True, "")

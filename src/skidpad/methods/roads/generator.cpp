@@ -37,7 +37,7 @@ GeneratorEntry FindRoadGenerator(std::string_view name) {
 }
 
 GeneratorTask GeneratorTask::For(const Subject& subject, const Domain& domain, Budget budget) {
-  GeneratorTask task{domain, subject.model != nullptr};
+  GeneratorTask task{domain, subject.new_driver()->view().has_value()};
   if (budget.unit == Budget::Unit::kSimulations) {
     task.simulations = static_cast<std::size_t>(budget.amount);
   } else {
