@@ -5,6 +5,7 @@ import json
 import os
 import statistics
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -115,7 +116,13 @@ def python_figures() -> dict[str, float]:
     python = Path(os.environ["SKIDPAD_ENV"]) / "bin" / "python"
     variables = os.environ | {"PYTHONPATH": str(BUILD / "python")}
     output = subprocess.check_output([python, ROOT / "bench" / "python_objects.py"], env=variables)
-    return dict(json.loads(output))
+    arcs = ("--module-path", ROOT / "examples" / "sbft", "--module-name", "arcs")
+    sbft = (BUILD / "skidpad", "sbft", *arcs, "--class-name", "Arcs", "--simulations", "1000")
+    with tempfile.TemporaryDirectory() as folder:
+        before_s = sum(os.times()[2:4])
+        subprocess.check_output([*sbft, "--seed", "1"], cwd=folder)
+        sbft_rate = 1000 / (sum(os.times()[2:4]) - before_s)
+    return {**json.loads(output), "Drives a second in `skidpad sbft`": sbft_rate}
 
 
 PARTS = {

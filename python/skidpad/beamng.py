@@ -88,6 +88,8 @@ class BeamNG:
             raise InputError(
                 "BeamNG's AI drives only in its own BeamNG. Give that as the simulator"
             )
+        if task.scene.lane_left_m > 0:
+            raise InputError("side = left: BeamNG's AI keeps to the right")
         self._call("starting its AI", lambda session: session.start_ai(task))
         return lambda _: session.controls
 

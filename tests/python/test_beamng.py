@@ -42,6 +42,8 @@ def test_its_ai_drives_the_road_at_the_given_risk_and_limit(game, beamng):
     assert "Control" not in world.last
     assert trace.samples["speed_mps"][-1] == pytest.approx(10, abs=0.1)
     assert trace.samples["steer_rad"][30:].mean() > 0.01  # The road bends left.
+    with pytest.raises(skidpad.InputError, match="keeps to the right"):
+        skidpad.drive([BEND], beamng.ai, simulator=beamng, side="left")
 
 
 def test_a_camera_model_steers_by_its_frames_in_bends_both_ways(game, beamng):
