@@ -117,8 +117,8 @@ std::string AsRanges(const std::set<int>& numbers) {
 std::optional<Shard> Shard::Parse(std::string_view text) {
   const auto whole = [](std::string_view digits) {
     int value = 0;
-    const char* const end = digits.data() + digits.size();
-    return std::from_chars(digits.data(), end, value).ptr == end ? value : 0;
+    const char* stop = std::from_chars(digits.data(), digits.data() + digits.size(), value).ptr;
+    return stop == digits.data() + digits.size() ? value : 0;
   };
   const std::size_t slash = text.find('/');
   if (slash == std::string_view::npos) return std::nullopt;
