@@ -24,3 +24,5 @@ dependencies:
       - timm==1.0.27
       - transformers==5.20.0
       - highway-env==1.10.2
+      - pyxodr==0.1.3
+      - scenariogeneration==0.16.7 # for ASAM's schemas

@@ -9,21 +9,6 @@
 namespace skidpad::app {
 namespace {
 
-std::vector<Command> Commands() {
-  std::vector<Command> commands{
-      TestCommand(),         DoctorCommand(),          DriveCommand(),
-      ReplayCommand(),       ReportCommand(),          ShrinkCommand(),
-      RegressCommand(),      ExportCommand(),          CollectCommand(),
-      HardenCommand(),       RoadsCheckCommand(),      RoadsSearchCommand(),
-      RoadsCompeteCommand(), RoadsScoreCommand(),      TrainDriverCommand(),
-      TrainRigaaCommand(),   TrainSelectorCommand(),   SelectCommand(),
-      PrioritizeCommand(),   EvaluateCommand(),        ServeCommand(),
-      TrainPlannerCommand(), BillboardAttackCommand(), BillboardStudyCommand()};
-  for (const auto& group : {ParkingCommands(), AssessmentCommands()})
-    commands.insert(commands.end(), group.begin(), group.end());
-  return commands;
-}
-
 std::string OptionName(const Flag& flag) {
   std::string name = "--" + flag.key;
   std::ranges::replace(name, '_', '-');
@@ -35,6 +20,7 @@ CLI::App* AddCommand(const Command& command, CLI::App& root, Json& given) {
   CLI::App* parent =
       space == std::string::npos ? &root : root.get_subcommand(command.name.substr(0, space));
   CLI::App* parser = parent->add_subcommand(command.name.substr(space + 1), command.help);
+  if (command.help.empty()) parser->group("");  // Not for people, so not listed.
   for (const Flag& flag : command.flags) {
     if (flag.value_name.empty()) {
       parser->add_flag_callback(
@@ -87,6 +73,9 @@ Exit Main(int argc, char** argv) {
 
   Json given = Json::object();
   std::vector<Command> commands = Commands();
+  // These take over the process, so the Python module has none of them.
+  commands.insert(commands.end(), {ServeCommand(), SbftCommand(), ConfirmCommand(), MergeCommand(),
+                                   RayJobCommand(), CompletionCommand(commands)});
   std::vector<CLI::App*> parsers;
   for (Command& command : commands) {
     command.flags.push_back({"config", "FILE", "A TOML file whose keys are these options' names"});

@@ -13,6 +13,7 @@ Exit RunReplay(const Arguments& arguments) {
   PrintSubjectNotes(replay);
   if (arguments.json()) {
     PrintJson({{"outcome", verdict},
+               {"message", replay.outcome.reason},
                {"matches", replay.matches()},
                {"recorded", recorded},
                {"subject_changed", replay.subject_changed}});

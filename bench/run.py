@@ -2,8 +2,10 @@
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -110,11 +112,25 @@ def driving_figures() -> dict[str, float]:
     )
 
 
+def python_figures() -> dict[str, float]:
+    python = Path(os.environ["SKIDPAD_ENV"]) / "bin" / "python"
+    variables = os.environ | {"PYTHONPATH": str(BUILD / "python")}
+    output = subprocess.check_output([python, ROOT / "bench" / "python_objects.py"], env=variables)
+    arcs = ("--module-path", ROOT / "examples" / "sbft", "--module-name", "arcs")
+    sbft = (BUILD / "skidpad", "sbft", *arcs, "--class-name", "Arcs", "--simulations", "1000")
+    with tempfile.TemporaryDirectory() as folder:
+        before_s = sum(os.times()[2:4])
+        subprocess.check_output([*sbft, "--seed", "1"], cwd=folder)
+        sbft_rate = 1000 / (sum(os.times()[2:4]) - before_s)
+    return {**json.loads(output), "Drives a second in `skidpad sbft`": sbft_rate}
+
+
 PARTS = {
     "driving": driving_figures,
     "selection": selection_figures,
     "parking": parking_figures,
     "assessment": assessment_figures,
+    "python": python_figures,
 }
 
 

@@ -27,10 +27,15 @@ std::string AdaptedCard(const Subject& subject, std::string_view purpose) {
 
 }  // namespace
 
+bool IsAdaptable(const Subject& subject) {
+  return subject.model && subject.model->network()->knows_shapes &&
+         !subject.model->network()->files.empty();
+}
+
 void CheckAdaptable(const Subject& subject) {
   if (!subject.model)
     throw InputError("{}: has no network to train. Name an ONNX model", subject.Label());
-  if (!subject.model->network()->knows_shapes) {
+  if (!IsAdaptable(subject)) {
     throw InputError(
         "{}: only an ONNX model can be trained here. Export it with torch.onnx.export, or train it "
         "in PyTorch on frames from 'skidpad collect'",

@@ -17,7 +17,8 @@ inline constexpr std::array<std::string_view, 2> kArchitectureNames{"dave2", "pi
 // Trains a new network.
 TrainingSummary TrainDriver(Architecture architecture, const TrainingOptions& options);
 
-// Throws an InputError unless the subject is an ONNX model.
+// Only an ONNX file is. The second throws an InputError that says so.
+bool IsAdaptable(const Subject& subject);
 void CheckAdaptable(const Subject& subject);
 
 // Lessons from the domain, for this subject's camera.

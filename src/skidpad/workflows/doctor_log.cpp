@@ -3,6 +3,7 @@
 
 #include "skidpad/base/parallel.h"
 #include "skidpad/base/text.h"
+#include "skidpad/drivers/training.h"
 #include "skidpad/stats/regression.h"
 #include "skidpad/workflows/doctor.h"
 
@@ -155,7 +156,7 @@ std::vector<std::string> AdaptingRemedies(const Subject& subject) {
   std::string model = ShellQuote(subject.name.driver);
   if (!subject.name.card.empty()) model += " --card " + ShellQuote(subject.name.card.string());
   return {
-      subject.model->network()->knows_shapes
+      IsAdaptable(subject)
           ? fmt::format("Fine-tune a copy here: skidpad train driver --from {} --out adapted.onnx",
                         model)
           : "Export it as ONNX, and fine-tune a copy here with 'skidpad train driver --from'.",

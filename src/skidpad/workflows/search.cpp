@@ -3,6 +3,7 @@
 #include "skidpad/base/parallel.h"
 #include "skidpad/methods/billboard/patch_source.h"
 #include "skidpad/methods/roads/contest.h"
+#include "skidpad/sim/outside_simulator.h"
 #include "skidpad/workflows/runners.h"
 
 namespace skidpad {
@@ -13,8 +14,8 @@ constexpr double kBillboardShare = 1.0 / 3;
 constexpr double kShrinkShare = 0.15;  // Of a timed budget.
 
 Budget BudgetFor(const Subject& subject, const SearchOptions& options) {
-  return options.budget.value_or(subject.model ? Budget{Budget::Unit::kSeconds, 60}
-                                               : Budget{Budget::Unit::kSimulations, 10'000});
+  return options.budget.value_or(subject.planner ? Budget{Budget::Unit::kSimulations, 10'000}
+                                                 : Budget{Budget::Unit::kSeconds, 60});
 }
 
 Manifest ManifestFor(std::string command, const Subject& subject, const Domain& domain,
@@ -66,7 +67,9 @@ RunSummary TestSubject(const Subject& subject, const Domain& domain, const Searc
   const Checkup checkup = Examine(subject, domain, options.run.threads);
   Run run(std::move(manifest), BudgetFor(subject, options), runner, options.run);
   WriteRunFile(run.folder(), kCheckupFile, ToJson(checkup));
-  if (options.shrink) run.ReserveAfterFailure(kShrinkShare);
+  // An outside simulator can take a minute for each of a failure's dozens of drives.
+  const bool shrink = options.shrink && OutsideSimulator::Behind(subject.new_simulator) == nullptr;
+  if (shrink) run.ReserveAfterFailure(kShrinkShare);
   if (checkup.ok()) {
     const GeneratorTask task = GeneratorTask::For(subject, domain, BudgetFor(subject, options));
     const auto random = FindRoadGenerator("random").make(task);
@@ -85,7 +88,7 @@ RunSummary TestSubject(const Subject& subject, const Domain& domain, const Searc
     }
     RoadSource search(*elites, domain);
     run.Stage(std::string(kSearchStage), search);
-    if (options.shrink) ShrinkDistinctFailures(run, runner, ToJson(subject), options.run.threads);
+    if (shrink) ShrinkDistinctFailures(run, runner, ToJson(subject), options.run.threads);
   }
   return Finish(run, subject, runner, options);
 }

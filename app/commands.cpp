@@ -1,0 +1,23 @@
+#include "commands.h"
+
+namespace skidpad::app {
+
+std::vector<Command> Commands() {
+  std::vector<Command> commands{TestCommand(),          DoctorCommand(),
+                                DriveCommand(),         ReplayCommand(),
+                                ReportCommand(),        ShrinkCommand(),
+                                RegressCommand(),       ExportCommand(),
+                                CollectCommand(),       HardenCommand(),
+                                RoadsCheckCommand(),    RoadsSearchCommand(),
+                                RoadsCompeteCommand(),  RoadsScoreCommand(),
+                                TrainDriverCommand(),   TrainRigaaCommand(),
+                                TrainSelectorCommand(), SelectCommand(),
+                                PrioritizeCommand(),    EvaluateCommand(),
+                                TrainPlannerCommand(),  BillboardAttackCommand(),
+                                BillboardStudyCommand()};
+  for (const auto& group : {ParkingCommands(), AssessmentCommands()})
+    commands.insert(commands.end(), group.begin(), group.end());
+  return commands;
+}
+
+}  // namespace skidpad::app
