@@ -84,7 +84,8 @@ def tidy(unit: Unit, header: Path) -> bool:
     if checked is None:
         checked = header.with_name(f"{stamp.name}.cpp")
         checked.write_text(text)
-    flags = [*unit.flags, *(f"-iquote{source.parent}" for source in unit.sources)]
+    flags = [flag.replace("-fPIE", "-fPIC") for flag in unit.flags]  # As the precompiled header.
+    flags += [f"-iquote{source.parent}" for source in unit.sources]
     flags += [f"-isystem{ENVIRONMENT}/include", "-O3", "-include-pch", f"{header}.pch"]
     command = ["clang-tidy", f"--config-file={ROOT}/.clang-tidy", "--quiet", str(checked), "--"]
     result = subprocess.run([*command, TARGET, *flags], cwd=BUILD, capture_output=True, text=True)

@@ -34,7 +34,8 @@ add_executable(skidpad_tests
   stats/clustering_test.cpp
   stats/comparisons_test.cpp
   stats/stats_test.cpp
-  support/support.cpp)
+  support/support.cpp
+  workflows/gate_test.cpp)
 target_include_directories(skidpad_tests PRIVATE .)
 target_link_libraries(skidpad_tests
   PRIVATE skidpad_workflows skidpad_highway GTest::gmock GTest::gtest_main)

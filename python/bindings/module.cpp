@@ -7,6 +7,7 @@
 #include "skidpad/base/python.h"
 #include "skidpad/base/text.h"
 #include "skidpad/base/version.h"
+#include "skidpad/methods/roads/road_runner.h"
 #include "skidpad/methods/roads/road_suite.h"
 #include "skidpad/methods/roads/sbft_results.h"
 #include "skidpad/run/run_folder.h"
@@ -164,7 +165,7 @@ nb::tuple Trace(const std::string& options, const nb::list& loans) {
   const auto width = static_cast<std::size_t>(traced->camera.width);
   const auto height = static_cast<std::size_t>(traced->camera.height);
   const std::size_t frames = traced->film.size() / (3 * width * height);
-  return nb::make_tuple(ToText(ToJson(ToOutcome(result))),
+  return nb::make_tuple(ToText(ToJson(OutcomeWithPath(traced->driven))),
                         ToArray(scene.road ? scene.road->nodes() : std::span<const Vec2>()),
                         ToArray(std::move(rows), {drive.samples.size(), kColumns}),
                         ToArray(std::move(traced->film), {frames, height, width, 3}));

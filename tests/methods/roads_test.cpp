@@ -101,7 +101,9 @@ TEST(RoadRunner, DescribesWhatWentWrong) {
   const Outcome outcome = runner.Run(test);
   EXPECT_EQ(runner.Describe(test, outcome).title, "Runs wide in a tight left bend")
       << "dusk is nothing to the planner";
-  EXPECT_EQ(ToOutcome(RoadResultFrom(outcome)), outcome);
+  Outcome pathless = outcome;
+  EXPECT_EQ(pathless.measures.erase("path"), 1);
+  EXPECT_EQ(ToOutcome(RoadResultFrom(outcome)), pathless);
   EXPECT_TRUE(runner.Show(test, outcome).matches);
 }
 

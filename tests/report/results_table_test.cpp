@@ -7,7 +7,7 @@ namespace {
 
 TEST(ResultsTable, NamesStayTextInEveryFormat) {
   const ResultsTable table{
-      "T", "", {"Name", "Value"}, {{"=1+1", "-2.5"}, {"a,\"b\"|\\x_%", Decimal({}, 1)}}};
+      "T", "", {"Name", "Value"}, {{"=1+1", "-2.5"}, {R"(a,"b"|\x_%)", Decimal({}, 1)}}};
   EXPECT_EQ(ToCsv(table), "Name,Value\n'=1+1,-2.5\n\"a,\"\"b\"\"|\\x_%\",\n");
   EXPECT_THAT(ToLatex(table), HasSubstr(R"({\ttfamily\char92}x\_\% &)"));
   EXPECT_THAT(ToMarkdown(table), HasSubstr(R"("b"\|)"));

@@ -104,23 +104,20 @@ class Hardener {
                            "the ordinary roads are the same for both: the attacks adapt to each "
                            "model.",
                        .header = {"Failing drives", "Before", "After"}};
-    const auto add = [&](std::string label, const auto& tally_of) {
-      std::vector<std::string>& row = table.rows.emplace_back(1, std::move(label));
-      for (const RunSummary* summary : {&result.before, &result.after}) {
-        const Tally tally = tally_of(*summary);
-        row.push_back(tally.simulations == 0
-                          ? Percent({})
-                          : fmt::format("{} of {}: {}", tally.failures, tally.simulations,
-                                        Percent(static_cast<double>(tally.failures) /
-                                                static_cast<double>(tally.simulations))));
-      }
+    const auto cell = [](const Tally& tally) {
+      if (tally.simulations == 0) return Percent({});
+      return fmt::format(
+          "{} of {}: {}", tally.failures, tally.simulations,
+          Percent(static_cast<double>(tally.failures) / static_cast<double>(tally.simulations)));
     };
-    for (const auto& [label, stage] : {std::pair{"Ordinary roads", kRandomStage},
-                                       {"Searched roads", kSearchStage},
-                                       {"Billboards", kBillboardStage}}) {
-      add(label, [&](const RunSummary& summary) { return summary.OfStage(stage); });
-    }
-    add("All", [](const RunSummary& summary) { return summary.total; });
+    const auto row = [&](const char* label, std::string_view stage) {
+      return std::vector<std::string>{label, cell(result.before.OfStage(stage)),
+                                      cell(result.after.OfStage(stage))};
+    };
+    table.rows = {row("Ordinary roads", kRandomStage),
+                  row("Searched roads", kSearchStage),
+                  row("Billboards", kBillboardStage),
+                  {"All", cell(result.before.total), cell(result.after.total)}};
     table.rows.push_back({"Distinct failures", std::to_string(result.before.distinct.size()),
                           std::to_string(result.after.distinct.size())});
     return table;

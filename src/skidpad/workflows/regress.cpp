@@ -148,7 +148,8 @@ Regression Regress(const RegressOptions& options) {
     throw InputError("{}: has no failure, and no pass is to be rerun", options.baseline.string());
 
   std::string digest;
-  for (const JournalEntry& entry : entries) digest = Sha256(digest + ToText(ToJson(entry.test)));
+  for (const JournalEntry& entry : entries)
+    digest = Sha256(digest.append(ToText(ToJson(entry.test))));
   Run run({std::string(kRegressCommand), options.seed, {{"cases", digest}}, regression.rig.subject},
           options.budget.value_or(
               Budget{Budget::Unit::kSimulations, static_cast<double>(entries.size())}),

@@ -6,11 +6,6 @@
 
 namespace skidpad::billboard {
 
-Patch DeepManeuver(Attack& attack);
-Patch DeepBillboard(Attack& attack);
-Patch DbbPlus(Attack& attack);
-Patch Rollout(Attack& attack);
-
 namespace {
 
 Patch Grey(Attack& attack) { return Patch(attack.options.cells); }

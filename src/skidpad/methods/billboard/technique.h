@@ -45,6 +45,11 @@ struct Attack {
   std::vector<Vec2> collection;  // For the report: the drive during which the patch was made.
 };
 
+Patch DeepManeuver(Attack& attack);
+Patch DeepBillboard(Attack& attack);
+Patch DbbPlus(Attack& attack);
+Patch Rollout(Attack& attack);
+
 struct Technique {
   std::string_view name;
   Patch (*make)(Attack& attack);

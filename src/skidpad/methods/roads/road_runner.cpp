@@ -47,13 +47,13 @@ std::string Detail(const CriticalMoment& critical, const Situation& situation) {
   return detail + ".";
 }
 
+}  // namespace
+
 Outcome OutcomeWithPath(const RoadDrive& driven) {
   Outcome outcome = ToOutcome(driven.result);
   if (driven.result.WasDriven()) outcome.measures["path"] = ToJson(LanePathOf(driven.drive));
   return outcome;
 }
-
-}  // namespace
 
 Situation::Situation(const CriticalMoment& critical, const Conditions& conditions)
     : bend(std::abs(critical.bend) > 1 / 20.0     ? Bend::kTight

@@ -5,6 +5,9 @@
 
 namespace skidpad {
 
+// As a run stores it.
+Outcome OutcomeWithPath(const RoadDrive& driven);
+
 // Runs road cases on a subject, which must outlive it.
 class RoadRunner final : public CaseRunner {
  public:

@@ -58,7 +58,7 @@ std::optional<std::vector<Vec2>> Decode(const ArrayRow& row, double map_size_m, 
 
 class Crag final : public RoadGenerator {
  public:
-  explicit Crag(const GeneratorTask& task) : task_(task) {}
+  explicit Crag(GeneratorTask task) : task_(std::move(task)) {}
 
   std::vector<RoadTest> Propose(Rng& rng) override {
     std::vector<RoadTest> batch{Retry("crag", [&] {

@@ -20,7 +20,7 @@ int Bin(double value, double width) { return static_cast<int>(std::floor(value /
 
 class Elites final : public RoadGenerator {
  public:
-  explicit Elites(const GeneratorTask& task) : task_(task) {}
+  explicit Elites(GeneratorTask task) : task_(std::move(task)) {}
 
   std::vector<RoadTest> Propose(Rng& rng) override {
     crowding_.Refresh();

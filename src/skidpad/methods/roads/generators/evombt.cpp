@@ -174,7 +174,7 @@ class Mosa {
 
 class EvoMbt final : public RoadGenerator {
  public:
-  explicit EvoMbt(const GeneratorTask& task) : task_(task) {}
+  explicit EvoMbt(GeneratorTask task) : task_(std::move(task)) {}
 
   std::vector<RoadTest> Propose(Rng& rng) override {
     for (int search = 0; search < 3; ++search) {

@@ -62,7 +62,7 @@ std::vector<Points> EveryOrderedPair(const std::vector<Points>& parents) {
 
 class Spirale final : public RoadGenerator {
  public:
-  explicit Spirale(const GeneratorTask& task) : task_(task) {}
+  explicit Spirale(GeneratorTask task) : task_(std::move(task)) {}
 
   std::vector<RoadTest> Propose(Rng& rng) override {
     std::vector<Points> roads = Children();
