@@ -99,7 +99,7 @@ def test_ambiguous_logs_stop_and_bad_rows_are_named(skidpad, frames):
         ("", "", ("--side", "left"), "strange-world"),
         ('"right"', '"left"', ("--side", "left"), "inverted"),
         ("range = [0, 1]", "range = [0, 255]", ("--side", "left"), "wrong-image"),
-        ("range = [0, 1]", "range = [0, 1]\nmean = 5", (), "wrong-card"),
+        ("range = [0, 1]", "range = [0, 1]\nmean = 5\nstd = 0.01", (), "wrong-card"),
         ("width = 240", "width = 480", ("--side", "left"), "wrong-image"),
     ],
 )

@@ -1,8 +1,10 @@
 import json
+import re
 from collections import Counter
 
 import numpy as np
 import pytest
+from conftest import ROOT
 
 STRAIGHT = [[20, 100], [120, 100]]
 
@@ -44,7 +46,9 @@ def test_a_bad_road_is_a_result_and_the_others_run(skidpad, tmp_path):
         {"id": "own map", "road_points": [[300, 300], [400, 300]], "map_size": 500},
     ]
     path = write_roads(tmp_path / "my röads.jsonl", roads)
-    results = skidpad("drive", path, "--driver", "planner", "--json").lines
+    tuning = (ROOT / "src" / "skidpad" / "drivers" / "planner.toml").read_text()
+    (tmp_path / "centred.toml").write_text(re.sub("line_shift_m.*", "line_shift_m = 0", tuning))
+    results = skidpad("drive", path, "--driver", "centred.toml", "--json").lines
     assert [result["id"] for result in results] == [road["id"] for road in roads]
     assert [result["outcome"] for result in results] == ["INVALID", "PASS", "INVALID", "PASS"]
     assert results[0]["min_margin_m"] is None

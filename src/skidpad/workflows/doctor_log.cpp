@@ -77,11 +77,10 @@ std::optional<Checkup> BetterImageFormat(const CameraModel& model, const LogSamp
       if (std::abs(fit.correlation) < least || !kPlausibleLogScale.Contains(std::abs(fit.slope)))
         continue;
       least = std::abs(fit.correlation);
-      best = {
-          Diagnosis::kWrongImage,
-          {fmt::format("The card describes the image wrongly. With {}, the correlation with the "
-                       "recorded steering is {:.2f}.",
-                       ImageSettingsText(format), fit.correlation)}};
+      best = {Diagnosis::kWrongImage,
+              {fmt::format("If the model was trained on frames like these, the card describes the "
+                           "image wrongly. With {}, the correlation is {:.2f}.",
+                           ImageSettingsText(format), fit.correlation)}};
     } catch (const InputError&) {
       continue;  // A wrong guess can overflow the network.
     }
