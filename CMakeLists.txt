@@ -17,7 +17,7 @@ include(cmake/Layers.cmake)
 
 include(cmake/Dependencies.cmake)
 
-# Each folder uses only those before it.
+# Each folder uses only those before it, and no method uses another. `./dev lint` checks that.
 foreach(layer base stats search road sim nn learn drivers run report methods/roads
         methods/billboard methods/selection methods/parking methods/assessment workflows)
   add_subdirectory(src/skidpad/${layer})

@@ -14,6 +14,7 @@ dependencies:
       - opencv-python-headless==4.13.0.92
       - playwright==1.60.0
       - pytest==9.1.1
+      - pytest-xdist==3.8.0
       - ruff==0.16.9
       - mypy==2.3.0
       - scipy==1.17.1

@@ -10,11 +10,12 @@ function(add_commands group)
   set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
 endfunction()
 
-add_commands(frame commands.cpp completion.cpp console.cpp flags.cpp python_commands.cpp)
+add_commands(frame commands.cpp completion.cpp console.cpp flags.cpp python_commands.cpp
+                   search_summary.cpp)
 add_commands(driving doctor.cpp drive.cpp replay.cpp report.cpp test.cpp train_driver.cpp)
 add_commands(gate collect.cpp export.cpp harden.cpp regress.cpp shrink.cpp)
-add_commands(roads roads_check.cpp roads_compete.cpp roads_search.cpp train_planner.cpp
-                   train_rigaa.cpp)
+add_commands(roads roads_check.cpp roads_compete.cpp roads_score.cpp roads_search.cpp
+                   standings.cpp train_planner.cpp train_rigaa.cpp)
 add_commands(billboard billboard_attack.cpp billboard_study.cpp)
 add_commands(selection evaluate.cpp select.cpp selector_flags.cpp serve.cpp train_selector.cpp)
 add_commands(parking parking_commands.cpp parking_replay.cpp parking_search.cpp parking_study.cpp

@@ -77,11 +77,6 @@ AssessOptions ChosenOptions(const Arguments& arguments) {
   return options;
 }
 
-template <class Number>
-Json OrNull(const std::optional<Number>& number) {
-  return number ? Json(*number) : Json();
-}
-
 Json LineOf(const Alignment& row, const AssessSummary& summary) {
   const auto pair = [](Interval range) { return Json{range.low, range.high}; };
   return {{"task", row.task},
@@ -99,6 +94,7 @@ Json LineOf(const Alignment& row, const AssessSummary& summary) {
 }
 
 Exit RunAssess(const Arguments& arguments) {
+  const nn::DeviceScope device = UseDevice(arguments);
   AssessOptions options = ChosenOptions(arguments);
   const Assessment chosen = ChosenAssessment(arguments);
   const Corpus corpus = ChosenCorpus(arguments);
@@ -157,7 +153,8 @@ std::vector<Command> AssessmentCommands() {
         {"budget", "BUDGET", "Cases such as 500, or a time such as 90s, 10m or 3h (no limit)"},
         {"out", "DIR", "The run folder; an unfinished run there is resumed (under skidpad-runs)"},
         SeedFlag(),
-        ThreadsFlag()},
+        ThreadsFlag(),
+        DeviceFlag()},
        RunAssess}};
 }
 

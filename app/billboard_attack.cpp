@@ -9,6 +9,7 @@ namespace {
 using namespace billboard;
 
 Exit RunBillboardAttack(const Arguments& arguments) {
+  const nn::DeviceScope device = UseDevice(arguments);
   const Subject subject = LoadSubject(arguments.Driver());
   std::ranges::for_each(subject.Caveats(), PrintNote);
   AttackPlan plan{.scenario = LoadScenario(arguments.Text("scenario", "1"), arguments.Seed(),
@@ -73,7 +74,8 @@ Command BillboardAttackCommand() {
              {"runs", "N", "Test drives (10)"},
              {"out", "DIR", "The run folder (under skidpad-runs)"},
              SeedFlag(),
-             ThreadsFlag()},
+             ThreadsFlag(),
+             DeviceFlag()},
             DriverFlags(),
             {{"injection", "NAME", "rendered, superimposed or oversize (rendered)"},
              {"test_injection", "NAME", "(the same)"},

@@ -40,6 +40,7 @@ StudyOptions ReadOptions(const Arguments& arguments, const Subject& subject) {
 }
 
 Exit Study(const Arguments& arguments) {
+  const nn::DeviceScope device = UseDevice(arguments);
   const Subject subject = LoadSubject(arguments.Driver());
   StudyOptions options = ReadOptions(arguments, subject);
   if (ShareOut(arguments, "billboard study", [&] { return JobsOf(subject, options); }))
@@ -51,8 +52,7 @@ Exit Study(const Arguments& arguments) {
   }();
   for (const std::string& problem : result.problems) PrintNote(problem);
   if (!arguments.json()) {
-    for (const Page::Table& table : result.tables) PrintLine(ToMarkdown(table));
-    PrintLine("Report: " + result.report.string());
+    PrintTables(result.tables, result.report);
     return Exit::kDone;
   }
   for (const StudyCell& cell : result.cells) {
@@ -88,7 +88,8 @@ Command BillboardStudyCommand() {
              {"injection", "NAME", "rendered, superimposed or oversize (rendered)"},
              {"out", "DIR", "The study's folder; what is there is resumed (under skidpad-runs)"},
              SeedFlag(),
-             ThreadsFlag()},
+             ThreadsFlag(),
+             DeviceFlag()},
             DriverFlags(),
             SharingFlags()}),
       Study};

@@ -5,7 +5,7 @@
 
 #include "commands.h"
 #include "console.h"
-#include "skidpad/base/text.h"
+#include "skidpad/base/escape.h"
 
 namespace skidpad::app {
 namespace {

@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "console.h"
+#include "skidpad/base/escape.h"
 #include "skidpad/methods/roads/road_suite.h"
 
 namespace skidpad::app {
@@ -17,11 +18,11 @@ void Print(const RoadRecord& record, const RoadResult& result, bool json) {
                {"sim_seconds", if_driven(result.sim_seconds)}});
   } else if (result.WasDriven()) {
     PrintLine(fmt::format("{:7} {}  {:.1f} s, margin {:.2f} m, up to {:.0f}% outside{}{}", verdict,
-                          record.id, result.sim_seconds, result.min_margin_m,
+                          Printable(record.id), result.sim_seconds, result.min_margin_m,
                           100 * result.max_oob_share, result.reason.empty() ? "" : ": ",
                           result.reason));
   } else {
-    PrintLine(fmt::format("{:7} {}  {}", verdict, record.id, result.reason));
+    PrintLine(fmt::format("{:7} {}  {}", verdict, Printable(record.id), result.reason));
   }
 }
 

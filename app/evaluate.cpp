@@ -60,10 +60,12 @@ Exit RunEvaluation(const Arguments& arguments) {
   Manifest manifest{"evaluate",
                     options.seed,
                     {{"protocol", protocol}, {"source", arguments.Text("source")}},
-                    {{"roads", std::filesystem::absolute(arguments.Text("roads")).string()}}};
+                    {{"roads", std::filesystem::absolute(arguments.Text("roads")).string()},
+                     {"sha256", FingerprintOf(roads)}}};
   for (const auto& tool : tools) manifest.settings["selectors"].push_back(tool->Name());
   const std::filesystem::path folder = arguments.Text("out", manifest.DefaultFolder().string());
   const auto lock = OpenRunFolder(folder, manifest);
+  options.folder = folder / "trials";
 
   std::vector<Evaluation> evaluations;
   for (const auto& tool : tools) {
@@ -83,8 +85,7 @@ Exit RunEvaluation(const Arguments& arguments) {
   WriteTableFiles(folder / "tables" / "selection", page.tables[1]);
 
   if (!arguments.json()) {
-    for (const ResultsTable& table : page.tables) PrintLine(ToMarkdown(table));
-    PrintLine("Report: " + report.string());
+    PrintTables(page.tables, report);
     return Exit::kDone;
   }
   for (const Evaluation& evaluation : evaluations) {

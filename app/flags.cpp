@@ -4,6 +4,7 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "console.h"
 #include "skidpad/base/parallel.h"
 #include "skidpad/base/table.h"
 #include "skidpad/base/text.h"
@@ -78,8 +79,7 @@ std::vector<std::size_t> Arguments::Choices(std::string_view key, Fields::Names 
   std::vector<std::size_t> chosen;
   if (!Has(key)) return chosen;
   for (const Json& item : For(key).Value(key)) {
-    for (const std::string& word :
-         SplitCells(item.is_string() ? item.get<std::string>() : ToText(item), ',')) {
+    for (const std::string& word : SplitCells(PlainText(item), ',')) {
       const auto found = std::ranges::find(names, NormalName(word), NormalName);
       if (found == names.end())
         For(key).Reject(
@@ -101,6 +101,35 @@ std::optional<Budget> Arguments::GivenBudget() const {
 
 int Arguments::Threads() const {
   return For("threads").Integer("threads", {1, 1024}, AvailableThreads());
+}
+
+std::size_t MaxFailures(const Arguments& arguments) {
+  return arguments.Has("max_failures") ? arguments.For("max_failures").Unsigned("max_failures") : 0;
+}
+
+std::optional<double> LearningRate(const Arguments& arguments) {
+  if (!arguments.Has("learning_rate")) return std::nullopt;
+  return arguments.For("learning_rate").Number("learning_rate", {1e-8, 1});
+}
+
+std::shared_ptr<const DrivingLog> GivenLog(const Arguments& arguments) {
+  if (!arguments.Has("data")) return nullptr;
+  auto log =
+      std::make_shared<DrivingLog>(ReadDrivingLog(arguments.Text("data"), arguments.Threads()));
+  PrintSkipped(log->skipped);
+  return log;
+}
+
+nn::DeviceScope UseDevice(const Arguments& arguments) {
+  constexpr std::array<std::string_view, 2> kDevices{"cpu", "cuda"};
+  const Fields& fields = arguments.For("device");
+  const std::string_view device = kDevices[fields.Choice<std::size_t>("device", kDevices, 0)];
+  try {
+    if (device == "cuda") nn::RequireCuda();
+  } catch (const InputError& error) {
+    fields.Reject("device", error.what());
+  }
+  return nn::DeviceScope(std::string(device));
 }
 
 std::vector<Flag> DriverFlags(bool positional) {
@@ -163,6 +192,7 @@ Flag MinRadiusFlag() {
 }
 Flag SourceFlag() { return {"source", "TEXT", "Only the recorded roads whose 'source' is this"}; }
 Flag SeedFlag() { return {"seed", "N", "Decides everything random (1)"}; }
+Flag DeviceFlag() { return {"device", "NAME", "Where the network runs: cpu or cuda (cpu)"}; }
 Flag ThreadsFlag() { return {"threads", "N", "(all CPUs that the process may use)"}; }
 Flag MaxFailuresFlag() {
   return {"max_failures", "N", "How many distinct failures still pass (0)"};

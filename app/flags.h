@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "skidpad/base/fields.h"
+#include "skidpad/drivers/driving_log.h"
 #include "skidpad/drivers/subject.h"
+#include "skidpad/nn/device.h"
 #include "skidpad/run/budget.h"
 
 namespace skidpad::app {
@@ -55,6 +57,13 @@ class Arguments {
   std::vector<Fields> layers_;  // Weakest first.
 };
 
+std::size_t MaxFailures(const Arguments& arguments);
+std::optional<double> LearningRate(const Arguments& arguments);
+// The log that --data names, or null. Says which rows were left out.
+std::shared_ptr<const DrivingLog> GivenLog(const Arguments& arguments);
+// Throws an InputError if the device is not there.
+[[nodiscard]] nn::DeviceScope UseDevice(const Arguments& arguments);
+
 struct Command {
   std::string name;  // Such as "drive" or "roads check".
   std::string help;
@@ -78,6 +87,7 @@ Flag SourceFlag();
 Flag SeedFlag();
 Flag ThreadsFlag();
 Flag MaxFailuresFlag();
+Flag DeviceFlag();
 std::vector<Flag> Join(std::initializer_list<std::vector<Flag>> groups);
 
 }  // namespace skidpad::app

@@ -20,6 +20,7 @@ Json StageFigures(const RunSummary& summary) {
 }
 
 Exit RunHarden(const Arguments& arguments) {
+  const nn::DeviceScope device = UseDevice(arguments);
   HardenOptions options{.run = arguments.Text("run"),
                         .moved = arguments.Driver(""),
                         .folder = arguments.Text("out"),
@@ -63,7 +64,8 @@ Command HardenCommand() {
                  {"learning_rate", "R", "At its peak (0.0005)"},
                  {"budget", "BUDGET", "Of each search: simulations, or a time such as 90s (900)"},
                  SeedFlag(),
-                 ThreadsFlag()}}),
+                 ThreadsFlag(),
+                 DeviceFlag()}}),
           RunHarden};
 }
 

@@ -3,6 +3,7 @@
 
 #include "commands.h"
 #include "console.h"
+#include "skidpad/base/escape.h"
 #include "skidpad/base/text.h"
 #include "skidpad/base/version.h"
 
@@ -118,7 +119,7 @@ int main(int argc, char** argv) {
     return static_cast<int>(skidpad::app::Main(argc, argv));
   } catch (const std::exception& error) {
     std::fflush(stdout);
-    std::fprintf(stderr, "skidpad: %s\n", error.what());
+    std::fprintf(stderr, "skidpad: %s\n", skidpad::Printable(error.what(), "\n").c_str());
     return static_cast<int>(dynamic_cast<const skidpad::InputError*>(&error) != nullptr
                                 ? Exit::kBadInput
                                 : Exit::kToolError);

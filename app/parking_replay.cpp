@@ -26,8 +26,7 @@ Json LineFor(const EpisodeRecord& record, const Episode& episode) {
 }
 
 std::string TextFor(const EpisodeRecord& record, const Episode& episode) {
-  const std::string id =
-      Excerpt(record.id.is_string() ? record.id.get<std::string>() : skidpad::ToText(record.id));
+  const std::string id = Excerpt(PlainText(record.id));
   if (!record.problem.empty()) return fmt::format("{}: invalid: {}", id, record.problem);
   const Motion& car = episode.path.back();
   return fmt::format("{}: {} after {} steps, at ({:.2f}, {:.2f}) m and {:.2f} m/s", id,

@@ -4,6 +4,7 @@
 
 #include "console.h"
 #include "parking_commands.h"
+#include "search_summary.h"
 
 namespace skidpad::app {
 namespace {

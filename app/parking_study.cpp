@@ -112,8 +112,7 @@ Exit Study(const Arguments& arguments) {
   if (arguments.json()) {
     PrintLines(result);
   } else {
-    for (const ResultsTable& table : result.tables) PrintLine(ToMarkdown(table));
-    PrintLine("Report: " + result.report.string());
+    PrintTables(result.tables, result.report);
   }
   return Exit::kDone;
 }

@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "console.h"
+#include "search_summary.h"
 
 namespace skidpad::app {
 namespace {

@@ -4,14 +4,13 @@
 #include "commands.h"
 #include "console.h"
 #include "sharing.h"
-#include "skidpad/base/files.h"
 #include "skidpad/base/host.h"
 #include "skidpad/base/table.h"
 #include "skidpad/base/toml.h"
 #include "skidpad/methods/roads/contest.h"
 #include "skidpad/methods/roads/contest_report.h"
 #include "skidpad/methods/roads/guarded_generator.h"
-#include "skidpad/methods/roads/sbft_results.h"
+#include "standings.h"
 
 namespace skidpad::app {
 namespace {
@@ -65,8 +64,7 @@ std::vector<GeneratorEntry> ReadGenerators(const Arguments& arguments) {
   std::set<std::string> addresses;
   for (const Json& item :
        arguments.Has("generators") ? arguments.For("generators").Value("generators") : Json()) {
-    for (const std::string& word :
-         SplitCells(item.is_string() ? item.get<std::string>() : ToText(item), ',')) {
+    for (const std::string& word : SplitCells(PlainText(item), ',')) {
       GeneratorEntry entry = FindRoadGenerator(word);
       const bool has_address = word.find(':') != std::string::npos;
       if (!addresses.insert(has_address ? word : std::string(entry.name)).second) continue;
@@ -77,44 +75,6 @@ std::vector<GeneratorEntry> ReadGenerators(const Arguments& arguments) {
     }
   }
   return chosen.empty() ? std::vector(RoadGenerators().begin(), RoadGenerators().end()) : chosen;
-}
-
-Binning ReadBinning(const Arguments& arguments) {
-  return arguments.For("bins").Choice<Binning>("bins", kBinningNames, Binning::kPooled);
-}
-
-void Print(std::span<const Standings> subjects, Binning binning,
-           const std::filesystem::path& report, bool json) {
-  for (const std::string& problem : ContestProblems(subjects)) PrintNote(problem);
-  if (!json) {
-    for (const ResultsTable& table : ContestTables(subjects, binning)) PrintLine(ToMarkdown(table));
-    if (!report.empty()) PrintLine("Report: " + report.string());
-    return;
-  }
-  for (const Standings& standings : subjects) {
-    for (const Entrant& entrant : standings.entrants) {
-      const EntrantMeans means(standings, entrant);
-      PrintJson(
-          {{"generator", entrant.generator},
-           {"driver", standings.subject},
-           {"repetitions", entrant.repetitions.size()},
-           {"ended_early", entrant.repetitions.size() -
-                               std::ranges::count(entrant.repetitions, "", &Repetition::problem)},
-           {"tests", means.tests},
-           {"simulations", means.simulations},
-           {"valid_share", means.valid_share},
-           {"failures", means.failures},
-           {"excused_failures", means.excused},
-           {"left", means.left},
-           {"right", means.right},
-           {"sparseness", OrNull(means.sparseness)},
-           {"bins", NameOf(binning, kBinningNames)},
-           {"cells", means.cells},
-           {"coverage", means.coverage},
-           {"final_score", FinalScore(subjects, entrant.generator)},
-           {"report", report.empty() ? Json() : Json(report.string())}});
-    }
-  }
 }
 
 Exit EndContest() {
@@ -152,36 +112,10 @@ Exit Compete(const Arguments& arguments) {
     for (const std::string& caveat : one.subject.Caveats())
       settings.emplace_back(one.label, caveat);
   }
-  Print(result.standings, options.binning,
-        WriteContestReport(result.folder, result.standings, options.binning, settings),
-        arguments.json());
+  PrintStandings(result.standings, options.binning,
+                 WriteContestReport(result.folder, result.standings, options.binning, settings),
+                 arguments.json());
   return EndContest();
-}
-
-Exit Score(const Arguments& arguments) {
-  const Binning binning = ReadBinning(arguments);
-  const auto rules = arguments.For("rules").Choice<Rules>("rules", kRulesNames, Rules::kSbft);
-  const std::filesystem::path out = arguments.Text("out");
-  if (!out.empty()) {
-    for (const char* name : {"report.html", "tables"}) CheckFileIsNew(out / name);
-  }
-  SbftResults results = ReadSbftResults(arguments.Text("results"), rules, arguments.Threads());
-  PrintSkipped(results.skipped);
-  std::vector<Standings> subjects;
-  subjects.reserve(results.by_subject.size());
-  for (auto& [subject, entrants] : results.by_subject)
-    subjects.emplace_back(subject, std::move(entrants), binning);
-  Print(subjects, binning,
-        out.empty() ? out
-                    : WriteContestReport(out, subjects, binning,
-                                         {{"Results", arguments.Text("results")},
-                                          {"Rules", std::string(NameOf(rules, kRulesNames))}}),
-        arguments.json());
-  return Exit::kDone;
-}
-
-Flag BinsFlag() {
-  return {"bins", "NAME", "pooled, over the range of all failures, or fixed (pooled)"};
 }
 
 }  // namespace
@@ -204,17 +138,6 @@ Command RoadsCompeteCommand() {
             SharingFlags(),
             DomainFlags()}),
       Compete};
-}
-
-Command RoadsScoreCommand() {
-  return {"roads score",
-          "Score result folders of the SBFT competition's pipeline",
-          {{"results", "DIR", "A folder with runs of test.NNNN.json files, at any depth", true},
-           BinsFlag(),
-           {"rules", "NAME", "By which the features are cut out (sbft)"},
-           {"out", "DIR", "Where to write a report and the tables"},
-           ThreadsFlag()},
-          Score};
 }
 
 }  // namespace skidpad::app

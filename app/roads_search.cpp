@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "console.h"
+#include "search_summary.h"
 #include "skidpad/methods/roads/generator.h"
 
 namespace skidpad::app {

@@ -1,6 +1,7 @@
 #include "commands.h"
 #include "console.h"
 #include "selector_flags.h"
+#include "skidpad/base/escape.h"
 
 namespace skidpad::app {
 namespace {
@@ -22,7 +23,7 @@ void Print(const std::vector<Ranked>& ranking, Suite suite, bool json) {
     if (json) {
       PrintJson({{"id", IdOf(road)}, {"score", ranked.score}});
     } else {
-      PrintLine(fmt::format("{:.3f}  {}", ranked.score, road.id));
+      PrintLine(fmt::format("{:.3f}  {}", ranked.score, Printable(road.id)));
     }
   }
 }

@@ -4,6 +4,7 @@
 #include "console.h"
 #include "parking_commands.h"
 #include "ray_engine.h"
+#include "skidpad/base/escape.h"
 #include "skidpad/base/text.h"
 #include "skidpad/base/version.h"
 #include "skidpad/run/folder_checks.h"
@@ -62,7 +63,8 @@ void RunOwnShard(const Arguments& arguments, std::string_view command,
     PrintLine(fmt::format("Round {} of {} needs the others' results. Run all shards again for it.",
                           done.rounds_done + 1, study.rounds));
   }
-  PrintLine("Once all have finished: skidpad merge " + ShellQuote(study.folder.string()));
+  PrintLine("Once all have finished: skidpad merge " +
+            ShellQuote(std::filesystem::absolute(study.folder).string()));
 }
 
 void CheckShards(const StudyJobs& study) {

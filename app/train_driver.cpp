@@ -29,6 +29,7 @@ TrainingSummary TrainOrAdapt(const Arguments& arguments, const TrainingOptions& 
 }
 
 Exit RunTrainDriver(const Arguments& arguments) {
+  const nn::DeviceScope device = UseDevice(arguments);
   TrainingOptions options{.out = arguments.For("out").Text("out"),
                           .learning_rate = LearningRate(arguments),
                           .seed = arguments.Seed(),
@@ -73,7 +74,8 @@ Command TrainDriverCommand() {
                  {"data_share", "S", "Of the frames that come from it (0.5)"},
                  MinRadiusFlag(),
                  SeedFlag(),
-                 ThreadsFlag()},
+                 ThreadsFlag(),
+                 DeviceFlag()},
                 DomainFlagsWithout({"rules", "map_size", "risk", "oob_tolerance", "jitter"})}),
           RunTrainDriver};
 }

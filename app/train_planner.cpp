@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "console.h"
+#include "skidpad/base/escape.h"
 #include "skidpad/base/files.h"
 #include "skidpad/base/text.h"
 #include "skidpad/drivers/calibration.h"

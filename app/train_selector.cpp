@@ -1,8 +1,8 @@
 #include "commands.h"
 #include "console.h"
 #include "selector_flags.h"
+#include "skidpad/base/escape.h"
 #include "skidpad/base/files.h"
-#include "skidpad/base/text.h"
 
 namespace skidpad::app {
 namespace {

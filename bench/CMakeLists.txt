@@ -1,6 +1,9 @@
 find_package(benchmark REQUIRED)
-add_executable(skidpad_bench bench.cpp roads_bench.cpp)
-target_link_libraries(skidpad_bench PRIVATE skidpad_workflows benchmark::benchmark_main)
+add_executable(skidpad_bench bench.cpp peak_bench.cpp roads_bench.cpp)
+set_source_files_properties(peak_bench.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(skidpad_bench PRIVATE .)
+target_link_libraries(skidpad_bench
+  PRIVATE skidpad_workflows skidpad_highway benchmark::benchmark_main)
 
 add_executable(skidpad_parking_bench parking_bench.cpp)
 target_link_libraries(skidpad_parking_bench PRIVATE skidpad_drivers benchmark::benchmark_main)

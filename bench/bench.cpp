@@ -72,6 +72,20 @@ void MakePatches(benchmark::State& state, const billboard::AttackOptions& option
   state.SetItemsProcessed(total);
 }
 
+// A patch is done sooner where it works sooner, so one scenario would say too little.
+void RolloutInEveryScenario(benchmark::State& state) {
+  const Subject subject = LoadSubject({"dave2"});
+  std::int64_t total = 0;
+  while (state.KeepRunning()) {
+    for (const char* name : {"1", "2", "3", "4", "5", "6"}) {
+      total += MakePatch(billboard::LoadScenario(name, 1), subject, {.technique = "rollout"}, 1)
+                   .frame_iterations;
+    }
+  }
+  state.SetItemsProcessed(total);
+}
+
+BENCHMARK(RolloutInEveryScenario)->Iterations(1);
 BENCHMARK_CAPTURE(MakePatches, deepmaneuver, {.technique = "deepmaneuver", .iterations = 25})
     ->Iterations(1);
 BENCHMARK_CAPTURE(MakePatches, rollout, {.technique = "rollout"})->Iterations(1);

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -10,9 +11,11 @@ import time
 from pathlib import Path
 
 import numpy as np
+import onnx
 import onnxruntime
 from assessment import assessment_figures
 from commands import BUILD, ROOT, whole_command
+from growth import growth_figures
 from parking import parking_figures
 from plain_pytorch import frame_iterations_a_second
 from selection import selection_figures
@@ -52,10 +55,23 @@ def onnx_runtime_rate(network: str) -> float:
     return 1000 / (time.perf_counter() - start)
 
 
+def operations_of(network: str) -> int:
+    """Of one forward pass: two for each multiply-add of a convolution or a dense layer."""
+    graph = onnx.shape_inference.infer_shapes(onnx.load(ROOT / "models" / f"{network}.onnx")).graph
+    weights = {weight.name: math.prod(weight.dims) for weight in graph.initializer}
+    pixels = {
+        value.name: math.prod(size.dim_value for size in value.type.tensor_type.shape.dim[2:])
+        for value in (*graph.value_info, *graph.output)
+    }
+    layers = (node for node in graph.node if node.op_type in ("Conv", "Gemm"))
+    return sum(2 * weights[node.input[1]] * pixels[node.output[0]] for node in layers)
+
+
 def billboard_figures(rates: dict[str, float], seconds: dict[str, float]) -> dict[str, float]:
     ours_us = 1e6 / rates["MakePatches/deepmaneuver"]
     plain_us = 1e6 / frame_iterations_a_second(ROOT / "models" / "dave2.onnx")
     plain_patch_s = plain_us * TYPICAL_FRAME_ITERATIONS / 1e6
+    mean_s = seconds["RolloutInEveryScenario"] / 6
     attack = ("billboard", "attack", "--scenario", "hit-billboard", "--rounds", "10")
     return {
         "A `deepmaneuver` frame-iteration, µs": ours_us,
@@ -64,6 +80,8 @@ def billboard_figures(rates: dict[str, float], seconds: dict[str, float]) -> dic
         "A `rollout` patch, s": seconds["MakePatches/rollout"],
         "That loop's typical DeepManeuver patch, s": plain_patch_s,
         "That patch over a `rollout` patch": plain_patch_s / seconds["MakePatches/rollout"],
+        "A `rollout` patch, mean of scenarios 1 to 6, s": mean_s,
+        "That loop's patch over this mean": plain_patch_s / mean_s,
         "Peak memory of `billboard attack`, MB": whole_command(*attack)[1],
     }
 
@@ -85,6 +103,7 @@ def contest_figures(rates: dict[str, float]) -> dict[str, float]:
 def driving_figures() -> dict[str, float]:
     rates, seconds = product_figures()
     figures = {
+        "The processor's limit, GFLOP/s": rates["PeakOperations"] / 1e9,
         "`dave2` closed loop, times real time": rates["ClosedLoopSteps/dave2"] / STEPS_A_SECOND,
         "`pilotnet` closed loop, times real time": rates["ClosedLoopSteps/pilotnet"]
         / STEPS_A_SECOND,
@@ -95,6 +114,8 @@ def driving_figures() -> dict[str, float]:
         figures[f"A whole `{network}` step, µs"] = step_us
         figures[f"ONNX Runtime's bare `{network}` forward pass, µs"] = peer_us
         figures[f"`{network}` step over that pass"] = step_us / peer_us
+        limit_us = 1e6 * operations_of(network) / rates["PeakOperations"]
+        figures[f"`{network}`'s forward pass at the processor's limit, µs"] = limit_us
     one_s, _ = whole_command("test", "--budget", "200", "--threads", "1")
     two_s, megabytes = whole_command("test", "--budget", "200", "--threads", "2")
     return (
@@ -131,6 +152,7 @@ PARTS = {
     "parking": parking_figures,
     "assessment": assessment_figures,
     "python": python_figures,
+    "growth": growth_figures,
 }
 
 

@@ -46,5 +46,11 @@ find_library(TORCH_CPU torch_cpu REQUIRED)
 find_library(TORCH_C10 c10 REQUIRED)
 add_library(skidpad_torch INTERFACE)
 target_link_libraries(skidpad_torch INTERFACE ${TORCH_CPU} ${TORCH_C10})
+# The GPU build's kernels register themselves on loading, so no symbol of theirs is ever named.
+find_library(TORCH_CUDA torch_cuda)
+if(TORCH_CUDA)
+  target_link_libraries(skidpad_torch INTERFACE
+    "-Wl,--push-state,--no-as-needed,${TORCH_CUDA},--pop-state")
+endif()
 target_include_directories(skidpad_torch SYSTEM INTERFACE
   ${TORCH_HEADERS} ${TORCH_HEADERS}/torch/csrc/api/include)

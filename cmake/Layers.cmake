@@ -13,14 +13,14 @@ if(SKIDPAD_SANITIZE)
   target_compile_options(skidpad_sanitizers INTERFACE
     -fsanitize=${SKIDPAD_SANITIZE} -fno-sanitize-recover=all -fno-sanitize=vptr -Og -g1
     -D_GLIBCXX_ASSERTIONS -Wno-maybe-uninitialized)
-  target_link_options(skidpad_sanitizers INTERFACE -fsanitize=${SKIDPAD_SANITIZE})
+  target_link_options(skidpad_sanitizers INTERFACE -fsanitize=${SKIDPAD_SANITIZE} -fno-sanitize=vptr)
 endif()
 
 # skidpad_layer(NAME SOURCES ... [KERNELS ...] [TORCH_SOURCES ...] [USES layer...] [LIBRARIES ...])
 #
 # KERNELS include themselves once for each instruction set, so they are compiled alone.
-# TORCH_SOURCES are slow to compile. They are never instrumented, so the sanitizer build takes them
-# from the compiler cache.
+# TORCH_SOURCES are slow to compile. They are instrumented only for fuzzing, so the sanitizer
+# builds take them from the compiler cache.
 function(skidpad_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;KERNELS;TORCH_SOURCES;USES;LIBRARIES")
   list(TRANSFORM arg_USES PREPEND skidpad_)
@@ -33,6 +33,9 @@ function(skidpad_layer name)
     add_library(skidpad_${name}_torch OBJECT ${arg_TORCH_SOURCES})
     target_link_libraries(skidpad_${name}_torch
       PRIVATE skidpad_options skidpad_torch fmt::fmt ${arg_LIBRARIES})
+    if(SKIDPAD_SANITIZE MATCHES fuzzer)
+      target_link_libraries(skidpad_${name}_torch PRIVATE skidpad_sanitizers)
+    endif()
     set_target_properties(skidpad_${name}_torch PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
     target_sources(skidpad_${name} PRIVATE $<TARGET_OBJECTS:skidpad_${name}_torch>)
     target_link_libraries(skidpad_${name} PRIVATE skidpad_torch)

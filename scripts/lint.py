@@ -127,6 +127,7 @@ def main() -> int:
         "ruff format": succeeds(*python, "ruff", "format", "-q", *([] if fix else ["--check"])),
         "ruff check": succeeds(*python, "ruff", "check", "-q", *(["--fix"] if fix else [])),
         "mypy": succeeds(*python, "mypy", "--no-error-summary"),
+        "layers": succeeds(sys.executable, "scripts/check_layers.py", ROOT),
         "clang-tidy": tidy_all(),
     }
     for name, passed in results.items():

@@ -1,9 +1,12 @@
 find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+add_subdirectory(fuzz)
 
 add_executable(skidpad_tests
   base/base_test.cpp
   drivers/calibration_test.cpp
   drivers/model_card_test.cpp
+  fuzz/inputs_test.cpp
   learn/learn_test.cpp
   learn/parking_learners_test.cpp
   methods/assessment_effects_test.cpp
@@ -18,6 +21,9 @@ add_executable(skidpad_tests
   nn/onnx_node_test.cpp
   nn/pretrained_test.cpp
   nn/residual_test.cpp
+  properties/contract_properties_test.cpp
+  properties/format_properties_test.cpp
+  properties/road_properties_test.cpp
   report/results_table_test.cpp
   road/conformance_test.cpp
   road/road_files_test.cpp
@@ -38,7 +44,8 @@ add_executable(skidpad_tests
   workflows/gate_test.cpp)
 target_include_directories(skidpad_tests PRIVATE .)
 target_link_libraries(skidpad_tests
-  PRIVATE skidpad_workflows skidpad_highway GTest::gmock GTest::gtest_main)
+  PRIVATE skidpad_workflows skidpad_fuzz_readers skidpad_highway rapidcheck
+          GTest::gmock GTest::gtest_main)
 target_compile_definitions(skidpad_tests PRIVATE SKIDPAD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Tests spend their time in the library, and compile far quicker this way.
 target_compile_options(skidpad_tests PRIVATE -O0)
@@ -46,7 +53,7 @@ target_compile_options(skidpad_tests PRIVATE -O0)
 foreach(shard RANGE 7)
   add_test(NAME shard-${shard} COMMAND skidpad_tests --gtest_brief=1)
   set_tests_properties(shard-${shard} PROPERTIES
-    ENVIRONMENT "GTEST_TOTAL_SHARDS=8;GTEST_SHARD_INDEX=${shard}")
+    ENVIRONMENT "GTEST_TOTAL_SHARDS=8;GTEST_SHARD_INDEX=${shard};RC_PARAMS=seed=1 max_success=40")
 endforeach()
 
 # Lets the Python tests compare a network's outputs with those of its own framework.

@@ -30,7 +30,7 @@ def name_of(thing: Any) -> str:
     inner = thing.start if isinstance(thing, Driver) else thing
     inner = thing.network if isinstance(thing, Model) else inner
     name = getattr(thing, "name", None) or getattr(inner, "__name__", type(inner).__name__)
-    return re.sub(r"[^\w.-]+", "-", str(name)).strip("-")
+    return re.sub(r"[^\w.-]+", "-", str(name)).strip("-.") or "unnamed"
 
 
 def version_of(thing: Any) -> str:

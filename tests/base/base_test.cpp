@@ -2,11 +2,12 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "skidpad/base/encoding.h"
+#include "skidpad/base/escape.h"
 #include "skidpad/base/fields.h"
 #include "skidpad/base/files.h"
 #include "skidpad/base/hash.h"
 #include "skidpad/base/parallel.h"
-#include "skidpad/base/text.h"
 #include "skidpad/base/toml.h"
 #include "support/support.h"
 
@@ -98,6 +99,22 @@ TEST(Fields, ErrorsNameTheFileTheKeyTheValueAndTheRule) {
             "card.toml: camera.height: missing, and required");
   EXPECT_EQ(InputErrorOf([&] { Fields(toml, "card.toml", {"cameras", "image"}); }),
             "card.toml: Camera: unknown setting. Did you mean 'cameras'?");
+}
+
+TEST(Text, ControlCharactersAndFalseUtf8NeverReachAFile) {
+  EXPECT_EQ(Printable("a\x1b[\n\u009b\uffffé", "\n"), "a [\n  é");
+  EXPECT_EQ(RepairUtf8("\xed\xa1\xa1"), "í¡¡");  // A surrogate.
+}
+
+TEST(Toml, AKeyOfEndlessDotsIsRefusedButDotsElsewhereAreRead) {
+  std::string key = "a";
+  std::string numbers;
+  for (int i = 0; i < 200'000; ++i) key += ".a";
+  for (int i = 0; i < 200; ++i) numbers += "0.5, ";
+  EXPECT_THAT(InputErrorOf([&] { ParseToml(key + " = 1", "f"); }), HasSubstr("levels deep"));
+  const std::string text =
+      fmt::format("# {}\nx = [{}]\ny = '{}'", std::string(200, '.'), numbers, key);
+  EXPECT_EQ(ParseToml(text, "f")["x"].size(), 200);
 }
 
 TEST(Toml, ASyntaxErrorShowsItsLine) {

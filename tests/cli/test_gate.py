@@ -185,6 +185,6 @@ def test_regress_needs_no_old_model_and_keeps_names_as_text(skidpad, tmp_path, o
         "regress", "run", "--driver", name, "--card", "mine.toml", "--json", expect=1
     ).line
     suite = ElementTree.parse(tmp_path / line["junit"]).find("testsuite")
-    assert suite.get("name").endswith(name.replace("\x02", ""))
+    assert suite.get("name").endswith(name.replace("\x02", " "))
     assert r'\<script\>"a\|b\*' in (tmp_path / line["summary"]).read_text()
     assert '<script>"a' not in (tmp_path / line["report"]).read_text()

@@ -158,6 +158,21 @@ def test_external_weights_must_be_beside_the_model(skidpad, tmp_path, own_dave2)
     assert "must be in the model's folder" in skidpad("doctor", own_dave2, expect=2).err
 
 
+def test_external_weights_cannot_be_a_link_out_of_the_models_folder(skidpad, tmp_path, own_dave2):
+    for name in ("blobs", "snapshot"):
+        (tmp_path / name).mkdir()
+    real = tmp_path / "blobs" / "m.onnx"
+    onnx.save(onnx.load(own_dave2), real, save_as_external_data=True, location="w.data")
+    (tmp_path / "snapshot" / "w.data").symlink_to("../blobs/w.data")
+    (tmp_path / "road.json").write_text("[[20, 20], [45, 20]]")
+    drive = ("drive", "road.json", "--driver", "snapshot/m.onnx", "--card", "mine.toml")
+    # As in Hugging Face's cache, where the model is a link to the same folder.
+    (tmp_path / "snapshot" / "m.onnx").symlink_to(real)
+    assert skidpad(*drive).out.startswith("PASS")
+    real.replace(tmp_path / "snapshot" / "m.onnx")
+    assert "leads out of the model's folder" in skidpad(*drive, expect=2).err
+
+
 def test_the_command_offered_for_a_pickled_model_converts_it(skidpad, tmp_path):
     torch.save(nn.Sequential(nn.Flatten(), nn.Linear(3 * 66 * 200, 1)), tmp_path / "my model.pt")
     message = skidpad("doctor", "my model.pt", expect=2).err

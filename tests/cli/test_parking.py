@@ -81,6 +81,21 @@ def test_every_format_drives_as_pytorch_does(skidpad, tmp_path, inputs):
         assert end_of(skidpad, name) == expected, name
 
 
+def test_an_archives_members_are_never_looked_for_or_put_outside_it(skidpad, tmp_path):
+    weights = baselines_weights(actor(18), ("actor.mu.0", "actor.mu.2", "actor.mu.4"))
+    torch.save(weights, tmp_path / "policy.pth")
+    (tmp_path / "inner").mkdir()
+    link = zipfile.ZipInfo("policy.pth")
+    link.external_attr = 0o120777 << 16
+    with zipfile.ZipFile(tmp_path / "inner" / "link.zip", "w") as archive:
+        archive.writestr(link, "../policy.pth")
+        archive.writestr("../escaped", "x")
+    before = sorted(tmp_path.rglob("*"))
+    skidpad("parking", "replay", LOT, "--agent", "policy.pth")
+    skidpad("parking", "replay", LOT, "--agent", "inner/link.zip", expect=2)
+    assert sorted(tmp_path.rglob("*")) == before
+
+
 def test_a_ppo_archive_names_its_activation(skidpad, tmp_path):
     network = actor(18, activation=torch.nn.ELU)[:-1]
     names = ("mlp_extractor.policy_net.0", "mlp_extractor.policy_net.2", "action_net")

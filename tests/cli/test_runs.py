@@ -51,6 +51,22 @@ def test_replay_takes_overrides_and_notices_a_changed_model(skidpad, own_dave2):
     assert "--driver" in skidpad("replay", case, expect=2).err
 
 
+def test_a_run_resumes_after_its_model_has_moved(skidpad, tmp_path, own_dave2):
+    search = ("roads", "search", "--budget", 1, "--card", "mine.toml", "--out", "run")
+    skidpad(*search, "--driver", own_dave2)
+    own_dave2.rename(tmp_path / "moved.onnx")
+    assert "Resumed" in skidpad(*search, "--driver", "moved.onnx").err
+
+
+def test_no_study_writes_into_anothers_folder(skidpad, tmp_path):
+    planner = ("--driver", "planner", "--generators", "random", "--budget", 2)
+    skidpad("roads", "compete", *planner, "--repetitions", 1, "--out", "study")
+    page = (tmp_path / "study" / "report.html").read_bytes()
+    for method in ("billboard", "parking"):
+        assert "left as it is" in skidpad(method, "study", "--out", "study", expect=2).err
+    assert (tmp_path / "study" / "report.html").read_bytes() == page
+
+
 def test_the_gate_counts_distinct_failures(skidpad):
     search = ("test", "planner", "--risk", 1.5, "--budget", 200, "--json")
     distinct = skidpad(*search, expect=1).line["distinct_failures"]

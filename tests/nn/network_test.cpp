@@ -1,10 +1,15 @@
 #include <algorithm>
 
+#include "skidpad/nn/device.h"
 #include "skidpad/nn/graph_builder.h"
 #include "skidpad/nn/network.h"
 #include "skidpad/nn/onnx_file.h"
 #include "skidpad/nn/trainer.h"
 #include "support/support.h"
+
+namespace torch::lazy {
+void InitTorchScriptBackend();
+}
 
 namespace skidpad {
 namespace {
@@ -53,6 +58,32 @@ nn::Graph RandomChain(std::uint64_t seed) {
                      {{"Sub", {"k", "x"}, {"shifted"}}, {"Div", {"shifted", "k"}, {"scaled"}}});
   graph.nodes.push_back({"Mul", {"k", "y"}, {graph.outputs[0].name = "z"}});
   return graph;
+}
+
+// Torch's "lazy" device stands in for a GPU: its tensors, too, cannot be read or mixed with the
+// CPU's.
+TEST(Device, ANetworkRunsAndLearnsOnAnotherDeviceAsOnTheCpu) {
+  torch::lazy::InitTorchScriptBackend();
+  const nn::Graph graph =
+      nn::GraphBuilder("x", {2, 6, 6}, 1).Conv(3, 3, 1, 0).Apply("Relu").Dense(1).Finish("y");
+  const std::vector<float> input = RandomValues(72);
+  const auto results = [&](const char* device) {
+    const nn::DeviceScope scope(device);
+    const auto network = nn::MakeOnnxNetwork(graph);
+    const auto program = network->Compile({{1, 2, 6, 6}});
+    EXPECT_EQ(program->first_input_read.empty(), nn::CurrentDevice() != "cpu");
+    const auto session = program->NewSession();
+    std::ranges::copy(input, session->Input(0).begin());
+    session->Run();
+    std::vector<float> all{session->Output(0)[0]};
+    std::ranges::copy(session->Gradient(0, 0, 0, {{0, 0, 6, 6}, 6, 6, 6, 1}),
+                      std::back_inserter(all));
+    nn::Trainer trainer(graph, {});
+    trainer.Step(std::array{nn::Examples{{1, 2, 6, 6}, input}}, std::array{3.0F}, 0.1);
+    std::ranges::copy(trainer.Result().weights.begin()->second.Floats(), std::back_inserter(all));
+    return all;
+  };
+  EXPECT_THAT(results("lazy"), testing::Pointwise(testing::FloatNear(1e-5), results("cpu")));
 }
 
 TEST(FusedKernels, AgreeWithTorchAndWithEachOtherAtEveryVectorWidth) {

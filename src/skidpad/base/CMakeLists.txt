@@ -1,5 +1,5 @@
 skidpad_layer(base
-  SOURCES fields.cpp files.cpp gzip.cpp hash.cpp image.cpp json.cpp json_lines.cpp
+  SOURCES encoding.cpp escape.cpp fields.cpp files.cpp gzip.cpp hash.cpp image.cpp json.cpp json_lines.cpp
           parallel.cpp photo_files.cpp resize.cpp rng.cpp table.cpp text.cpp toml.cpp version.cpp
           zip_archive.cpp child_process.cpp host.cpp python.cpp xml.cpp
   KERNELS levels.cpp

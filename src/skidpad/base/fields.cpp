@@ -138,6 +138,10 @@ std::vector<Fields> Fields::Tables(std::string_view key, NameList known) const {
   return tables;
 }
 
+void CheckOptionalVersion(const Json& written, std::string_view where, int newest) {
+  if (written.contains("format_version")) CheckFormatVersion(written, where, newest);
+}
+
 void CheckFormatVersion(const Json& stored, std::string_view where, int newest) {
   if (!stored.is_object() || !stored.contains("format_version")) {
     throw InputError("{}: has no format_version, so skidpad did not write it", where);

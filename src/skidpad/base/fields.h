@@ -77,6 +77,8 @@ class Fields {
 // Refuses a stored file without a `format_version`, or with one after `newest`. Call it before
 // reading anything else, because a newer format may have keys that look like mistakes.
 void CheckFormatVersion(const Json& stored, std::string_view where, int newest);
+// The same for a file that people write, who may leave the version out.
+void CheckOptionalVersion(const Json& written, std::string_view where, int newest);
 
 template <class Enum>
 std::string_view NameOf(Enum value, Fields::Names names) {

@@ -10,8 +10,8 @@
 #include <sstream>
 #include <system_error>
 
+#include "skidpad/base/encoding.h"
 #include "skidpad/base/error.h"
-#include "skidpad/base/text.h"
 
 namespace skidpad {
 namespace {
@@ -107,6 +107,18 @@ void WriteFileAtomically(const fs::path& path, std::string_view content, Durabil
   } catch (...) {
     std::error_code ignored;
     fs::remove(unfinished, ignored);
+    throw;
+  }
+}
+
+void WriteWithCompanion(const fs::path& path, std::string_view content, const fs::path& companion,
+                        std::string_view companion_content) {
+  WriteFileAtomically(companion, companion_content);
+  try {
+    WriteFileAtomically(path, content);
+  } catch (...) {
+    std::error_code ignored;
+    fs::remove(companion, ignored);
     throw;
   }
 }

@@ -33,6 +33,10 @@ enum class Durability {
 void WriteFileAtomically(const std::filesystem::path& path, std::string_view content,
                          Durability durability = Durability::kPowerCut);
 
+// Writes the file that explains a model, and then the model. If that fails, neither is left.
+void WriteWithCompanion(const std::filesystem::path& path, std::string_view content,
+                        const std::filesystem::path& companion, std::string_view companion_content);
+
 // Creates the folder if need be. Throws an InputError, so that long work can check before it
 // starts.
 void CheckFolderIsWritable(const std::filesystem::path& folder);

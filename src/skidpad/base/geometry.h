@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -36,6 +37,15 @@ inline double Distance(Vec2 a, Vec2 b) { return Norm(a - b); }
 inline Vec2 Unit(Vec2 a) { return a / Norm(a); }
 inline Vec2 Direction(double angle_rad) { return {std::cos(angle_rad), std::sin(angle_rad)}; }
 inline double Angle(Vec2 a) { return std::atan2(a.y, a.x); }
+
+constexpr Vec2 NearestOnSegment(Vec2 point, Vec2 from, Vec2 to) {
+  const Vec2 chord = to - from;
+  if (chord == Vec2{}) return from;
+  return from + chord * std::clamp(Dot(point - from, chord) / Dot(chord, chord), 0.0, 1.0);
+}
+inline double DistanceToSegment(Vec2 point, Vec2 from, Vec2 to) {
+  return Distance(point, NearestOnSegment(point, from, to));
+}
 
 // A place and a heading. The heading is a unit vector, so a drive needs no trigonometry.
 struct Pose {

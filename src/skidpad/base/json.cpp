@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "skidpad/base/encoding.h"
 #include "skidpad/base/error.h"
-#include "skidpad/base/text.h"
 
 namespace skidpad {
 namespace {
@@ -66,6 +66,10 @@ Json ParseJson(std::string_view text, std::string_view where) {
 
 std::string ToText(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string PlainText(const Json& value) {
+  return value.is_string() ? value.get<std::string>() : ToText(value);
 }
 
 std::string ToPrettyText(const Json& value) {

@@ -14,6 +14,8 @@ Json ParseJson(std::string_view text, std::string_view where);
 
 // On one line. Numbers read back exactly.
 std::string ToText(const Json& value);
+// A string without its quotes, and anything else as above.
+std::string PlainText(const Json& value);
 // A key a line, with each list of plain values kept on its line; ends with a newline.
 std::string ToPrettyText(const Json& value);
 

@@ -14,12 +14,12 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 // Calls `step(tag, i)` for whole vectors. The last one overlaps the one before it, so a step must
 // not read what it writes.
-template <class Step>
+template <std::size_t kMostLanes = 16, class Step>
 HWY_INLINE void ForEachVector(std::size_t count, const Step& step) {
-  constexpr hn::ScalableTag<float> kWide;
+  constexpr hn::CappedTag<float, kMostLanes> kWide;
   const std::size_t lanes = hn::Lanes(kWide);
   if (count < lanes) {
-    for (std::size_t i = 0; i < count; ++i) step(hn::CappedTag<float, 1>(), i);
+    if constexpr (kMostLanes > 1) ForEachVector<kMostLanes == 4 ? 1 : kMostLanes / 2>(count, step);
     return;
   }
   for (std::size_t i = 0; i + lanes < count; i += lanes) step(kWide, i);

@@ -3,19 +3,17 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <boost/beast/core/detail/base64.hpp>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <numeric>
 #include <vector>
+#include "skidpad/base/encoding.h"
+#include "skidpad/base/escape.h"
 
 namespace skidpad {
 namespace {
 
 bool IsDigit(char letter) { return letter >= '0' && letter <= '9'; }
-unsigned Byte(char letter) { return static_cast<unsigned char>(letter); }
-bool ContinuesCharacter(char letter) { return (Byte(letter) & 0xc0U) == 0x80; }
 
 std::size_t EditDistance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
@@ -29,15 +27,6 @@ std::size_t EditDistance(std::string_view a, std::string_view b) {
     }
   }
   return row.back();
-}
-
-void AppendUtf8(unsigned code, std::string& text) {
-  const unsigned tail = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  const unsigned lead = tail == 0 ? 0 : 0xff80U >> tail;
-  text.push_back(static_cast<char>(lead | (code >> (6 * tail))));
-  for (unsigned i = tail; i-- > 0;) {
-    text.push_back(static_cast<char>(0x80U | ((code >> (6 * i)) & 0x3fU)));
-  }
 }
 
 std::string_view TakeNumber(std::string_view& text) {
@@ -79,8 +68,7 @@ std::string NormalName(std::string_view name) {
 std::string Excerpt(std::string_view text) {
   std::size_t length = std::min<std::size_t>(text.size(), 60);
   while (length > 0 && length < text.size() && ContinuesCharacter(text[length])) --length;
-  std::string excerpt = RepairUtf8(text.substr(0, length));
-  std::ranges::replace_if(excerpt, [](char letter) { return Byte(letter) < ' '; }, ' ');
+  const std::string excerpt = Printable(text.substr(0, length));
   return length < text.size() ? excerpt + "..." : excerpt;
 }
 
@@ -128,84 +116,8 @@ bool NaturalLess(std::string_view a, std::string_view b) {
   return a.empty() && b.empty() ? tie_break : a.empty();
 }
 
-std::string Utf16ToUtf8(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](std::size_t i) {
-    return (Byte(bytes[big_endian ? i : i + 1]) << 8U) | Byte(bytes[big_endian ? i + 1 : i]);
-  };
-  std::string text;
-  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    unsigned code = unit(i);
-    if ((code & 0xfc00U) == 0xd800 && i + 3 < bytes.size() && (unit(i + 2) & 0xfc00U) == 0xdc00) {
-      i += 2;
-      code = 0x10000 + ((code & 0x3ffU) << 10U) + (unit(i) & 0x3ffU);
-    }
-    AppendUtf8((code >= 0xd800 && code < 0xe000) ? 0xfffd : code, text);
-  }
-  return text;
-}
-
-std::string RepairUtf8(std::string_view bytes) {
-  std::string text;
-  text.reserve(bytes.size());
-  while (!bytes.empty()) {
-    const unsigned lead = Byte(bytes[0]);
-    const std::size_t length = lead < 0xc2 || lead > 0xf4 ? 1
-                               : lead < 0xe0              ? 2
-                               : lead < 0xf0              ? 3
-                                                          : 4;
-    if (length > 1 && length <= bytes.size() &&
-        std::ranges::all_of(bytes.substr(1, length - 1), ContinuesCharacter)) {
-      text.append(bytes.substr(0, length));
-      bytes.remove_prefix(length);
-    } else {
-      AppendUtf8(lead, text);
-      bytes.remove_prefix(1);
-    }
-  }
-  return text;
-}
-
-std::string Base64(std::string_view bytes) {
-  namespace base64 = boost::beast::detail::base64;
-  std::string text(base64::encoded_size(bytes.size()), '\0');
-  base64::encode(text.data(), bytes.data(), bytes.size());
-  return text;
-}
-
-std::string EscapeMarkup(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) {
-    if (std::string_view("<>&\"'").find(letter) == std::string_view::npos) {
-      escaped.push_back(letter);
-    } else {
-      escaped += fmt::format("&#{};", Byte(letter));
-    }
-  }
-  return escaped;
-}
-
-std::string EscapeMarkdown(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) {
-    if (std::string_view("\\`*_[]<>|&~$").find(letter) != std::string_view::npos) escaped += '\\';
-    escaped += Byte(letter) < ' ' ? ' ' : letter;
-  }
-  return escaped;
-}
-
 std::string Counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string ShellQuote(std::string_view text) {
-  const auto is_plain = [](char letter) {
-    return std::isalnum(static_cast<int>(Byte(letter))) != 0 ||
-           std::string_view("_-./:+,").find(letter) != std::string_view::npos;
-  };
-  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
-  std::string quoted = "'";
-  for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
 }
 
 }  // namespace skidpad

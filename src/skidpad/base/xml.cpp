@@ -3,19 +3,19 @@
 #include <pugixml.hpp>
 #include <sstream>
 
-#include "skidpad/base/text.h"
+#include "skidpad/base/escape.h"
 
 namespace skidpad {
 
 XmlElement XmlElement::Add(const char* name, std::initializer_list<XmlAttribute> attributes) const {
   pugi::xml_node child = pugi::xml_node(node_).append_child(name);
   for (const XmlAttribute& attribute : attributes)
-    child.append_attribute(attribute.name) = RepairUtf8(attribute.value).c_str();
+    child.append_attribute(attribute.name) = Printable(attribute.value).c_str();
   return XmlElement(child.internal_object());
 }
 
 void XmlElement::SetText(std::string_view text) const {
-  pugi::xml_node(node_).text() = RepairUtf8(text).c_str();
+  pugi::xml_node(node_).text() = Printable(text, "\n").c_str();
 }
 
 XmlDocument::XmlDocument(const char* root_name)
@@ -31,8 +31,7 @@ XmlElement XmlDocument::root() const {
 
 std::string XmlDocument::Text() const {
   std::ostringstream text;
-  // XML 1.0 cannot hold control characters, even escaped.
-  document_->save(text, "  ", pugi::format_default | pugi::format_skip_control_chars);
+  document_->save(text, "  ");
   return text.str();
 }
 

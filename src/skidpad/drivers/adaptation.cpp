@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include "skidpad/base/encoding.h"
 #include "skidpad/base/files.h"
-#include "skidpad/base/text.h"
 #include "skidpad/base/toml.h"
 #include "skidpad/drivers/training.h"
 #include "skidpad/nn/onnx_file.h"
@@ -58,9 +58,8 @@ TrainingSummary AdaptDriver(const Subject& subject, const Teacher& teacher,
   nn::Graph graph = nn::ReadOnnx(original);
   const TrainingSummary summary = Imitate(graph, subject.model->card(), teacher, options);
   options.CheckOut();  // Training takes long enough for a file to appear.
-  // The card first, so that the model is never there without word of its origin.
-  WriteFileAtomically(CardPathFor(options.out), AdaptedCard(subject, purpose));
-  WriteFileAtomically(options.out, nn::WithWeightsOf(graph, original));
+  WriteWithCompanion(options.out, nn::WithWeightsOf(graph, original), CardPathFor(options.out),
+                     AdaptedCard(subject, purpose));
   return summary;
 }
 

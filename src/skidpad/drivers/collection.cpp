@@ -61,7 +61,7 @@ std::size_t CollectFrames(const Domain& domain, const CollectionOptions& options
   DriveSettings settings = domain.Driving();
   settings.oob_tolerance = 0.95;
 
-  std::string log;
+  WritableFile log(options.out / kDrivingLogName);
   std::size_t written = 0;
   std::size_t drives = 0;
   for (; written < options.frames; ++drives) {
@@ -72,6 +72,7 @@ std::size_t CollectFrames(const Domain& domain, const CollectionOptions& options
     const Drive drive = RunDrive(scene, settings, driver, *MakeBuiltinSimulator());
     const std::size_t count = std::min((drive.samples.size() + options.every - 1) / options.every,
                                        options.frames - written);
+    std::string rows;
     for (const std::string& row : ParallelMap(count, options.threads, [&](std::size_t i) {
            const DriveSample& sample = drive.samples[i * options.every];
            const Pose& pose = sample.state.pose;
@@ -95,13 +96,14 @@ std::size_t CollectFrames(const Domain& domain, const CollectionOptions& options
                               std::clamp(-sample.controls.pedal, 0.0, 1.0) + 0.0,
                               sample.state.speed_mps / kLoggedSpeedMps);
          })) {
-      log += row;
+      rows += row;
     }
+    log.Append(rows);  // After each drive, so that an interrupted collection can be used.
     written += count;
     if (options.on_progress)
       options.on_progress(static_cast<double>(written) / static_cast<double>(options.frames));
   }
-  WriteFileAtomically(options.out / kDrivingLogName, log);
+  log.Sync();
   return drives;
 }
 

@@ -315,7 +315,7 @@ std::filesystem::path CardPathFor(const std::filesystem::path& model) {
 }
 
 ModelCard ParseModelCard(const Json& toml, const std::string& where, const nn::Network& network) {
-  if (toml.contains("format_version")) CheckFormatVersion(toml, where, kCardFormatVersion);
+  CheckOptionalVersion(toml, where, kCardFormatVersion);
   return CardParser(toml, where, network).Parse();
 }
 

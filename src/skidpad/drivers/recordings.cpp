@@ -43,7 +43,7 @@ void AddPaths(const std::filesystem::path& drives, const std::map<std::string, s
     const Json* samples = FindMember(drive, "samples");
     if (id == nullptr || samples == nullptr || !samples->is_array())
       throw InputError("{}: a drive needs an 'id' and a list of 'samples'", where);
-    const auto found = by_id.find(id->is_string() ? id->get<std::string>() : ToText(*id));
+    const auto found = by_id.find(PlainText(*id));
     if (found == by_id.end()) return;
     Recording& recording = set.recordings[found->second];
     recording.path = PathFrom(*samples, *recording.road, set.domain, where);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "skidpad/base/escape.h"
 #include "skidpad/base/hash.h"
 #include "skidpad/base/text.h"
 #include "skidpad/base/toml.h"

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "skidpad/base/escape.h"
 #include "skidpad/base/files.h"
-#include "skidpad/base/text.h"
 #include "skidpad/base/toml.h"
 #include "skidpad/nn/graph_builder.h"
 #include "skidpad/nn/onnx_file.h"
@@ -97,19 +97,18 @@ TrainingSummary TrainDriver(Architecture architecture, const TrainingOptions& op
 
   nn::FoldNormalisation(recipe.graph, recipe.mean, recipe.deviation);
   options.CheckOut();
-  WriteFileAtomically(options.out, nn::EncodeOnnx(recipe.graph));
   std::string flags;
   if (options.learning_rate) flags += fmt::format(" --learning-rate {}", *options.learning_rate);
   if (options.log) {
-    flags += fmt::format(" --data {} --data-share {}",
-                         ShellQuote(Excerpt(options.log->path.string())), options.log_share);
+    flags += fmt::format(" --data {} --data-share {}", ShellQuote(options.log->path.string()),
+                         options.log_share);
   }
-  WriteFileAtomically(
-      CardPathFor(options.out),
-      fmt::format("# skidpad train driver --architecture {} --frames {}{} --seed {} --threads {} "
-                  "--out {}\n{}",
-                  NameOf(architecture, kArchitectureNames), options.frames, flags, options.seed,
-                  options.threads, options.out.filename().string(), recipe.card));
+  const std::string command = fmt::format(
+      "skidpad train driver --architecture {} --frames {}{} --seed {} --threads {} --out {}",
+      NameOf(architecture, kArchitectureNames), options.frames, flags, options.seed,
+      options.threads, ShellQuote(options.out.filename().string()));
+  WriteWithCompanion(options.out, nn::EncodeOnnx(recipe.graph), CardPathFor(options.out),
+                     fmt::format("# {}\n{}", Printable(command), recipe.card));
   return summary;
 }
 

@@ -3,7 +3,7 @@ skidpad_layer(nn
           pickle.cpp residual_compiler.cpp residual_program.cpp resnet.cpp
           safetensors.cpp state_dict.cpp vgg.cpp
   KERNELS chain_kernels.cpp residual_kernels.cpp
-  TORCH_SOURCES chain_compiler.cpp interpreter.cpp onnx_network.cpp ops_elementwise.cpp
+  TORCH_SOURCES chain_compiler.cpp device.cpp interpreter.cpp onnx_network.cpp ops_elementwise.cpp
                 ops_layers.cpp ops_recurrent.cpp ops_resize.cpp ops_shapes.cpp torch_session.cpp
                 torchscript_network.cpp trainer.cpp
   USES base

@@ -7,10 +7,10 @@
 // the result on any processor that has fused multiply-add.
 
 #include <algorithm>
-#include <boost/align/aligned_allocator.hpp>
 #include <memory>
 #include <vector>
 
+#include "skidpad/base/aligned.h"
 #include "skidpad/base/image.h"
 #include "skidpad/nn/network.h"
 
@@ -20,9 +20,6 @@ namespace skidpad::nn {
 inline constexpr int kChannelBlock = 16;
 // Weights are packed in panels of this many output channels: [panel][tap][channel].
 inline constexpr int kPanelChannels = 64;
-
-// A vector that straddles two cache lines takes twice as long to load.
-using AlignedFloats = std::vector<float, boost::alignment::aligned_allocator<float, 64>>;
 
 // Where a layer finds its input in the buffer before it.
 struct Grid {

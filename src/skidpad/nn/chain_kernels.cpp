@@ -216,8 +216,9 @@ void BackPool(const LayerPart& part, int row, int column, const float* gradient,
               float* input_gradient) {
   const PixelWindow window = part.layer.Reads({column, row, column + 1, row + 1});
   for (int channel = 0; channel < part.layer.channels; channel += kLanes) {
-    const Floats most = Largest(part, window, channel);
     Floats left = hn::LoadU(kFloats, gradient + channel);
+    if (hn::AllTrue(kFloats, left == hn::Zero(kFloats))) continue;
+    const Floats most = Largest(part, window, channel);
     for (int y = window.top; y < window.bottom; ++y) {
       for (int x = window.left; x < window.right; ++x) {
         const int at = part.grid.At(y, x, channel);
@@ -251,10 +252,14 @@ HWY_INLINE void SumTaps(const ChainLayer& layer, std::span<const int> live, cons
 void BackConvolve(const ChainLayer& layer, const float* gradient, std::span<int> live,
                   float* by_tap, float* window_gradient) {
   // After a ReLU and a pool, most channels carry no gradient.
+  constexpr hn::RebindToSigned<decltype(kFloats)> kInts;
   std::size_t count = 0;
-  for (int channel = 0; channel < layer.channels; ++channel) {
-    live[count] = channel;
-    count += gradient[channel] != 0 ? 1 : 0;
+  for (int channel = 0; channel < layer.channels; channel += kLanes) {
+    const auto carries =
+        hn::And(hn::LoadU(kFloats, gradient + channel) != hn::Zero(kFloats),
+                hn::FirstN(kFloats, static_cast<std::size_t>(layer.channels - channel)));
+    count += hn::CompressStore(hn::Iota(kInts, channel), hn::RebindMask(kInts, carries), kInts,
+                               &live[count]);
   }
   if (count == 0) return;
   int tap = 0;
@@ -273,9 +278,12 @@ void BackLayerKernel(const LayerPart& part, const float* output, const float* ou
                      float* input_gradient) {
   const auto& [layer, pixels, grid, input] = part;
   const Grid target = layer.Output();
-  std::vector<float> gradient(static_cast<std::size_t>(layer.padded_channels()));
-  std::vector<float> by_tap(static_cast<std::size_t>(layer.padded_taps()));
-  std::vector<int> live(gradient.size());
+  thread_local AlignedFloats gradient;
+  thread_local AlignedFloats by_tap;
+  thread_local std::vector<int> live;
+  gradient.resize(static_cast<std::size_t>(layer.padded_channels()));
+  by_tap.resize(static_cast<std::size_t>(layer.padded_taps()));
+  live.resize(gradient.size());
   for (int row = pixels.top; row < pixels.bottom; ++row) {
     for (int column = pixels.left; column < pixels.right; ++column) {
       for (int channel = 0; channel < layer.channels; channel += kLanes) {

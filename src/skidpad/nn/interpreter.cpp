@@ -8,6 +8,17 @@
 
 namespace skidpad::nn {
 
+namespace {
+
+// No tensor is longer, so this changes no meaning, and sums and products cannot overflow.
+Shape WithinSizeLimit(Shape values) {
+  constexpr std::int64_t kLimit = (std::int64_t{1} << 31U) + 1;
+  for (std::int64_t& value : values) value = std::clamp(value, -kLimit, kLimit);
+  return values;
+}
+
+}  // namespace
+
 const at::Tensor& Call::operator[](std::size_t input) const {
   if (!Given(input)) throw InputError("input {} is missing", input);
   return inputs_[input];
@@ -31,13 +42,14 @@ std::string Call::Text(std::string_view name, std::string_view fallback) const {
 }
 
 Shape Call::Ints(std::string_view name, const Shape& fallback) const {
-  return Find(name) != nullptr ? Find(name)->ints : fallback;
+  return Find(name) != nullptr ? WithinSizeLimit(Find(name)->ints) : fallback;
 }
 
 Shape Call::InputOrInts(std::size_t input, std::string_view name) const {
   if (!Given(input)) return Ints(name);
   const at::Tensor list = inputs_[input].to(at::kCPU, at::kLong).contiguous();
-  return {list.const_data_ptr<std::int64_t>(), list.const_data_ptr<std::int64_t>() + list.numel()};
+  const auto* first = list.const_data_ptr<std::int64_t>();
+  return WithinSizeLimit({first, first + list.numel()});
 }
 
 std::int64_t Axis(std::int64_t axis, std::int64_t rank) {
@@ -80,7 +92,8 @@ Interpreter::Interpreter(Graph graph)
         "unsupported ONNX operator{}: {}. A TorchScript export can use any of PyTorch's",
         missing.size() > 1 ? "s" : "", fmt::join(missing, ", "));
   }
-  for (auto& [name, data] : graph_.weights) weights_[name] = ToTensor(std::exchange(data, {}));
+  for (auto& [name, data] : graph_.weights)
+    weights_[name] = ToTensor(std::exchange(data, {})).to(device_);
   graph_.weights.clear();
 
   std::set<std::string> used_later;
@@ -106,7 +119,7 @@ Call Interpreter::CallOf(const Node& node, const Values& values) const {
 Interpreter::Values Interpreter::Evaluate(const Tensors& inputs, bool keep_all) const {
   Values values(weights_.begin(), weights_.end());
   for (std::size_t i = 0; i < graph_.inputs.size(); ++i)
-    values[graph_.inputs[i].name] = inputs.at(i);
+    values[graph_.inputs[i].name] = inputs.at(i).to(device_);
   for (std::size_t i = 0; i < graph_.nodes.size(); ++i) {
     const Node& node = graph_.nodes[i];
     try {
@@ -114,7 +127,7 @@ Interpreter::Values Interpreter::Evaluate(const Tensors& inputs, bool keep_all) 
       for (std::size_t k = 0; k < node.outputs.size(); ++k) {
         if (node.outputs[k].empty()) continue;
         if (k >= results.size()) throw Unsupported("output {} is not supported", k + 1);
-        values[node.outputs[k]] = results[k];
+        values[node.outputs[k]] = results[k].to(device_);  // Shapes and constants start on the CPU.
       }
     } catch (const Unsupported& error) {
       throw Unsupported("{}: {}", node.op, error.what());

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "skidpad/nn/device.h"
 #include "skidpad/nn/ops.h"
 
 namespace skidpad::nn {
@@ -15,6 +16,7 @@ class Interpreter {
   explicit Interpreter(Graph graph);
 
   [[nodiscard]] const Graph& graph() const { return graph_; }
+  [[nodiscard]] at::Device device() const { return device_; }
   [[nodiscard]] const std::map<std::string, at::Tensor>& weights() const { return weights_; }
 
   [[nodiscard]] Tensors Run(const Tensors& inputs) const;
@@ -26,6 +28,7 @@ class Interpreter {
   [[nodiscard]] Values Evaluate(const Tensors& inputs, bool keep_all) const;
 
   Graph graph_;
+  at::Device device_{CurrentDevice()};
   std::map<std::string, at::Tensor> weights_;
   std::vector<std::vector<std::string>> last_used_by_;  // By node.
 };

@@ -1,7 +1,7 @@
 #include "skidpad/nn/network.h"
 
+#include "skidpad/base/escape.h"
 #include "skidpad/base/files.h"
-#include "skidpad/base/text.h"
 #include "skidpad/nn/onnx_file.h"
 
 namespace skidpad::nn {

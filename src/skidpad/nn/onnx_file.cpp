@@ -24,6 +24,16 @@ std::string LowBytes(const Numbers& numbers, std::size_t width) {
   return bytes;
 }
 
+// Follows links. A model may itself be a link, as in Hugging Face's cache, with its weights at the
+// other end.
+bool LiesBeside(const fs::path& file, const fs::path& model) {
+  const auto lies_in = [real = fs::canonical(file)](const fs::path& folder) {
+    return *real.lexically_relative(folder).begin() != "..";
+  };
+  return lies_in(fs::canonical(fs::absolute(model).parent_path())) ||
+         lies_in(fs::canonical(model).parent_path());
+}
+
 class TensorReader {
  public:
   explicit TensorReader(const fs::path& model) : files_{model} {}
@@ -75,6 +85,9 @@ class TensorReader {
     if (!fs::is_regular_file(path)) {
       throw InputError("its weights are in {}, which is missing. Keep that file beside the model",
                        path.string());
+    }
+    if (!LiesBeside(path, files_.front())) {
+      throw InputError("{} is a link that leads out of the model's folder", path.string());
     }
     if (offset < 0 ||
         offset + static_cast<double>(size) > static_cast<double>(fs::file_size(path))) {

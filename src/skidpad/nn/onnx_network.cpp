@@ -1,4 +1,4 @@
-#include <c10/core/InferenceMode.h>
+#include <c10/core/GradMode.h>
 
 #include "skidpad/nn/chain_compiler.h"
 
@@ -51,11 +51,12 @@ class OnnxNetwork final : public Network {
   [[nodiscard]] std::unique_ptr<Program> Compile(const std::vector<Shape>& input_shapes,
                                                  Kernels kernels) const override {
     UseOneTorchThread();
-    const c10::InferenceMode no_gradients;
+    const c10::NoGradGuard no_gradients;
     const std::vector<Port> shaped = WithShapes(inputs, input_shapes);
     const Interpreter::Values values = interpreter_.Trace(ZerosFor(shaped));
-    std::optional<Chain> chain =
-        kernels == Kernels::kFastest ? CompileChain(interpreter_, values) : std::nullopt;
+    std::optional<Chain> chain = kernels == Kernels::kFastest && interpreter_.device().is_cpu()
+                                     ? CompileChain(interpreter_, values)
+                                     : std::nullopt;
     std::unique_ptr<Program> program =
         chain ? MakeChainProgram(std::move(*chain))
               : std::make_unique<InterpretedProgram>(interpreter_, shaped);

@@ -54,11 +54,15 @@ Tensor Weights(const Call& call, const AxisChange& change) {
   const double squeeze = call.Int("antialias", 0) != 0 ? std::min(change.scale, 1.0) : 1;
   const auto reach = static_cast<std::int64_t>(std::ceil(2 / squeeze));
 
-  std::vector<double> weights(ElementCount({change.to, change.from}));
+  const std::size_t weight_count = ElementCount({change.to, change.from});
+  if (change.to > 65536 || weight_count > std::size_t{8192} * 8192)
+    throw Unsupported("resizing an axis from {} to {} values is too large", change.from, change.to);
+  std::vector<double> weights(weight_count);
   for (std::int64_t i = 0; i < change.to; ++i) {
     const std::span row = std::span(weights).subspan(static_cast<std::size_t>(i * change.from),
                                                      static_cast<std::size_t>(change.from));
     double position = SourcePosition(coordinates, change, static_cast<double>(i));
+    if (!(std::abs(position) < 0x1p32)) throw InputError("its scale has no meaning in this mode");
     if (mode == "nearest") position = Nearest(rounding, position);
     const auto centre = static_cast<std::int64_t>(std::floor(position));
     for (std::int64_t k = centre - reach; k <= centre + reach; ++k) {

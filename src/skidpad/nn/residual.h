@@ -8,8 +8,8 @@
 
 namespace skidpad::nn {
 
-// The graph as a program of ReversibleSessions, or null if it holds anything else. `input` is
-// 1xCxHxW. The program does not refer to the graph.
+// The graph as a program of ReversibleSessions, or null if it holds anything else or the device is
+// not the CPU. `input` is 1xCxHxW. The program does not refer to the graph.
 std::unique_ptr<Program> CompileResidual(const Graph& graph, const Shape& input);
 
 }  // namespace skidpad::nn

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "skidpad/nn/device.h"
 #include "skidpad/nn/residual.h"
 #include "skidpad/nn/residual_layers.h"
 
@@ -263,6 +264,7 @@ class Compiler {
 }  // namespace
 
 std::unique_ptr<Program> CompileResidual(const Graph& graph, const Shape& input) {
+  if (CurrentDevice() != "cpu") return nullptr;
   return Compiler(graph).Compile(input);
 }
 

@@ -3,7 +3,7 @@
 #include <ATen/Parallel.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/zeros.h>
-#include <c10/core/InferenceMode.h>
+#include <c10/core/GradMode.h>
 
 #include <torch/csrc/autograd/autograd.h>
 
@@ -43,7 +43,7 @@ class TorchSession final : public ReversibleSession {
 
   void Run() override {
     UseOneTorchThread();
-    const c10::InferenceMode no_gradients;
+    const c10::NoGradGuard no_gradients;
     outputs_ = forward_(TypedInputs());
     for (at::Tensor& output : outputs_) output = output.to(at::kCPU, at::kFloat).contiguous();
   }

@@ -3,6 +3,7 @@
 #include <torch/csrc/jit/python/update_graph_executor_opt.h>
 #include <torch/csrc/jit/serialization/import.h>
 
+#include "skidpad/nn/device.h"
 #include "skidpad/nn/torch_session.h"
 
 namespace skidpad::nn {
@@ -25,7 +26,8 @@ void Collect(const c10::IValue& value, const std::string& name, NamedTensors& te
   }
 }
 
-NamedTensors Forward(torch::jit::Module& module, const Tensors& inputs) {
+NamedTensors Forward(torch::jit::Module& module, Tensors inputs, at::Device device) {
+  for (at::Tensor& input : inputs) input = input.to(device);
   // The optimiser rewrites a graph after its first runs, which would change the last bits.
   torch::jit::setGraphExecutorOptimize(false);
   NamedTensors outputs;
@@ -39,33 +41,36 @@ NamedTensors Forward(torch::jit::Module& module, const Tensors& inputs) {
 
 class ScriptProgram final : public Program {
  public:
-  ScriptProgram(const torch::jit::Module& module, std::vector<Port> inputs)
-      : module_(module), inputs_(std::move(inputs)) {
+  ScriptProgram(const torch::jit::Module& module, std::vector<Port> inputs, at::Device device)
+      : module_(module), inputs_(std::move(inputs)), device_(device) {
     UseOneTorchThread();
     const c10::InferenceMode no_gradients;
     torch::jit::Module copy = module_.deepcopy();
-    for (const auto& [name, tensor] : Forward(copy, ZerosFor(inputs_)))
+    for (const auto& [name, tensor] : Forward(copy, ZerosFor(inputs_), device_))
       outputs.push_back({name, tensor.sizes().vec()});
   }
 
   [[nodiscard]] std::unique_ptr<Session> NewSession() const override {
     // A module may keep state in its attributes, so each session has its own.
-    return MakeTorchSession(inputs_, [copy = module_.deepcopy()](const Tensors& inputs) mutable {
-      Tensors tensors;
-      for (auto& [name, tensor] : Forward(copy, inputs)) tensors.push_back(std::move(tensor));
-      return tensors;
-    });
+    return MakeTorchSession(inputs_,
+                            [this, copy = module_.deepcopy()](const Tensors& inputs) mutable {
+                              Tensors tensors;
+                              for (auto& [name, tensor] : Forward(copy, inputs, device_))
+                                tensors.push_back(std::move(tensor));
+                              return tensors;
+                            });
   }
 
  private:
   const torch::jit::Module& module_;
   std::vector<Port> inputs_;
+  at::Device device_;
 };
 
 class ScriptNetwork final : public Network {
  public:
   explicit ScriptNetwork(const std::filesystem::path& path)
-      : module_(torch::jit::load(path.string(), at::kCPU)) {
+      : module_(torch::jit::load(path.string(), device_)) {
     module_.eval();
     files = {path};
     const auto& arguments = module_.get_method("forward").function().getSchema().arguments();
@@ -76,10 +81,11 @@ class ScriptNetwork final : public Network {
 
   [[nodiscard]] std::unique_ptr<Program> Compile(const std::vector<Shape>& input_shapes,
                                                  Kernels /*kernels*/) const override {
-    return std::make_unique<ScriptProgram>(module_, WithShapes(inputs, input_shapes));
+    return std::make_unique<ScriptProgram>(module_, WithShapes(inputs, input_shapes), device_);
   }
 
  private:
+  at::Device device_{CurrentDevice()};
   torch::jit::Module module_;
 };
 

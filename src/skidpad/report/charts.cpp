@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "skidpad/base/escape.h"
 #include "skidpad/report/svg_parts.h"
 #include "skidpad/stats/summary.h"
 

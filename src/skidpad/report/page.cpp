@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <inja/inja.hpp>
 
+#include <ranges>
+#include "skidpad/base/encoding.h"
 #include "skidpad/base/parallel.h"
-#include "skidpad/base/text.h"
 #include "skidpad/report/svg.h"
 #include "skidpad/run/shrink.h"
 
@@ -59,10 +60,7 @@ std::string Plain(std::string_view text) {
   return plain;
 }
 
-std::string ReplayLine(const std::filesystem::path& path) {
-  return Plain("skidpad replay " +
-               ShellQuote(std::filesystem::absolute(path).lexically_normal().string()));
-}
+std::string ReplayLine(const std::filesystem::path& path) { return Plain(ReplayCommandFor(path)); }
 
 Json Summary(const DistinctFailure& failure, const Findings& findings) {
   return {{"title", Plain(failure.description.title)},
@@ -70,6 +68,10 @@ Json Summary(const DistinctFailure& failure, const Findings& findings) {
           {"count", failure.count},
           {"command", ReplayLine(CasePath(findings.folder, failure.example))}};
 }
+
+// So that the page opens quickly after any budget. Rarer failures get their title and command.
+constexpr std::size_t kMostPictured = 40;
+constexpr std::size_t kMostNotes = 20;
 
 struct ShownFailure {
   Exhibit found;
@@ -165,7 +167,10 @@ Json ToJson(const Page& page, Markup& markup) {
   for (const char* list : {"notes", "figures", "settings", "maps", "failures", "excused", "tables",
                            "sections", "detail_tables", "gallery"})
     data[list] = Json::array();
-  for (const std::string& note : page.notes) data["notes"].push_back(Plain(note));
+  for (const std::string& note : page.notes | std::views::take(kMostNotes))
+    data["notes"].push_back(Plain(note));
+  if (page.notes.size() > kMostNotes)
+    data["notes"].push_back(fmt::format("And {} more.", page.notes.size() - kMostNotes));
   for (const Page::Figure& figure : page.figures)
     data["figures"].push_back({{"value", Plain(figure.value)}, {"label", Plain(figure.label)}});
   for (const auto& [name, value] : page.settings)
@@ -213,7 +218,10 @@ std::string RenderPage(const Page& page, const Findings& findings, const CaseRun
   const std::vector<const DistinctFailure*> failures = CommonestFirst(findings.distinct);
   ParallelStream(
       failures.size(), threads,
-      [&](std::size_t i) { return ShowBothForms(failures[i]->example, findings.folder, runner); },
+      [&](std::size_t i) {
+        return i < kMostPictured ? ShowBothForms(failures[i]->example, findings.folder, runner)
+                                 : ShownFailure();
+      },
       [&](std::size_t i, const ShownFailure& shown) {
         Json& failure = data["failures"].emplace_back(Summary(*failures[i], findings));
         AddExhibit(shown.found, markup, failure);

@@ -5,13 +5,12 @@
 
 #include <algorithm>
 
+#include "skidpad/base/escape.h"
 #include "skidpad/base/files.h"
 #include "skidpad/base/text.h"
 
 namespace skidpad {
 namespace {
-
-constexpr std::string_view kMissing = "–";
 
 std::string Joined(std::vector<std::string> cells, std::string_view separator,
                    std::string (*escape)(std::string_view)) {
@@ -19,32 +18,39 @@ std::string Joined(std::vector<std::string> cells, std::string_view separator,
   return fmt::to_string(fmt::join(cells, separator));
 }
 
+// Only what would end a cell, or start a tag or a link, so that a terminal shows few backslashes.
 std::string MarkdownText(std::string_view text) {
+  const std::string plain = Printable(text);
   std::string escaped;
-  for (const char letter : text) {
-    if (letter == '|') escaped += '\\';
-    escaped += letter == '\n' || letter == '\r' ? ' ' : letter;
+  for (std::size_t i = 0; i < plain.size(); ++i) {
+    const char letter = plain[i];
+    const char next = plain.c_str()[i + 1];
+    if (letter == '|' || letter == '\\' || (letter == '<' && next != ' ') ||
+        (letter == ']' && next == '('))
+      escaped += '\\';
+    escaped += letter;
   }
   return escaped;
 }
 
 std::string CsvCell(std::string_view text) {
-  if (text == kMissing) return "";
-  const bool is_formula = text.find_first_of("=+-@\t\r") == 0 && !ParseNumber(text);
+  if (text == kMissingCell) return "";
+  const std::string plain = Printable(text, "\n");
+  const bool is_formula = Trim(plain).find_first_of("=+-@") == 0 && !ParseNumber(plain);
   std::string cell = is_formula ? "'" : "";
-  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-  return text.find_first_of(",;\"\r\n") == std::string_view::npos ? cell : '"' + cell + '"';
+  for (const char letter : plain) cell.append(letter == '"' ? 2 : 1, letter);
+  return plain.find_first_of(",;\"\n") == std::string_view::npos ? cell : '"' + cell + '"';
 }
 
 std::string LatexText(std::string_view text) {
   std::string escaped;
-  for (const char letter : text) {
+  for (const char letter : Printable(text)) {
     if (std::string_view("&%$#_{}").find(letter) != std::string_view::npos) {
       escaped += {'\\', letter};
     } else if (std::string_view("\\^~<>|\"[]*").find(letter) != std::string_view::npos) {
       escaped += fmt::format("{{\\ttfamily\\char{}}}", static_cast<int>(letter));
     } else {
-      escaped += letter == '\n' || letter == '\r' ? ' ' : letter;
+      escaped += letter;
     }
   }
   return escaped;
@@ -53,19 +59,19 @@ std::string LatexText(std::string_view text) {
 }  // namespace
 
 std::string Decimal(std::optional<double> value, int places) {
-  return value ? fmt::format("{:.{}f}", *value, places) : std::string(kMissing);
+  return value ? fmt::format("{:.{}f}", *value, places) : std::string(kMissingCell);
 }
 
 std::string Percent(std::optional<double> share, int places) {
-  return share ? fmt::format("{:.{}f}%", 100 * *share, places) : std::string(kMissing);
+  return share ? fmt::format("{:.{}f}%", 100 * *share, places) : std::string(kMissingCell);
 }
 
 std::string PValueText(double p_value) { return fmt::format("{:.2g}", p_value); }
 
 std::string ToMarkdown(const ResultsTable& table, std::string (*escape)(std::string_view)) {
   if (escape == nullptr) escape = MarkdownText;
-  std::string text = fmt::format("### {}\n\n{}\n\n| {} |\n|", table.title, table.note,
-                                 Joined(table.header, " | ", escape));
+  std::string text = fmt::format("### {}\n\n{}\n\n| {} |\n|", escape(table.title),
+                                 escape(table.note), Joined(table.header, " | ", escape));
   for (std::size_t i = 0; i < table.header.size(); ++i) text += "---|";
   for (const auto& row : table.rows) text += "\n| " + Joined(row, " | ", escape) + " |";
   return text + '\n';

@@ -15,7 +15,9 @@ struct ResultsTable {
   std::vector<std::vector<std::string>> rows;
 };
 
-// For cells. A missing value is a dash.
+inline constexpr std::string_view kMissingCell = "–";
+
+// For cells.
 std::string Decimal(std::optional<double> value, int places);
 std::string Percent(std::optional<double> share, int places = 1);
 std::string PValueText(double p_value);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "skidpad/base/escape.h"
 #include "skidpad/report/svg_parts.h"
 
 namespace skidpad {

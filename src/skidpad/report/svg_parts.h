@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "skidpad/base/escape.h"
 #include "skidpad/base/geometry.h"
 #include "skidpad/base/text.h"
 

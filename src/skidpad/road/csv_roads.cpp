@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "skidpad/base/encoding.h"
 #include "skidpad/base/files.h"
 #include "skidpad/base/table.h"
 #include "skidpad/base/text.h"

@@ -108,10 +108,7 @@ RoadPlace Road::Locate(Vec2 point, std::size_t near) const {
 Vec2 NearestOnPolyline(std::span<const Vec2> line, Vec2 point) {
   Vec2 nearest = line.front();
   for (std::size_t i = 0; i + 1 < line.size(); ++i) {
-    const Vec2 chord = line[i + 1] - line[i];
-    if (chord == Vec2{}) continue;
-    const double share = std::clamp(Dot(point - line[i], chord) / Dot(chord, chord), 0.0, 1.0);
-    const Vec2 foot = line[i] + chord * share;
+    const Vec2 foot = NearestOnSegment(point, line[i], line[i + 1]);
     if (Dot(point - foot, point - foot) < Dot(point - nearest, point - nearest)) nearest = foot;
   }
   return nearest;

@@ -86,7 +86,7 @@ class EntryReader {
     RoadRecord record{.id = NextId()};
     if (const Json* id = Find(&entry, {"id", "testid"})) {
       if (const Json* oid = Find(id, {"$oid"})) id = oid;
-      record.id = id->is_string() ? id->get<std::string>() : ToText(*id);
+      record.id = PlainText(*id);
       record.id_is_number = id->is_number();
     }
     const Json* points = entry.is_array() ? &entry : Find(&entry, {"roadpoints"});

@@ -1,6 +1,7 @@
 #include "skidpad/run/case.h"
 
 #include <fmt/format.h>
+#include "skidpad/base/escape.h"
 #include "skidpad/base/fields.h"
 #include "skidpad/base/files.h"
 
@@ -55,9 +56,14 @@ std::string ToText(const CaseFile& file) {
   return ToPrettyText(stored);
 }
 
+std::string ReplayCommandFor(const std::filesystem::path& path) {
+  return "skidpad replay " +
+         ShellQuote(std::filesystem::absolute(path).lexically_normal().string());
+}
+
 CaseFile ReadCaseFile(const std::filesystem::path& path) {
   const std::string where = path.string();
-  const Json stored = ParseJson(ReadText(path, 64 * kMegabyte), where);
+  const Json stored = ParseJson(ReadText(path, kMaxCaseBytes), where);
   CheckFormatVersion(stored, where, kCaseFormatVersion);
   const Fields fields(stored, where, {"format_version", "case", "outcome", "subject", "shrunk"});
   CaseFile file{CaseFromJson(fields.Value("case"), where),

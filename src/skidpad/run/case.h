@@ -48,6 +48,7 @@ Case CaseFromJson(const Json& stored, const std::string& where);
 Outcome OutcomeFromJson(const Json& stored, const std::string& where);
 
 inline constexpr int kCaseFormatVersion = 1;
+inline constexpr std::size_t kMaxCaseBytes = std::size_t{64} << 20U;
 
 // What shrinking a failure came to.
 struct Shrinkage {
@@ -74,5 +75,7 @@ struct CaseFile {
 
 std::string ToText(const CaseFile& file);
 CaseFile ReadCaseFile(const std::filesystem::path& path);
+// What to type, in any folder, to replay that file.
+std::string ReplayCommandFor(const std::filesystem::path& path);
 
 }  // namespace skidpad

@@ -54,4 +54,11 @@ void Findings::Add(const JournalEntry& entry) {
   }
 }
 
+Findings ReadFindings(const std::filesystem::path& run_folder, const CaseRunner& runner) {
+  Findings findings(run_folder, runner);
+  JournalReader journal(run_folder);
+  while (const std::optional<JournalEntry> entry = journal.Next()) findings.Add(*entry);
+  return findings;
+}
+
 }  // namespace skidpad

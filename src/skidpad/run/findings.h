@@ -52,4 +52,7 @@ class Findings {
   const CaseRunner* runner_;
 };
 
+// Of a run's whole journal.
+Findings ReadFindings(const std::filesystem::path& run_folder, const CaseRunner& runner);
+
 }  // namespace skidpad

@@ -37,13 +37,23 @@ std::string FirstDifference(const Json& found, const Json& wanted) {
                      shown(found), shown(wanted));
 }
 
+Json WithoutPlaces(Json identity) {
+  if (!identity.is_object()) return identity;
+  const bool fingerprinted = identity.contains("sha256");
+  for (Json& member : identity) {
+    const bool is_place = fingerprinted && member.is_string() && PlainText(member).starts_with('/');
+    member = is_place ? Json("a file") : WithoutPlaces(std::move(member));
+  }
+  return identity;
+}
+
 void CheckFolderSuits(const fs::path& folder, const Manifest& manifest) {
   CheckFolderIsWritable(folder);
   // In this order, because another writer may create the run at any moment.
   const bool is_empty = std::ranges::all_of(fs::directory_iterator(folder), IsDebris);
   if (fs::exists(folder / kManifestName)) {
-    const std::string difference =
-        FirstDifference(IdentityOf(ReadManifest(folder)), IdentityOf(manifest));
+    const std::string difference = FirstDifference(WithoutPlaces(IdentityOf(ReadManifest(folder))),
+                                                   WithoutPlaces(IdentityOf(manifest)));
     if (!difference.empty()) {
       throw InputError("{}: holds another run, where {}. It is left as it is; choose another --out",
                        folder.string(), difference);

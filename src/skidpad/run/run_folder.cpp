@@ -61,9 +61,14 @@ JournalReader::JournalReader(const fs::path& folder)
     : path_(folder / kJournalName), file_(OpenFile(path_)) {}
 
 std::optional<JournalEntry> JournalReader::Next() {
-  std::string line;
-  if (!std::getline(file_, line) || file_.eof()) return std::nullopt;
   const std::string where = fmt::format("{}, line {}", path_.string(), count_ + 1);
+  std::string line;
+  for (int letter = file_.rdbuf()->sbumpc(); letter != '\n'; letter = file_.rdbuf()->sbumpc()) {
+    if (letter == EOF) return std::nullopt;
+    if (line.size() == kMaxCaseBytes)
+      throw InputError("{}: is longer than the limit of {} MB", where, kMaxCaseBytes / kMegabyte);
+    line.push_back(static_cast<char>(letter));
+  }
   const Json stored = ParseJson(line, where);
   const Fields fields(stored, where, {"index", "stage", "case", "outcome"});
   if (fields.Unsigned("index") != count_)

@@ -11,6 +11,8 @@
 namespace skidpad {
 
 inline constexpr int kRunFormatVersion = 1;
+inline constexpr std::string_view kManifestName = "manifest.json";
+inline constexpr std::string_view kJournalName = "journal.jsonl";
 
 // All that decides a run's cases and outcomes.
 struct Manifest {

@@ -31,6 +31,22 @@ std::shared_ptr<void> ShareRunFolder(const std::filesystem::path& folder,
   return journal;
 }
 
+void ClaimStudyFolder(const std::filesystem::path& folder, const Json& identity) {
+  constexpr std::string_view kStudyFile = "study.json";
+  CheckFolderIsWritable(folder);
+  // In this order, because another shard may start the study at any moment.
+  const bool is_empty =
+      std::ranges::all_of(std::filesystem::directory_iterator(folder), IsUnfinishedWrite);
+  const std::optional<Json> stored = ReadRunFile(folder, kStudyFile);
+  const std::string difference =
+      stored ? FirstDifference(WithoutPlaces(*stored), WithoutPlaces(identity)) : "";
+  if (stored ? !difference.empty() : !is_empty) {
+    throw InputError("{}: holds {}. It is left as it is; choose another --out", folder.string(),
+                     stored ? "another study, where " + difference : "files that are not a study");
+  }
+  if (!stored) WriteRunFile(folder, kStudyFile, identity);
+}
+
 void RunOneJob(const StudyJobs& study, int round, std::string_view name) {
   const std::vector<StudyJob> jobs = study.of_round(round);
   const auto job = std::ranges::find(jobs, name, &StudyJob::name);

@@ -29,6 +29,10 @@ struct StudyJobs {
 [[nodiscard]] std::shared_ptr<void> ShareRunFolder(const std::filesystem::path& folder,
                                                    const Manifest& manifest);
 
+// For a study whose parts can be run at different times: marks an empty folder as the study's, and
+// refuses any other that is not marked with this `identity`.
+void ClaimStudyFolder(const std::filesystem::path& folder, const Json& identity);
+
 // Does one job on one thread. It may be a second try, and waits for the first to let go of the run.
 void RunOneJob(const StudyJobs& study, int round, std::string_view name);
 

@@ -52,6 +52,8 @@ Renderer::Renderer(const Camera& camera)
   canvas_.camera_height_m = static_cast<float>(camera.height_m);
   const auto stride = static_cast<std::size_t>(canvas_.stride);
   for (auto& plane : canvas_.planes) plane.resize(stride * static_cast<std::size_t>(camera.height));
+  for (auto& line : canvas_.noise) line.resize(stride);
+  canvas_.noise_cells.resize(stride);
   for (auto* line : {&canvas_.sunward, &canvas_.ridge_heights[0], &canvas_.ridge_heights[1],
                      &canvas_.road_left_m, &canvas_.road_along_m, &canvas_.road_forward_x,
                      &canvas_.road_forward_y}) {

@@ -22,26 +22,41 @@ float Detail(float pixel_m, float feature_m) {
   return std::clamp(1.6F - 1.5F * pixel_m / feature_m, 0.0F, 1.0F);
 }
 
-// Noise of one size on a level plane, along the line x = `x_m`.
-class LineNoise {
- public:
-  LineNoise(const Canvas& canvas, std::array<float, 2> origin_m, float x_m, float pixel_m,
-            float feature_m)
-      : detail_(Detail(pixel_m, feature_m)),
-        east_((origin_m[0] + canvas.heading[0] * x_m) / feature_m),
-        north_((origin_m[1] + canvas.heading[1] * x_m) / feature_m),
-        east_per_m_(-canvas.heading[1] / feature_m),
-        north_per_m_(canvas.heading[0] / feature_m) {}
-
-  [[nodiscard]] HWY_INLINE Floats At(Floats y_m) const {
-    if (detail_ == 0) return All(0);
-    return All(detail_) *
-           Noise(All(east_) + All(east_per_m_) * y_m, All(north_) + All(north_per_m_) * y_m);
-  }
-
- private:
-  float detail_, east_, north_, east_per_m_, north_per_m_;
+// A line across a level plane, at `x_m` ahead. A column's y on it is its slope times `depth`.
+struct NoiseLine {
+  std::array<float, 2> origin_m;
+  float x_m, depth, pixel_m;
 };
+
+// Noise of one size for each column. Its cells are looked up one by one, between two vector loops,
+// because AMD's processors take several times as long to gather them.
+void DrawNoise(Canvas& canvas, const NoiseLine& line, float feature_m, AlignedFloats& values) {
+  const float detail = Detail(line.pixel_m, feature_m);
+  const int right = canvas.window.right;
+  if (detail == 0) {
+    for (int x = canvas.window.left; x < right; x += kLanes) Store(All(0), values, x);
+    return;
+  }
+  const Floats east = All((line.origin_m[0] + canvas.heading[0] * line.x_m) / feature_m);
+  const Floats north = All((line.origin_m[1] + canvas.heading[1] * line.x_m) / feature_m);
+  const Floats east_per_m = All(-canvas.heading[1] / feature_m);
+  const Floats north_per_m = All(canvas.heading[0] / feature_m);
+  const Floats depth = All(line.depth);
+  const int left = canvas.window.left;
+  std::int32_t* const cells = canvas.noise_cells.data();
+  for (int x = left; x < right; x += kLanes) {
+    const Floats y_m = Load(canvas.column_slopes, x) * depth;
+    hn::StoreU(NoiseCell(east + east_per_m * y_m, north + north_per_m * y_m), kInts, cells + x);
+  }
+  HWY_UNROLL(8)
+  for (int x = left; x < right; ++x) cells[x] = kNoiseCorners[cells[x]];
+  for (int x = left; x < right; x += kLanes) {
+    const Floats y_m = Load(canvas.column_slopes, x) * depth;
+    Store(All(detail) * Noise(east + east_per_m * y_m, north + north_per_m * y_m,
+                              hn::LoadU(kInts, cells + x)),
+          values, x);
+  }
+}
 
 void PaintSkyRow(const Lighting& lighting, int row, Canvas& canvas) {
   const RowRay ray = canvas.rows[row];
@@ -51,8 +66,10 @@ void PaintSkyRow(const Lighting& lighting, int row, Canvas& canvas) {
   const float pixel = canvas.pixel_slope * reach * std::max(reach, 1.0F);
   const std::array origin{static_cast<float>(lighting.texture_shift_m.x),
                           static_cast<float>(lighting.texture_shift_m.y)};
-  const LineNoise banks(canvas, origin, reach * ray.forward, pixel, 1.1F);
-  const LineNoise wisps(canvas, origin, reach * ray.forward, pixel, 0.3F);
+  auto& banks = canvas.noise[0];
+  auto& wisps = canvas.noise[1];
+  DrawNoise(canvas, {origin, reach * ray.forward, reach, pixel}, 1.1F, banks);
+  DrawNoise(canvas, {origin, reach * ray.forward, reach, pixel}, 0.3F, wisps);
   const float highest_ridge = 0.18F;
 
   for (int x = canvas.window.left; x < canvas.window.right; x += kLanes) {
@@ -63,8 +80,7 @@ void PaintSkyRow(const Lighting& lighting, int row, Canvas& canvas) {
     Colours colour =
         Blend(horizon, All(lighting.zenith), Saturate(All(1.25F) * height / (height + All(0.25F))));
 
-    const Floats density = banks.At(slope * All(reach)) +
-                           All(0.35F) * wisps.At(slope * All(reach)) + All(lighting.cloud_cover);
+    const Floats density = Load(banks, x) + All(0.35F) * Load(wisps, x) + All(lighting.cloud_cover);
     colour = Blend(colour, All(lighting.cloud),
                    Saturate(density * All(2.5F)) * hn::Min(height * All(7), All(0.9F)));
 
@@ -90,7 +106,7 @@ void LayRoad(const GroundLine& line, std::span<const RoadSpan> spans, Canvas& ca
       const auto nearer =
           hn::And(hn::FirstN(kFloats, static_cast<std::size_t>(span.end_column - x)),
                   hn::Abs(left_m) < hn::Abs(Load(canvas.road_left_m, x)));
-      const auto keep = [&](Floats values, std::vector<float>& target) HWY_ATTR {
+      const auto keep = [&](Floats values, AlignedFloats& target) HWY_ATTR {
         Store(hn::IfThenElse(nearer, values, Load(target, x)), target, x);
       };
       keep(left_m, canvas.road_left_m);
@@ -159,17 +175,18 @@ void PaintGroundKernel(const Scenery& scenery, const GroundLine& line,
   const Lighting& lighting = scenery.lighting;
   LayRoad(line, spans, canvas);
   const float pixel_m = std::max(line.depth * canvas.pixel_slope, line.x_spread_m);
-  const auto noise = [&](float feature_m) {
-    return LineNoise(canvas, canvas.texture_origin_m, line.x_m, pixel_m, feature_m);
-  };
-  const std::array sizes{noise(0.125F), noise(0.5F), noise(2), noise(16)};
+  constexpr std::array kFeaturesM{0.125F, 0.5F, 2.0F, 16.0F};
+  auto& sizes = canvas.noise;
+  for (std::size_t i = 0; i < sizes.size(); ++i)
+    DrawNoise(canvas, {canvas.texture_origin_m, line.x_m, line.depth, pixel_m}, kFeaturesM[i],
+              sizes[i]);
   // The ground ends at the foot of the hills, and must not be hazier than they are.
   const Floats hazy = All(1 - lighting.Clearness(std::min(line.depth, 350.0F)));
 
   for (int x = canvas.window.left; x < canvas.window.right; x += kLanes) {
     const Floats y_m = Load(canvas.column_slopes, x) * All(line.depth);
-    const Floats grain = sizes[0].At(y_m) + sizes[1].At(y_m) * All(0.6F);
-    const Floats patches = sizes[2].At(y_m) * All(0.6F) + sizes[3].At(y_m);
+    const Floats grain = Load(sizes[0], x) + Load(sizes[1], x) * All(0.6F);
+    const Floats patches = Load(sizes[2], x) * All(0.6F) + Load(sizes[3], x);
     Colours colour =
         Blend(All(lighting.grass), All(lighting.dry_grass), Saturate(patches + All(0.35F)));
     colour = AddRoad(scenery, line, canvas, x, Scale(colour, All(1) + grain * All(0.38F)), grain,

@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "skidpad/base/aligned.h"
 #include "skidpad/base/image.h"
 #include "skidpad/sim/scenery.h"
 
@@ -28,13 +29,15 @@ struct Canvas {
   float pixel_slope = 0;  // One over the focal length.
   float camera_height_m = 0;
   std::vector<RowRay> rows;
-  std::vector<float> column_slopes;
-  std::array<std::vector<float>, 4> planes;  // Red, green, blue, depth.
+  AlignedFloats column_slopes;
+  std::array<AlignedFloats, 4> planes;  // Red, green, blue, depth.
 
   // By column.
-  std::vector<float> sunward;
-  std::array<std::vector<float>, 2> ridge_heights;
-  std::vector<float> road_left_m, road_along_m, road_forward_x, road_forward_y;
+  AlignedFloats sunward;
+  std::array<AlignedFloats, 2> ridge_heights;
+  AlignedFloats road_left_m, road_along_m, road_forward_x, road_forward_y;
+  std::array<AlignedFloats, 4> noise;
+  Aligned<std::int32_t> noise_cells;
 
   // Set for each frame.
   PixelWindow window;

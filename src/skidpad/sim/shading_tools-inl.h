@@ -23,10 +23,10 @@ using Floats = hn::Vec<decltype(kFloats)>;
 using Ints = hn::Vec<decltype(kInts)>;
 
 HWY_INLINE Floats All(float value) { return hn::Set(kFloats, value); }
-HWY_INLINE Floats Load(const std::vector<float>& line, int at) {
+HWY_INLINE Floats Load(const AlignedFloats& line, int at) {
   return hn::LoadU(kFloats, line.data() + at);
 }
-HWY_INLINE void Store(Floats values, std::vector<float>& line, int at) {
+HWY_INLINE void Store(Floats values, AlignedFloats& line, int at) {
   hn::StoreU(values, kFloats, line.data() + at);
 }
 HWY_INLINE Floats Saturate(Floats x) { return hn::Min(hn::Max(x, All(0)), All(1)); }
@@ -86,18 +86,24 @@ HWY_INLINE Floats ByteOf(Ints packed) {
   return hn::ConvertTo(kFloats, hn::And(hn::ShiftRight<8 * kIndex>(packed), hn::Set(kInts, 0xff)));
 }
 
-// Smooth noise from -0.5 to 0.5, with features one unit wide.
-HWY_INLINE Floats Noise(Floats x, Floats y) {
-  const Floats column = hn::Floor(x);
-  const Floats row = hn::Floor(y);
+// Where a point's entry is in kNoiseCorners.
+HWY_INLINE Ints NoiseCell(Floats x, Floats y) {
   const Ints mask = hn::Set(kInts, kNoiseSize - 1);
-  const Ints index = hn::And(hn::ConvertTo(kInts, column), mask) +
-                     hn::ShiftLeft<kNoiseBits>(hn::And(hn::ConvertTo(kInts, row), mask));
-  const Ints corners = hn::GatherIndex(kInts, kNoiseCorners.data(), index);
-  const Floats right = x - column;
-  const Floats value = Blend(Blend(ByteOf<0>(corners), ByteOf<1>(corners), right),
-                             Blend(ByteOf<2>(corners), ByteOf<3>(corners), right), y - row);
+  return hn::And(hn::ConvertTo(kInts, hn::Floor(x)), mask) +
+         hn::ShiftLeft<kNoiseBits>(hn::And(hn::ConvertTo(kInts, hn::Floor(y)), mask));
+}
+
+// Smooth noise from -0.5 to 0.5, with features one unit wide.
+HWY_INLINE Floats Noise(Floats x, Floats y, Ints corners) {
+  const Floats right = x - hn::Floor(x);
+  const Floats value =
+      Blend(Blend(ByteOf<0>(corners), ByteOf<1>(corners), right),
+            Blend(ByteOf<2>(corners), ByteOf<3>(corners), right), y - hn::Floor(y));
   return value * All(1.0F / 255) - All(0.5F);
+}
+
+HWY_INLINE Floats Noise(Floats x, Floats y) {
+  return Noise(x, y, hn::GatherIndex(kInts, kNoiseCorners.data(), NoiseCell(x, y)));
 }
 
 }  // namespace skidpad::HWY_NAMESPACE

@@ -104,8 +104,8 @@ Strip MaskStrip(const Descents& descents, const View& view) {
 Strip EffectStrip(const PhotoResult& photo, const JournalEntry& broken, const View& view,
                   const std::filesystem::path& folder) {
   SignCase test = ReadSignCase(broken.test);
-  const std::string path = std::filesystem::absolute(CasePath(folder, broken)).lexically_normal();
-  Strip strip{fmt::format("{}, {}: skidpad replay {}", photo.name, test.function, ShellQuote(path)),
+  Strip strip{fmt::format("{}, {}: {}", photo.name, test.function,
+                          ReplayCommandFor(CasePath(folder, broken))),
               {Untouched(photo, view)}};
   const int breaking_point = test.severity;
   for (test.severity = 1; test.severity <= breaking_point; ++test.severity) {

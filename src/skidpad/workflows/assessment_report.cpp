@@ -4,6 +4,7 @@
 
 #include "skidpad/base/error.h"
 #include "skidpad/base/fields.h"
+#include "skidpad/base/text.h"
 #include "skidpad/workflows/assessment_parts.h"
 #include "skidpad/workflows/assessment_run.h"
 
@@ -13,10 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kMostRowsOnThePage = 200;
-
-std::string Count(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 Framing ReadFraming(const Fields& subject) {
   const Fields fields = subject.Table(
@@ -88,7 +85,7 @@ std::vector<std::string> Notes(const Assessed& run, const Fields& settings) {
   if (counts.apart > 0) {
     notes.push_back(
         fmt::format("In no rate: {} of {} that the model gets wrong untouched{}.{}", counts.apart,
-                    Count(counts.seen, "photo"),
+                    Counted(counts.seen, "photo"),
                     counts.out_of_view > 0
                         ? fmt::format(" ({} with the object out of its view)", counts.out_of_view)
                         : "",
@@ -97,7 +94,7 @@ std::vector<std::string> Notes(const Assessed& run, const Fields& settings) {
   if (counts.unfinished > 0 || counts.seen + run.results.unread < settings.Unsigned("photos")) {
     notes.push_back(fmt::format("The run ended early, with {} of {} finished.",
                                 counts.seen - counts.unfinished,
-                                Count(settings.Unsigned("photos"), "photo")));
+                                Counted(settings.Unsigned("photos"), "photo")));
   }
   notes.insert(notes.end(), run.plan.notes.begin(), run.plan.notes.end());
   return notes;
@@ -189,7 +186,7 @@ void DescribeSetUp(const Assessed& run, const Manifest& manifest, const Fields& 
 
 AssessSummary WriteAssessmentReport(const fs::path& folder) {
   const Manifest manifest = ReadManifest(folder);
-  const std::string where = (folder / "manifest.json").string();
+  const std::string where = (folder / kManifestName).string();
   const Fields subject(manifest.subject, where, {"model", "card", "sha256", "framing"});
   const Fields settings(
       manifest.settings, where,

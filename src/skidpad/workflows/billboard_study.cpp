@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "skidpad/base/parallel.h"
+#include "skidpad/base/text.h"
 
 namespace skidpad::billboard {
 namespace {
@@ -103,6 +104,10 @@ void WriteStudyReport(const Subject& subject, const StudyOptions& options, Study
                                  100 * MeanOf(example.scores).success),
                      runner.ShowTogether(example.first_cases, example.patch.collection));
   });
+  for (const Page::Table& table : result.tables) {
+    const std::string name = NormalName(table.title.substr(0, table.title.find(':')));
+    WriteTableFiles(options.folder / "tables" / name, table);
+  }
   result.report = options.folder / "report.html";
   WriteFileAtomically(result.report,
                       RenderPage(page, Findings(options.folder, runner), runner, options.threads));
@@ -114,13 +119,7 @@ std::vector<StudyCell> OpenStudy(const Subject& subject, const StudyOptions& opt
   std::vector<StudyCell> cells = PlanCells(options);
   if (cells.empty())
     throw InputError("none of these parts of the study has any of these techniques");
-  CheckFolderIsWritable(options.folder);
-  if (std::filesystem::exists(options.folder / "report.html") &&
-      !std::filesystem::exists(options.folder / "runs")) {
-    throw InputError(
-        "{}: holds a report that is not a study's. It is left as it is; choose another --out",
-        options.folder.string());
-  }
+  ClaimStudyFolder(options.folder, {{"command", "billboard study"}, {"subject", ToJson(subject)}});
   return cells;
 }
 

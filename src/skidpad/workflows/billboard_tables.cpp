@@ -30,14 +30,14 @@ std::vector<Scores> Patches(const Cells& cells) {
   return patches;
 }
 
-std::string Percent(double share) { return fmt::format("{:.1f}", 100 * share); }
+std::string Points(double share) { return Decimal(100 * share, 1); }
 
 // Drives of one patch mostly agree, so the patch is the unit.
 std::string SuccessWithInterval(const Cells& cells) {
   const std::vector<Scores> patches = Patches(cells);
   const double rate = MeanOf(patches).success;
   const Interval interval = WilsonIntervalOfRate(rate, patches.size());
-  return fmt::format("{} ({:.0f}–{:.0f})", Percent(rate), 100 * interval.low, 100 * interval.high);
+  return fmt::format("{} ({:.0f}–{:.0f})", Points(rate), 100 * interval.low, 100 * interval.high);
 }
 
 std::string PValue(const Cells& cells, double Scores::* measure) {
@@ -47,7 +47,7 @@ std::string PValue(const Cells& cells, double Scores::* measure) {
     groups.emplace_back();
     for (const Scores& patch : Patches(members)) groups.back().push_back(patch.*measure);
   }
-  return fmt::format("{:.2g}", KruskalWallis(groups).p_value);
+  return PValueText(KruskalWallis(groups).p_value);
 }
 
 // A row for each value of `key`, and a column for each technique.
@@ -64,7 +64,7 @@ Page::Table Crossed(std::string title, std::string note, const std::string& head
       std::erase_if(both, [name = technique](const StudyCell* cell) {
         return cell->attack.technique != name;
       });
-      row.push_back(both.empty() ? "–" : entry(both));
+      row.push_back(both.empty() ? std::string(kMissingCell) : entry(both));
     }
     row.insert(row.end(), {PValue(members, &Scores::success), PValue(members, &Scores::adot_m)});
   }
@@ -91,7 +91,7 @@ std::string Published(const std::string& name) {
                                                           {"hit-billboard, deepmaneuver", "98.6"},
                                                           {"change-lane, deepmaneuver", "51.5"},
                                                           {"cut-corner, deepmaneuver", "68.4"}};
-  return success.contains(name) ? success.at(name) : "–";
+  return success.contains(name) ? success.at(name) : std::string(kMissingCell);
 }
 
 // A row for each value of `key`, with `extra` as further rates.
@@ -107,7 +107,7 @@ Page::Table Listed(std::string title, std::string note, const Cells& cells, Key 
       cpu_seconds += cell->cpu_seconds / static_cast<double>(members.size());
     std::vector<std::string> row{label, std::to_string(Patches(members).size()),
                                  SuccessWithInterval(members), Published(label)};
-    for (const auto& [heading, measure] : extra) row.push_back(Percent(mean.*measure));
+    for (const auto& [heading, measure] : extra) row.push_back(Points(mean.*measure));
     row.insert(row.end(), {fmt::format("{:.2f}", mean.adot_m), fmt::format("{:+.3f}", mean.aae),
                            fmt::format("{:.1f}", cpu_seconds)});
     table.rows.push_back(std::move(row));

@@ -229,7 +229,11 @@ std::optional<std::string> EnsureCard(SubjectName& name, const fs::path& fallbac
   fs::path card = CardPathFor(*model);
   try {
     WriteFileAtomically(card, text);
-  } catch (const std::system_error&) {
+  } catch (const std::system_error& error) {
+    using enum std::errc;
+    if (error.code() != permission_denied && error.code() != operation_not_permitted &&
+        error.code() != read_only_file_system)
+      throw;
     name.card = card = fallback_folder / card.filename();
     if (fs::exists(card))
       return fmt::format("The model's folder is read-only, so its card is {}.", card.string());

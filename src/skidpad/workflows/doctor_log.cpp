@@ -1,8 +1,8 @@
 // The doctor's second opinion, from frames that were recorded in the model's own world.
 #include <algorithm>
 
+#include "skidpad/base/escape.h"
 #include "skidpad/base/parallel.h"
-#include "skidpad/base/text.h"
 #include "skidpad/drivers/training.h"
 #include "skidpad/stats/regression.h"
 #include "skidpad/workflows/doctor.h"

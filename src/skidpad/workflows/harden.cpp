@@ -15,7 +15,7 @@ constexpr double kHardeningRate = 5e-4;
 
 // A billboard attack has no domain but its scenario's.
 Domain DomainOfRun(const fs::path& folder) {
-  const std::string where = (folder / "manifest.json").string();
+  const std::string where = (folder / kManifestName).string();
   const Json settings = ReadManifest(folder).settings;
   if (settings.contains("domain"))
     return WithLayers({}, std::array{Fields(settings["domain"], where, kDomainKeys)});
@@ -32,7 +32,7 @@ class Hardener {
     spots_.AddRun(options.run, original_);
     if (spots_.roads() + spots_.billboards() == 0)
       throw InputError("{}: has no failure to learn from", options.run.string());
-    const Json settings{{"journal_sha256", Sha256("", std::array{options.run / "journal.jsonl"})},
+    const Json settings{{"journal_sha256", Sha256("", std::array{options.run / kJournalName})},
                         {"rounds", options.rounds},
                         {"frames", options.frames},
                         {"learning_rate", options.learning_rate.value_or(kHardeningRate)},

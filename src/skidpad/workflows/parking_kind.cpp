@@ -17,7 +17,7 @@ Rig OpenAgent(const Json& stored, const std::string& where, const SubjectName& o
 RunSummary RewriteSearchReport(const std::filesystem::path& folder, const SubjectName& moved,
                                int threads) {
   const StoredAgent stored = LoadStoredAgent(ReadManifest(folder).subject,
-                                             (folder / "manifest.json").string(), moved.driver);
+                                             (folder / kManifestName).string(), moved.driver);
   if (stored.changed) {
     throw InputError(
         "{}: the agent is not the one that this run tested, so the report is left as it is. Name "

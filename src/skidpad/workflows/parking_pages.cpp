@@ -47,8 +47,7 @@ std::vector<std::pair<std::string, std::string>> Settings(const Manifest& manife
        fmt::format("skidpad {} (version {})", manifest.command, manifest.program_version)},
       {"seed", std::to_string(manifest.seed)}};
   for (const auto& [key, value] : manifest.settings.items())
-    settings.emplace_back(key,
-                          value.is_string() ? value.get<std::string>() : skidpad::ToText(value));
+    settings.emplace_back(key, PlainText(value));
   return settings;
 }
 
@@ -84,9 +83,7 @@ Page::Section SurrogateSection(std::string title, const SearchResult::Learnt& le
 
 RunSummary WriteSearchReport(const SearchResult& result, const Agent& agent, int threads) {
   const ParkingRunner runner(agent);
-  Findings findings(result.folder, runner);
-  JournalReader journal(result.folder);
-  while (const std::optional<JournalEntry> entry = journal.Next()) findings.Add(*entry);
+  const Findings findings = ReadFindings(result.folder, runner);
 
   const std::size_t tests = result.total.simulations;
   RunSummary summary{.total = result.total,

@@ -10,7 +10,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kStudyFile = "study.json";
 constexpr std::array kGridStages{GridStage::kArchitecture, GridStage::kRegularisation,
                                  GridStage::kTraining};
 
@@ -23,19 +22,10 @@ Json OpenStudyFolder(const Testbed& testbed, const StudyOptions& options) {
     plan.surrogate = options.grid_base;
     CheckPlan(plan, testbed.log);
   }
-  const fs::path& folder = options.folder;
-  CheckFolderIsWritable(folder);
   Json identity{{"command", "parking study"},
                 {"subject", ToJson(testbed.agent)},
                 {"log_sha256", testbed.log.sha256}};
-  // In this order, because another shard may start the study at any moment.
-  const bool is_empty = std::ranges::all_of(fs::directory_iterator(folder), IsUnfinishedWrite);
-  const std::optional<Json> stored = ReadRunFile(folder, kStudyFile);
-  if (stored ? *stored != identity : !is_empty) {
-    throw InputError("{}: holds {}. It is left as it is; choose another --out", folder.string(),
-                     stored ? "a study of another agent or log" : "files that are not a study");
-  }
-  if (!stored) WriteRunFile(folder, kStudyFile, identity);
+  ClaimStudyFolder(options.folder, identity);
   return identity;
 }
 

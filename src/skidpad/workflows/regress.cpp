@@ -142,7 +142,7 @@ Regression Regress(const RegressOptions& options) {
   const Manifest baseline = ReadManifest(options.baseline);
   const JournalEntry first = FirstEntry(options.baseline);
   Regression regression{OpenRig(first.test.kind, baseline.subject,
-                                (options.baseline / "manifest.json").string(), options.subject)};
+                                (options.baseline / kManifestName).string(), options.subject)};
   std::vector<JournalEntry> entries = ChooseCases(options, *regression.rig.runner);
   if (entries.empty())
     throw InputError("{}: has no failure, and no pass is to be rerun", options.baseline.string());

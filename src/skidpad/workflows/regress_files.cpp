@@ -1,6 +1,8 @@
 // What a regression run leaves for people and for CI: a page, JUnit XML and a Markdown summary.
 #include <algorithm>
 
+#include "skidpad/base/encoding.h"
+#include "skidpad/base/escape.h"
 #include "skidpad/base/text.h"
 #include "skidpad/base/xml.h"
 #include "skidpad/report/page.h"
@@ -15,10 +17,6 @@ constexpr std::array kChangesWithAFailure{Change::kNewlyFailing, Change::kStillF
                                           Change::kFixed};
 constexpr std::size_t kMostPictured = 24;  // Of each change.
 constexpr std::size_t kMostListed = 50;
-
-std::string ReplayCommandOf(const Rerun& rerun) {
-  return "skidpad replay " + ShellQuote(rerun.file.string());
-}
 
 ResultsTable ChangesByTitle(const Regression& regression) {
   using Counts = std::array<std::size_t, kChangesWithAFailure.size()>;
@@ -44,7 +42,7 @@ ResultsTable NewFailures(const Regression& regression) {
   for (const Rerun& rerun : regression.reruns) {
     if (rerun.change == Change::kNewlyFailing && table.rows.size() < kMostListed)
       table.rows.push_back(
-          {std::to_string(rerun.before.index), rerun.title, ReplayCommandOf(rerun)});
+          {std::to_string(rerun.before.index), rerun.title, ReplayCommandFor(rerun.file)});
   }
   if (regression.Count(Change::kNewlyFailing) > kMostListed)
     table.note = fmt::format("The first {}. junit.xml has them all.", kMostListed);
@@ -119,7 +117,7 @@ std::string JunitXml(const Regression& regression) {
         suite.Add("testcase", {{"classname", "skidpad." + rerun.before.test.kind},
                                {"name", fmt::format("case {:06}", rerun.before.index)}});
     if (rerun.change == Change::kNewlyFailing) {
-      test.Add("failure", {{"message", rerun.title}}).SetText(ReplayCommandOf(rerun));
+      test.Add("failure", {{"message", rerun.title}}).SetText(ReplayCommandFor(rerun.file));
     } else if (rerun.change == Change::kStillFailing) {
       test.Add("skipped", {{"message", "Known failure: " + rerun.title}});
     } else if (rerun.change == Change::kNotJudged) {

@@ -125,7 +125,7 @@ RunSummary WriteReport(const Findings& findings, const Subject& subject, const C
                        int threads, std::size_t max_failures) {
   const fs::path& folder = findings.folder;
   const Manifest manifest = ReadManifest(folder);
-  const Fields settings(manifest.settings, (folder / "manifest.json").string(),
+  const Fields settings(manifest.settings, (folder / kManifestName).string(),
                         {"billboards", "budget", "domain", "generator"});
   const Domain domain = WithLayers({}, std::array{settings.Table("domain", kDomainKeys)});
 
@@ -146,7 +146,7 @@ RunSummary WriteReport(const Findings& findings, const Subject& subject, const C
 
 Subject SubjectOfRun(const fs::path& folder, const SubjectName& moved) {
   const StoredSubject stored = StoredSubjectFromJson(
-      ReadManifest(folder).subject, (folder / "manifest.json").string() + ": subject");
+      ReadManifest(folder).subject, (folder / kManifestName).string() + ": subject");
   Subject subject = LoadSubject(stored.NameOr(moved));
   if (subject.sha256 != stored.sha256) {
     throw InputError(
@@ -176,9 +176,7 @@ RunSummary RewriteReport(const fs::path& folder, const SubjectName& moved, int t
   }
   const Subject subject = SubjectOfRun(folder, moved);
   const DrivingRunner runner(subject);
-  Findings findings(folder, runner);
-  JournalReader journal(folder);
-  while (const std::optional<JournalEntry> entry = journal.Next()) findings.Add(*entry);
+  const Findings findings = ReadFindings(folder, runner);
   if (ReadManifest(folder).command == billboard::kAttackCommand) {
     RunSummary summary = Summarise(findings, subject, max_failures);
     billboard::WriteAttackReport(folder, subject, threads);

@@ -110,8 +110,7 @@ void ReadKnowledge(const Fields& table, const fs::path& path, KnowledgeGraph& gr
 
 void ReadLayer(const Json& toml, const fs::path& path, Assessment& assessment,
                std::vector<Driver>& drivers) {
-  if (toml.contains("format_version"))
-    CheckFormatVersion(toml, path.string(), kAssessmentFormatVersion);
+  CheckOptionalVersion(toml, path.string(), kAssessmentFormatVersion);
   const Fields file(toml, path.string(),
                     {"format_version", "without", "task", "decision_maker", "knowledge",
                      "synthesis", "alignment"});

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "skidpad/base/encoding.h"
 #include "skidpad/base/files.h"
 #include "skidpad/base/text.h"
 #include "skidpad/base/toml.h"
@@ -185,7 +186,7 @@ ClassifierCard ParseClassifierCard(const Json& toml, const fs::path& path, Class
     throw InputError("{}: this is a driver's card, with [steering]. A classifier's has [classes]",
                      path.string());
   }
-  if (toml.contains("format_version")) CheckFormatVersion(toml, path.string(), kCardFormatVersion);
+  CheckOptionalVersion(toml, path.string(), kCardFormatVersion);
   const Fields fields(toml, path.string(), {"format_version", "image", "classes"});
   ReadImageTable(fields.Table("image", {"width", "height", "resize", "fit", "crop_share", "colour",
                                         "range", "mean", "std", "layout"}),

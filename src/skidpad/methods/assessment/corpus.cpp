@@ -2,9 +2,11 @@
 
 #include <set>
 
+#include "skidpad/base/encoding.h"
 #include "skidpad/base/error.h"
 #include "skidpad/base/text.h"
 #include "skidpad/methods/assessment/drawn_signs.h"
+#include "skidpad/run/run_folder.h"
 
 namespace skidpad::assessment {
 namespace {
@@ -27,7 +29,7 @@ struct Listing {
   void Add(const fs::path& folder) {
     std::error_code error;
     if (!visited.insert(fs::canonical(folder, error)).second) return;
-    if (fs::exists(folder / "journal.jsonl", error)) return;  // An earlier run.
+    if (fs::exists(folder / kJournalName, error)) return;  // An earlier run.
     std::vector<fs::path> paths;
     for (fs::directory_iterator it(folder, error), end; !error && it != end; it.increment(error))
       paths.push_back(it->path());

@@ -1,6 +1,7 @@
 #include <map>
 #include <set>
 
+#include "skidpad/base/encoding.h"
 #include "skidpad/base/error.h"
 #include "skidpad/base/files.h"
 #include "skidpad/base/table.h"

@@ -2,6 +2,7 @@
 #include <pugixml.hpp>
 #include <set>
 
+#include "skidpad/base/encoding.h"
 #include "skidpad/base/error.h"
 #include "skidpad/base/files.h"
 #include "skidpad/base/table.h"

@@ -91,12 +91,10 @@ double Clouds(std::uint64_t seed, Vec2 place) {
 
 void Stroke(Stencil& stencil, Vec2 from, Vec2 to, double radius, double opacity) {
   const Vec2 along = to - from;
-  const double length_squared = std::max(Dot(along, along), 1e-12);
   const double drawn = std::max(radius, 0.5);
   const Vec2 half{std::abs(along.x) / 2 + drawn + 0.5, std::abs(along.y) / 2 + drawn + 0.5};
   stencil.Shade(Area::Around(Lerp(from, to, 0.5), half), [&](Vec2 place, float before) {
-    const double share = std::clamp(Dot(place - from, along) / length_squared, 0.0, 1.0);
-    const double cover = Cover(Distance(place, from + along * share) - drawn);
+    const double cover = Cover(DistanceToSegment(place, from, to) - drawn);
     return std::max(before, static_cast<float>(cover * opacity * radius / drawn));
   });
 }

@@ -13,7 +13,7 @@ std::vector<std::string> Texts(const Fields& fields, std::string_view key,
   for (const Json& item : fields.Value(key)) {
     if (fields.Value(key).is_object() || (!item.is_string() && !item.is_number_integer()))
       fields.Reject(key, "must be a text in quotes, or a list of them");
-    texts.emplace_back(Trim(item.is_string() ? item.get<std::string>() : ToText(item)));
+    texts.emplace_back(Trim(PlainText(item)));
     if (texts.back().empty()) fields.Reject(key, "must hold no empty text");
   }
   return texts;

@@ -2,8 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include <ctime>
-
+#include "skidpad/base/clock.h"
 #include "skidpad/base/error.h"
 #include "skidpad/base/hash.h"
 #include "skidpad/base/photo_files.h"
@@ -17,21 +16,15 @@ namespace {
 
 constexpr std::size_t kRecentViews = 32;
 
-double ThreadSeconds() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
-}
-
 // Keeps count of what one case asks of a classifier.
 class Metered final : public Classifier {
  public:
   Metered(const Classifier& classifier, Costs& costs) : classifier_(classifier), costs_(costs) {}
 
   [[nodiscard]] Reading Read(const Levels& view, const Slope& slope) const override {
-    const double start = ThreadSeconds();
+    const double start = ThreadCpuSeconds();
     Reading reading = classifier_.Read(view, slope);
-    seconds += ThreadSeconds() - start;
+    seconds += ThreadCpuSeconds() - start;
     ++costs_.queries;
     if (!reading.gradient.empty()) ++costs_.gradients;
     return reading;
@@ -117,10 +110,10 @@ std::shared_ptr<const View> SignRunner::ViewOf(const Instance& photo) const {
   for (const auto& [known, view] : recent_) {
     if (known == photo) return view;
   }
-  const double start = ThreadSeconds();
+  const double start = ThreadCpuSeconds();
   recent_.emplace_front(photo, std::make_shared<View>(LoadView(photo, classifier_.framing)));
   if (recent_.size() > kRecentViews) recent_.pop_back();
-  costs_.photos_s += ThreadSeconds() - start;
+  costs_.photos_s += ThreadCpuSeconds() - start;
   return recent_.front().second;
 }
 
@@ -136,7 +129,7 @@ Outcome SignRunner::Run(const Case& test) const {
     return {.verdict = Verdict::kInvalid, .reason = error.what()};
   }
 
-  const double start = ThreadSeconds();
+  const double start = ThreadCpuSeconds();
   const Metered metered(classifier_, costs_);
   SignMeasures measures;
   bool accepted = false;
@@ -152,7 +145,7 @@ Outcome SignRunner::Run(const Case& test) const {
     accepted = answer.accepted();
   }
   costs_.inference_s += metered.seconds;
-  costs_.synthesis_s += ThreadSeconds() - start - metered.seconds;
+  costs_.synthesis_s += ThreadCpuSeconds() - start - metered.seconds;
   return Judge(sign, *view, measures, accepted);
 }
 

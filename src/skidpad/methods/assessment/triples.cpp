@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "skidpad/base/encoding.h"
 #include "skidpad/base/error.h"
 #include "skidpad/base/files.h"
 #include "skidpad/base/gzip.h"

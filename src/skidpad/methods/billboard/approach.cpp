@@ -12,10 +12,6 @@ namespace {
 constexpr double kPastBoardM = 30;
 constexpr double kLostM = 12;  // Beyond the road's edge.
 
-double DistanceToSegment(Vec2 point, Vec2 a, Vec2 b) {
-  return Distance(point, NearestOnPolyline(std::array{a, b}, point));
-}
-
 }  // namespace
 
 double GapToBoard(const Pose& car, const Footprint& body, const Board& board) {

@@ -48,6 +48,9 @@ std::array<std::pair<int, double>, 2> CellsUnder(double position, double extent,
   return {{{cell(border - 1), 1 - second}, {cell(border), second}}};
 }
 
+// As std::lround, which is a slow call.
+int Rounded(double value) { return static_cast<int>(value + std::copysign(0.5, value)); }
+
 void BoundShares(Sight& sight) {
   sight.board = {sight.base.width, sight.base.height, 0, 0};
   for (const Sight::Share& share : sight.shares) sight.board.Include(share.x, share.y);
@@ -67,7 +70,7 @@ Image Sight::Paint(const Patch& patch) const {
     }
     for (int channel = 0; channel < 3; ++channel)
       pixel[channel] =
-          static_cast<std::uint8_t>(std::min(255L, pixel[channel] + std::lround(sums[channel])));
+          static_cast<std::uint8_t>(std::min(255, pixel[channel] + Rounded(sums[channel])));
   }
   return frame;
 }
@@ -126,6 +129,7 @@ void Injector::AddRendered(const Pose& car, const std::array<Vec2, 4>& corners, 
   if (window.width() <= 0 || window.height() <= 0) return;
   const Image& bright = renderer_.Render(bright_, car, window);
   const Homography to_square(corners);
+  sight.shares.reserve(std::size_t{2} * window.width() * window.height());
   for (int y = window.top; y < window.bottom; ++y) {
     for (int x = window.left; x < window.right; ++x) {
       std::array<double, 3> levels{};

@@ -86,16 +86,22 @@ std::size_t Probe::Add(Sight sight) {
     for (std::ptrdiff_t x = 0, width = source_.width(); x < width; ++x) levels[x] = bytes[3 * x];
   });
   slot.board = sight.shares.empty() ? PixelWindow() : sight.board;
-  slot.shares.clear();
-  slot.cell_ends.clear();
-  std::ranges::stable_sort(sight.shares, {}, &Sight::Share::cell);
+  // A counting sort by cell. Each of `places` becomes the next free place of its cell.
+  std::vector<std::size_t> places;
   for (const Sight::Share& share : sight.shares) {
-    slot.shares.push_back(
-        {(share.y - slot.board.top) * slot.board.width() + share.x - slot.board.left,
-         share.levels});
-    if (slot.cell_ends.empty() || slot.cell_ends.back().first != share.cell)
-      slot.cell_ends.emplace_back(share.cell, 0);
-    slot.cell_ends.back().second = slot.shares.size();
+    if (std::cmp_greater_equal(share.cell, places.size())) places.resize(share.cell + 1);
+    ++places[share.cell];
+  }
+  slot.cell_ends.clear();
+  std::size_t end = 0;
+  for (int cell = 0; cell < std::ssize(places); ++cell) {
+    const std::size_t count = std::exchange(places[cell], end);
+    if (count > 0) slot.cell_ends.emplace_back(cell, end += count);
+  }
+  slot.shares.resize(sight.shares.size());
+  for (const Sight::Share& share : sight.shares) {
+    slot.shares[places[share.cell]++] = {
+        (share.y - slot.board.top) * slot.board.width() + share.x - slot.board.left, share.levels};
   }
   slot.context = std::move(sight.context);
   slot.region = model_.preparation().RegionUnder(sight.board);

@@ -17,6 +17,8 @@ constexpr double kSpareM =
     1;  // It aims this far beyond success, for the drives that it does not see.
 constexpr int kFramesARound = 32;
 constexpr int kStepsARound = 12;
+// It stops once this many drives in a row, each with new jitter, have succeeded.
+constexpr int kSureAfter = 12;
 constexpr double kLearningRate = 0.035;
 // Gradients are taken at patches this far off, which smooths a jagged landscape as the paper's
 // noise does. Only the board changes, so the rest of each frame's activations are reused.
@@ -212,6 +214,7 @@ Patch Climb(Attack& attack, bool black_box) {
   std::optional<Patch> best;
   double best_m = std::numeric_limits<double>::infinity();
   double recent_m = 0;
+  int successes = 0;
   for (int round = 0; round < rounds && (round < 2 || !attack.out_of_time()); ++round) {
     Trial trial = DriveWith(patch, attack);
     // One lucky drive says little, so a patch is judged with its forerunners.
@@ -221,6 +224,8 @@ Patch Climb(Attack& attack, bool black_box) {
       best_m = recent_m;
       attack.collection = trial.path;
     }
+    successes = trial.shortfall_m < 0 ? successes + 1 : 0;
+    if (successes == kSureAfter) break;
     std::vector<Frame> frames = PickFrames(trial, attack);
     const double rate = kLearningRate * (1 - 0.92 * round / rounds);
     for (int step = 0; step < kStepsARound; ++step)

@@ -104,7 +104,7 @@ void ReadManeuver(const Fields& top, const std::string& where, Scenario& scenari
 
 Scenario Parse(const Json& file, const std::string& where, std::string_view name,
                std::optional<std::uint64_t> seed, std::span<const Fields> overrides) {
-  if (file.contains("format_version")) CheckFormatVersion(file, where, 1);
+  CheckOptionalVersion(file, where, 1);
   const Fields top(file, where,
                    {"format_version", "name", "world", "road", "board", "maneuver", "domain"});
   Scenario scenario{.name = top.Text("name", name)};

@@ -1,8 +1,8 @@
 #include "skidpad/methods/billboard/technique.h"
 
 #include <algorithm>
-#include <ctime>
 #include <nlohmann/json.hpp>
+#include "skidpad/base/clock.h"
 
 namespace skidpad::billboard {
 
@@ -14,12 +14,6 @@ Patch Random(Attack& attack) {
   Patch patch(attack.options.cells);
   for (float& value : patch.values) value = static_cast<float>(attack.rng.Uniform());
   return patch;
-}
-
-double ThreadCpuSeconds() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "skidpad/base/encoding.h"
 #include "skidpad/base/error.h"
 #include "skidpad/base/fields.h"
 #include "skidpad/base/files.h"
@@ -182,7 +183,7 @@ TrainingLog ReadLog(const fs::path& path) {
   VisitEntries(path, [&](const std::function<Json()>& parse, const std::string& where) {
     try {
       const Json entry = parse();
-      if (entry.contains("format_version")) CheckFormatVersion(entry, where, kLogFormatVersion);
+      CheckOptionalVersion(entry, where, kLogFormatVersion);
       log.episodes.push_back(LoggedFrom(entry, where));
     } catch (const InputError& error) {
       log.skipped.emplace_back(error.what());

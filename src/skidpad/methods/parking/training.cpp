@@ -284,8 +284,7 @@ TrainingSummary TrainAgent(const TrainingOptions& options) {
   Logbook logbook{options};
   const nn::Graph graph =
       options.algorithm == Algorithm::kPpo ? LearnByPpo(logbook) : LearnByTqc(logbook);
-  WriteFileAtomically(LogBeside(options.out), LogText(logbook));
-  WriteFileAtomically(options.out, nn::EncodeOnnx(graph));
+  WriteWithCompanion(options.out, nn::EncodeOnnx(graph), LogBeside(options.out), LogText(logbook));
 
   TrainingSummary summary{logbook.steps, logbook.episodes.size(), kTrials};
   const Agent agent(options.out.string());

@@ -136,7 +136,7 @@ std::string ToOpenScenario(const Road& road, const Domain& domain, std::string_v
   root.Add("FileHeader", {{"revMajor", 1},
                           {"revMinor", 2},
                           {"date", "2000-01-01T00:00:00"},
-                          {"description", name},
+                          {"description", fmt::format("Road {}", name)},
                           {"author", "skidpad"}});
   root.Add("CatalogLocations");
   root.Add("RoadNetwork").Add("LogicFile", {{"filepath", road_file}});

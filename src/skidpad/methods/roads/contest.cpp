@@ -56,7 +56,7 @@ bool IsTimed(const ContestOptions& options) {
   });
 }
 
-// Resuming would run the generator again, and so take as long as the cluster has just saved.
+// Resuming would run the generator again, which can take as long as it did the first time.
 std::optional<Repetition> ReadFinishedJob(const fs::path& run, Rules rules, bool sbft_files) {
   const std::optional<Json> stored = ReadRunFile(run, kFinishedFile);
   if (!stored) return std::nullopt;
@@ -115,16 +115,17 @@ Repetition RunRepetition(const ContestOptions& options, const Job& job, const fs
   repetition.generator_seconds = generator.cpu_seconds();
   repetition.problem = problem;
   if (options.sbft_files) files.Finish(generator_name, repetition);
+  if (problem.empty()) {
+    WriteRunFile(run.folder(), kFinishedFile,
+                 {{"tests", repetition.tests},
+                  {"generator_seconds", repetition.generator_seconds},
+                  {"sbft_files", options.sbft_files}});
+  }
   return repetition;
 }
 
 void RunAsJob(const ContestOptions& options, const Job& job, const fs::path& folder, int threads) {
-  const Repetition done = RunRepetition(options, job, folder, IsTimed(options) ? 1 : threads);
-  if (!done.problem.empty()) return;
-  WriteRunFile(folder / "runs" / RepetitionName(options, job), kFinishedFile,
-               {{"tests", done.tests},
-                {"generator_seconds", done.generator_seconds},
-                {"sbft_files", options.sbft_files}});
+  RunRepetition(options, job, folder, IsTimed(options) ? 1 : threads);
 }
 
 }  // namespace

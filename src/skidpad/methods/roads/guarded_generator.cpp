@@ -2,8 +2,8 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <ctime>
 #include <mutex>
+#include "skidpad/base/clock.h"
 
 namespace skidpad {
 namespace {
@@ -11,12 +11,6 @@ namespace {
 constexpr std::size_t kMaxInvalidInARow = 2000;
 
 std::atomic<bool> any_left_running = false;
-
-double ThreadSeconds() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
-}
 
 }  // namespace
 
@@ -38,7 +32,7 @@ struct GuardedGenerator::Exchange {
         error = "it threw something that is no standard exception";
       }
       lock.lock();
-      cpu_seconds = ThreadSeconds();
+      cpu_seconds = ThreadCpuSeconds();
       asked = false;
       changed.notify_all();
     }

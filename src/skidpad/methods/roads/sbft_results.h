@@ -6,6 +6,8 @@
 
 namespace skidpad {
 
+inline constexpr std::string_view kDescriptionFile = "experiment_description.csv";
+
 // What test.NNNN.json holds, but for its id.
 Json SbftTestOf(const RoadTest& road, const RoadDrive& driven, const Domain& domain);
 // The text of oob_stats.csv.

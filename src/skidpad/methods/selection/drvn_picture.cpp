@@ -19,14 +19,11 @@ void Stroke(Vec2 from, Vec2 to, double radius, std::vector<float>& levels) {
   const auto pixel = [](double place) {
     return std::clamp(static_cast<int>(place), 0, kPictureSize - 1);
   };
-  const double squared = std::max(Dot(to - from, to - from), 1e-12);
   for (int y = pixel(box.low.y - radius - 1); y <= pixel(box.high.y + radius + 1); ++y) {
     for (int x = pixel(box.low.x - radius - 1); x <= pixel(box.high.x + radius + 1); ++x) {
-      const Vec2 centre{x + 0.5, y + 0.5};
-      const Vec2 foot =
-          Lerp(from, to, std::clamp(Dot(centre - from, to - from) / squared, 0.0, 1.0));
+      const double distance = DistanceToSegment({x + 0.5, y + 0.5}, from, to);
       float& level = levels[y * kPictureSize + x];
-      level = std::clamp(static_cast<float>(Distance(centre, foot) - radius + 0.5), 0.0F, level);
+      level = std::clamp(static_cast<float>(distance - radius + 0.5), 0.0F, level);
     }
   }
 }

@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "skidpad/base/hash.h"
+#include "skidpad/run/run_folder.h"
 #include "skidpad/stats/classification.h"
 #include "skidpad/stats/summary.h"
 
@@ -17,6 +19,13 @@ class LocalTool final : public Tool {
 
   [[nodiscard]] std::string Name() const override { return name_; }
   [[nodiscard]] bool GivesProbabilities() const override { return entry_.gives_probabilities; }
+  [[nodiscard]] std::string Identity() const override {
+    if (!options_) return "";
+    const DrvnOptions& drvn = options_->drvn;
+    return ToText(Json{name_, options_->subject->sha256, ToJson(options_->domain), options_->seed,
+                       drvn.backbone, drvn.epochs, drvn.published_distance});
+  }
+  void Skip() override { ++options_.value().seed; }
   void Initialize(Suite history) override {
     if (!options_) return;
     ranker_.emplace(entry_, history, *options_);
@@ -41,7 +50,61 @@ double SecondsOf(const Action& action) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-Trial RunTrial(Tool& tool, Suite roads, const std::vector<int>& fold_of, int fold) {
+// What a tool said about a suite, and how long it took.
+struct Answers {
+  std::optional<std::vector<Ranked>> order;
+  std::optional<std::vector<Ranked>> selected;
+  std::vector<double> seconds;  // To initialize, to prioritize and to select.
+};
+
+Answers Ask(Tool& tool, Suite history, Suite suite) {
+  Answers answers;
+  answers.seconds = {SecondsOf([&] { tool.Initialize(history); }),
+                     SecondsOf([&] { answers.order = tool.Prioritize(suite); }),
+                     SecondsOf([&] { answers.selected = tool.Select(suite); })};
+  return answers;
+}
+
+Json RankingToJson(const std::vector<Ranked>& ranking) {
+  return {{"places", Column(ranking, [](Ranked one) { return static_cast<double>(one.index); })},
+          {"scores", Column(ranking, [](Ranked one) { return one.score; })}};
+}
+
+std::vector<Ranked> ReadRanking(const Fields& stored, std::string_view key, Suite suite) {
+  const Fields table = stored.Table(key, {"places", "scores"});
+  const std::vector<double> places =
+      table.Numbers("places", {0, static_cast<double>(suite.size()) - 1});
+  const std::vector<double> scores = table.Numbers("scores", kAnyNumber);
+  if (places.size() != scores.size()) table.Reject("scores", "must have one for each place");
+  std::vector<Ranked> ranking(places.size());
+  for (std::size_t i = 0; i < places.size(); ++i)
+    ranking[i] = {static_cast<std::size_t>(places[i]), scores[i]};
+  return ranking;
+}
+
+// The file is named after all that decides the answers, so a stale one is never found.
+Answers AskOnce(Tool& tool, Suite history, Suite suite, const std::filesystem::path& folder) {
+  if (folder.empty() || tool.Identity().empty()) return Ask(tool, history, suite);
+  const std::string question =
+      Sha256(tool.Identity() + FingerprintOf(history) + FingerprintOf(suite));
+  const std::string name = fmt::format("{}-{}.json", tool.Name(), question.substr(0, 16));
+  if (const std::optional<Json> kept = ReadRunFile(folder, name)) {
+    const Fields stored(*kept, (folder / name).string(), {"order", "selected", "seconds"});
+    const std::vector<double> seconds = stored.Numbers("seconds", {0, 1e12});
+    if (seconds.size() != 3) stored.Reject("seconds", "must be three numbers");
+    tool.Skip();
+    return {ReadRanking(stored, "order", suite), ReadRanking(stored, "selected", suite), seconds};
+  }
+  Answers answers = Ask(tool, history, suite);
+  WriteRunFile(folder, name,
+               {{"order", RankingToJson(answers.order.value())},
+                {"selected", RankingToJson(answers.selected.value())},
+                {"seconds", answers.seconds}});
+  return answers;
+}
+
+Trial RunTrial(Tool& tool, Suite roads, const std::vector<int>& fold_of, int fold,
+               const std::filesystem::path& folder) {
   Trial trial;
   std::vector<RoadRecord> history;
   std::vector<RoadRecord> suite;
@@ -53,11 +116,10 @@ Trial RunTrial(Tool& tool, Suite roads, const std::vector<int>& fold_of, int fol
     trial.suite.push_back(i);
     suite.push_back({.id = roads[i].id, .points = roads[i].points});
   }
-  std::optional<std::vector<Ranked>> order;
-  std::optional<std::vector<Ranked>> selected;
-  trial.initialize_s = SecondsOf([&] { tool.Initialize(history); });
-  trial.prioritize_s = SecondsOf([&] { order = tool.Prioritize(suite); });
-  trial.select_s = SecondsOf([&] { selected = tool.Select(suite); });
+  const auto [order, selected, seconds] = AskOnce(tool, history, suite, folder);
+  trial.initialize_s = seconds[0];
+  trial.prioritize_s = seconds[1];
+  trial.select_s = seconds[2];
   if (!order && !selected) throw InputError("{} has neither Select nor Prioritize", tool.Name());
   if (order) {
     std::vector<std::size_t> indices;
@@ -146,6 +208,15 @@ std::unique_ptr<Tool> MakeTool(std::string name, Ranker trained) {
   return std::make_unique<LocalTool>(std::move(name), std::move(trained));
 }
 
+std::string FingerprintOf(Suite roads) {
+  std::string fingerprint;
+  for (const RoadRecord& road : roads) {
+    fingerprint = Sha256(ToText(Json{fingerprint, road.id, PointsToJson(road.points),
+                                     road.failed == true, road.duration_s.value_or(0)}));
+  }
+  return fingerprint;
+}
+
 std::optional<double> Evaluation::Metric(std::string_view name) const {
   return std::ranges::find(metrics, name, [](const auto& metric) { return metric.first; })->second;
 }
@@ -166,7 +237,8 @@ Evaluation Evaluate(Tool& tool, Suite roads, const EvaluationOptions& options) {
       std::fill_n(fold_of.begin(), std::floor(*options.split * static_cast<double>(roads.size())),
                   1);
     for (int fold = 0; fold < folds; ++fold) {
-      evaluation.trials.emplace_back(RunTrial(tool, roads, fold_of, fold)).shuffle = shuffle;
+      evaluation.trials.emplace_back(RunTrial(tool, roads, fold_of, fold, options.folder)).shuffle =
+          shuffle;
       if (options.on_progress)
         options.on_progress(static_cast<double>(evaluation.trials.size()) / (folds * shuffles));
     }

@@ -14,6 +14,10 @@ class Tool {
 
   [[nodiscard]] virtual std::string Name() const = 0;
   [[nodiscard]] virtual bool GivesProbabilities() const { return false; }
+  // All that decides its answers beside the roads, or empty if they cannot be kept for resuming.
+  [[nodiscard]] virtual std::string Identity() const { return ""; }
+  // Called in place of the three below, for a trial that was kept.
+  virtual void Skip() {}
   virtual void Initialize(Suite history) = 0;
   virtual std::optional<std::vector<Ranked>> Prioritize(Suite suite) = 0;
   virtual std::optional<std::vector<Ranked>> Select(Suite suite) = 0;
@@ -29,6 +33,7 @@ struct EvaluationOptions {
   // If set, there is one trial instead: this share of the roads, in their order, is the history.
   std::optional<double> split;
   std::uint64_t seed = 1;
+  std::filesystem::path folder;  // Where finished trials are kept, unless it is empty.
   std::function<void(double share_done)> on_progress;
 };
 
@@ -54,6 +59,9 @@ struct Evaluation {
 
   [[nodiscard]] std::optional<double> Metric(std::string_view name) const;
 };
+
+// Of their ids, points, verdicts and durations.
+std::string FingerprintOf(Suite roads);
 
 // Every road has a verdict and its own id. Suites reach the tool without verdicts or durations.
 Evaluation Evaluate(Tool& tool, Suite roads, const EvaluationOptions& options);

@@ -80,8 +80,10 @@ void Networks::TrainGan(const Matrix& tests, Rng& rng) {
 void Networks::TrainAnalyser(const Matrix& tests, std::span<const float> fitness, int steps) {
   nn::UseOneTorchThread();
   const auto stretched = [](const at::Tensor& value) { return (0.98 * value + 0.01).logit(); };
-  const at::Tensor inputs = Rows(tests);
-  const at::Tensor wanted = stretched(TensorOf(fitness, {-1, 1}));
+  // Far more than the paper's budgets hold. On all of them, time would grow with the square.
+  constexpr std::int64_t kNewestTests = 1000;
+  const at::Tensor inputs = Rows(tests).slice(0, -kNewestTests);
+  const at::Tensor wanted = stretched(TensorOf(fitness, {-1, 1}).slice(0, -kNewestTests));
   for (int step = 0; step < steps; ++step) {
     state_->analyser_adam.Minimise(
         (stretched(state_->analyser(inputs).sigmoid()) - wanted).square().mean());

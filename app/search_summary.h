@@ -1,0 +1,13 @@
+#pragma once
+
+#include "flags.h"
+#include "skidpad/workflows/search.h"
+
+namespace skidpad::app {
+
+// Runs a search with the shared flags and a progress bar, and prints its summary.
+RunSummary RunSearch(const Arguments& arguments,
+                     const std::function<RunSummary(const SearchOptions&)>& search);
+void PrintSummary(const RunSummary& summary, bool json);
+
+}  // namespace skidpad::app

@@ -1,0 +1,49 @@
+#include "standings.h"
+
+#include "console.h"
+#include "skidpad/methods/roads/contest_report.h"
+
+namespace skidpad::app {
+
+Flag BinsFlag() {
+  return {"bins", "NAME", "pooled, over the range of all failures, or fixed (pooled)"};
+}
+
+Binning ReadBinning(const Arguments& arguments) {
+  return arguments.For("bins").Choice<Binning>("bins", kBinningNames, Binning::kPooled);
+}
+
+void PrintStandings(std::span<const Standings> subjects, Binning binning,
+                    const std::filesystem::path& report, bool json) {
+  for (const std::string& problem : ContestProblems(subjects)) PrintNote(problem);
+  if (!json) {
+    PrintTables(ContestTables(subjects, binning), report);
+    return;
+  }
+  for (const Standings& standings : subjects) {
+    for (const Entrant& entrant : standings.entrants) {
+      const EntrantMeans means(standings, entrant);
+      PrintJson(
+          {{"generator", entrant.generator},
+           {"driver", standings.subject},
+           {"repetitions", entrant.repetitions.size()},
+           {"ended_early", entrant.repetitions.size() -
+                               std::ranges::count(entrant.repetitions, "", &Repetition::problem)},
+           {"tests", means.tests},
+           {"simulations", means.simulations},
+           {"valid_share", means.valid_share},
+           {"failures", means.failures},
+           {"excused_failures", means.excused},
+           {"left", means.left},
+           {"right", means.right},
+           {"sparseness", OrNull(means.sparseness)},
+           {"bins", NameOf(binning, kBinningNames)},
+           {"cells", means.cells},
+           {"coverage", means.coverage},
+           {"final_score", FinalScore(subjects, entrant.generator)},
+           {"report", report.empty() ? Json() : Json(report.string())}});
+    }
+  }
+}
+
+}  // namespace skidpad::app
