@@ -42,12 +42,16 @@ target_compile_definitions(skidpad_highway INTERFACE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE)")
 
 # Torch's own package file adds run paths that do not exist and warns about parts we do not use.
-find_library(TORCH_CPU torch_cpu REQUIRED)
-find_library(TORCH_C10 c10 REQUIRED)
+set(SKIDPAD_TORCH_LIBRARIES "" CACHE PATH "Another build of the same libtorch, such as one for GPUs")
+if(SKIDPAD_TORCH_LIBRARIES)
+  set(only_there PATHS ${SKIDPAD_TORCH_LIBRARIES} NO_DEFAULT_PATH)
+endif()
+find_library(TORCH_CPU torch_cpu ${only_there} NO_CACHE REQUIRED)
+find_library(TORCH_C10 c10 ${only_there} NO_CACHE REQUIRED)
 add_library(skidpad_torch INTERFACE)
 target_link_libraries(skidpad_torch INTERFACE ${TORCH_CPU} ${TORCH_C10})
 # The GPU build's kernels register themselves on loading, so no symbol of theirs is ever named.
-find_library(TORCH_CUDA torch_cuda)
+find_library(TORCH_CUDA torch_cuda ${only_there} NO_CACHE)
 if(TORCH_CUDA)
   target_link_libraries(skidpad_torch INTERFACE
     "-Wl,--push-state,--no-as-needed,${TORCH_CUDA},--pop-state")

@@ -30,5 +30,5 @@ install(FILES packaging/completion.fish RENAME skidpad.fish
   DESTINATION ${data}/fish/vendor_completions.d)
 
 # Wherever they are installed, the binaries use the libraries that they were built with.
-cmake_path(GET TORCH_CPU PARENT_PATH libraries)
-set_property(TARGET ${binaries} APPEND PROPERTY INSTALL_RPATH ${libraries})
+cmake_path(GET LIGHTGBM PARENT_PATH libraries)
+set_property(TARGET ${binaries} APPEND PROPERTY INSTALL_RPATH ${SKIDPAD_TORCH_LIBRARIES} ${libraries})

@@ -26,6 +26,10 @@ function(skidpad_layer name)
   list(TRANSFORM arg_USES PREPEND skidpad_)
   add_library(skidpad_${name} STATIC ${arg_SOURCES} ${arg_KERNELS})
   set_source_files_properties(${arg_KERNELS} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  if(SKIDPAD_SANITIZE)
+    # Unoptimised, every vector lives on the stack and is checked there.
+    set_source_files_properties(${arg_KERNELS} PROPERTIES COMPILE_OPTIONS -O2)
+  endif()
   target_link_libraries(skidpad_${name}
     PUBLIC skidpad_options skidpad_sanitizers ${arg_USES}
     PRIVATE ${arg_LIBRARIES})
