@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
@@ -110,18 +112,23 @@ Exit Main(int argc, char** argv) {
   return Exit::kBadInput;
 }
 
+Exit MainOrMessage(int argc, char** argv) {
+  try {
+    return Main(argc, argv);
+  } catch (const std::exception& error) {
+    std::fflush(stdout);
+    std::fprintf(stderr, "skidpad: %s\n", Printable(error.what(), "\n").c_str());
+    return dynamic_cast<const InputError*>(&error) != nullptr ? Exit::kBadInput : Exit::kToolError;
+  }
+}
+
 }  // namespace
 }  // namespace skidpad::app
 
 int main(int argc, char** argv) {
-  using skidpad::app::Exit;
-  try {
-    return static_cast<int>(skidpad::app::Main(argc, argv));
-  } catch (const std::exception& error) {
-    std::fflush(stdout);
-    std::fprintf(stderr, "skidpad: %s\n", skidpad::Printable(error.what(), "\n").c_str());
-    return static_cast<int>(dynamic_cast<const skidpad::InputError*>(&error) != nullptr
-                                ? Exit::kBadInput
-                                : Exit::kToolError);
-  }
+  const auto code = static_cast<int>(skidpad::app::MainOrMessage(argc, argv));
+  // No static object is destroyed: libtorch's take a tenth of a second, and a stalled generator's
+  // thread may still use ours.
+  std::fflush(nullptr);
+  _exit(code);
 }

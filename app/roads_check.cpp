@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "console.h"
+#include "skidpad/base/escape.h"
 #include "skidpad/methods/roads/road_suite.h"
 
 namespace skidpad::app {
@@ -17,10 +18,10 @@ void Print(const RoadRecord& record, const RoadCheck& check, bool json) {
     }
     PrintJson(line);
   } else if (valid && check.shape) {
-    PrintLine(fmt::format("valid   {}  {:.0f} m, curvature up to {:.4f}/m", record.id,
+    PrintLine(fmt::format("valid   {}  {:.0f} m, curvature up to {:.4f}/m", Printable(record.id),
                           check.shape->length_m, check.shape->max_curvature));
   } else {
-    PrintLine(fmt::format("INVALID {}  {}", record.id, check.message));
+    PrintLine(fmt::format("INVALID {}  {}", Printable(record.id), check.message));
   }
 }
 

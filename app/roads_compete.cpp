@@ -4,12 +4,10 @@
 #include "commands.h"
 #include "console.h"
 #include "sharing.h"
-#include "skidpad/base/host.h"
 #include "skidpad/base/table.h"
 #include "skidpad/base/toml.h"
 #include "skidpad/methods/roads/contest.h"
 #include "skidpad/methods/roads/contest_report.h"
-#include "skidpad/methods/roads/guarded_generator.h"
 #include "standings.h"
 
 namespace skidpad::app {
@@ -77,14 +75,6 @@ std::vector<GeneratorEntry> ReadGenerators(const Arguments& arguments) {
   return chosen.empty() ? std::vector(RoadGenerators().begin(), RoadGenerators().end()) : chosen;
 }
 
-Exit EndContest() {
-  if (GuardedGenerator::AnyLeftRunning() && CurrentHost() == nullptr) {
-    FlushResults();
-    std::_Exit(0);
-  }
-  return Exit::kDone;
-}
-
 Exit Compete(const Arguments& arguments) {
   ContestOptions options{
       .generators = ReadGenerators(arguments),
@@ -96,7 +86,7 @@ Exit Compete(const Arguments& arguments) {
       .seed = arguments.Seed(),
       .threads = arguments.Threads(),
       .folder = arguments.Text("out")};
-  if (ShareOut(arguments, kContestCommand, [&] { return JobsOf(options); })) return EndContest();
+  if (ShareOut(arguments, kContestCommand, [&] { return JobsOf(options); })) return Exit::kDone;
   const ContestResult result = [&] {
     ProgressBar progress;
     options.on_progress = [&](double share_done) { progress.Update(share_done); };
@@ -115,7 +105,7 @@ Exit Compete(const Arguments& arguments) {
   PrintStandings(result.standings, options.binning,
                  WriteContestReport(result.folder, result.standings, options.binning, settings),
                  arguments.json());
-  return EndContest();
+  return Exit::kDone;
 }
 
 }  // namespace

@@ -63,3 +63,6 @@ target_link_libraries(run_network PRIVATE skidpad_nn)
 # The same for a classifier's logits, from the photo's file on.
 add_executable(classify support/classify.cpp)
 target_link_libraries(classify PRIVATE skidpad_assessment)
+
+add_library(fork_server MODULE support/fork_server.cpp)
+target_link_libraries(fork_server PRIVATE skidpad_options ${CMAKE_DL_LIBS})

@@ -1,14 +1,10 @@
 import json
-import os
 import shutil
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = ROOT / "build" / "release"
+from program import ROOT, run_program
 
 
 @dataclass
@@ -28,8 +24,7 @@ class Result:
 
 
 def run(*arguments, cwd=None, expect=None):
-    command = [BUILD / "skidpad", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=cwd, timeout=500)
+    done = run_program(arguments, cwd)
     if expect is not None:
         assert done.returncode == expect, done.stderr or done.stdout
     return Result(done.returncode, done.stdout, done.stderr)
@@ -39,14 +34,6 @@ def run(*arguments, cwd=None, expect=None):
 def skidpad(tmp_path):
     """Runs the program in a scratch folder, and checks its exit code."""
     return lambda *arguments, expect=0: run(*arguments, cwd=tmp_path, expect=expect)
-
-
-@pytest.fixture
-def data():
-    folder = Path(os.environ.get("SKIDPAD_DATA", ROOT.parent / "shared" / "data"))
-    if not folder.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no outside data in {folder}")
-    return folder.resolve()
 
 
 @pytest.fixture

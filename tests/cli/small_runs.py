@@ -1,6 +1,6 @@
 """A small run of each kind. They go to `run`, and need `INPUTS` in the working folder."""
 
-from conftest import ROOT
+from program import ROOT
 
 STORED = ROOT / "tests" / "stored" / "v1"
 INPUTS = STORED / "inputs"

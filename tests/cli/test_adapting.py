@@ -11,7 +11,8 @@ import onnx
 import onnxruntime
 import pytest
 import torch
-from conftest import BUILD, ROOT, edit_card, files_in, run
+from conftest import edit_card, files_in, run
+from program import BUILD, ROOT
 from test_model_formats import export, make, run_network
 
 

@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from conftest import BUILD
 from PIL import Image, ImageOps
+from program import BUILD
 from scipy import stats
 
 SIDE = 24

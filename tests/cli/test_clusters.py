@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, ROOT
+from program import BUILD, ROOT
 
 CONTEST = "roads compete --driver planner --risk 1.5 --generators elites,crag,random"
 SMALL_CONTEST = f"{CONTEST} --repetitions 2 --budget 40".split()
@@ -130,7 +130,7 @@ def test_billboard_shards_without_a_shared_disk_can_be_copied_together(
     assert [line["adot_m"] for line in merged] == [line["adot_m"] for line in local.lines]
     card = own_dave2.with_suffix(".toml")
     card.write_text(card.read_text() + "\n[domain]\nspeed_limit = 20\n")
-    assert "An input has changed" in skidpad("merge", "all/study", expect=2).err
+    assert "where subject/sha256 is" in skidpad("merge", "all/study", expect=2).err
 
 
 @pytest.mark.usefixtures("short_log")
@@ -147,6 +147,9 @@ def test_parking_shards_advance_by_rounds_and_merge_does_the_rest(skidpad, tmp_p
     merged = skidpad("merge", "shared", "--json")
     assert (figures(merged), merged.err) == (figures(local), "")
     assert tables(tmp_path / "shared") == tables(tmp_path / "local")
+    log = tmp_path / "log.jsonl"
+    log.write_text(log.read_text().split("\n", 1)[1])
+    assert "sha256" in skidpad("merge", "shared", expect=2).err
 
 
 def test_the_example_job_array_runs_as_slurm_would_start_it(tmp_path):
@@ -157,7 +160,7 @@ def test_the_example_job_array_runs_as_slurm_would_start_it(tmp_path):
     }
     script = ["bash", ROOT / "examples" / "study.sbatch", "--budget", "2", "--generators", "crag"]
     done = subprocess.run(script, cwd=tmp_path, env=variables, capture_output=True, text=True)
-    assert "skidpad merge contest" in done.stdout, done.stderr
+    assert f"skidpad merge {tmp_path}/contest" in done.stdout, done.stderr
     assert [path.name for path in tmp_path.glob("contest/runs/planner/*")] == ["crag_16"]
 
 

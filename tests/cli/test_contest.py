@@ -6,7 +6,7 @@ import time
 
 import numpy as np
 import pytest
-from conftest import BUILD
+from program import BUILD
 from scipy.stats import mannwhitneyu
 
 FEATURES = ("direction_coverage", "max_curvature", "steering_std_deg", "mean_lane_position_m")

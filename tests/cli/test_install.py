@@ -7,7 +7,7 @@ import subprocess
 import tomllib
 
 import pytest
-from conftest import BUILD, ROOT
+from program import BUILD, ROOT
 
 
 def test_the_library_exports_only_its_header():

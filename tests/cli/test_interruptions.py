@@ -10,7 +10,7 @@ import subprocess
 import time
 
 import pytest
-from conftest import BUILD
+from program import BUILD
 from small_runs import INPUTS, RUNS
 
 KILLS = int(os.environ.get("SKIDPAD_KILLS", 1))
@@ -58,7 +58,9 @@ class Job:
 
 def assert_part_of(part, whole):
     for name, text in part.items():
-        assert whole[name].startswith(text) if name.endswith(".jsonl") else whole[name] == text, name
+        assert whole[name].startswith(text) if name.endswith(".jsonl") else whole[name] == text, (
+            name
+        )
 
 
 @pytest.mark.parametrize("kind", RUNS)

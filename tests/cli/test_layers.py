@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import ROOT
+from program import ROOT
 
 
 @pytest.mark.parametrize(

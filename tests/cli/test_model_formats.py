@@ -11,7 +11,7 @@ import onnxruntime
 import pytest
 import torch
 import torchvision
-from conftest import BUILD
+from program import BUILD
 from torch import nn
 
 

@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import pytest
-from conftest import ROOT
+from program import ROOT
 from small_runs import INPUTS
 
 NAME = "=1+<script>\"x'&\\input{y}%_$.toml"
@@ -97,5 +97,7 @@ def test_an_id_cannot_forge_a_line_or_steer_the_terminal(skidpad, tmp_path):
     road = {"id": "a\nPASS b\x1b[2J\x9b", "road_points": [[20, 20], [90, 20]]}
     (tmp_path / "road.json").write_text(json.dumps(road))
     for command in (("drive", "--driver", "planner"), ("prioritize",), ("roads", "check")):
-        (line,) = skidpad(*command, "road.json").out.splitlines()
+        line, *totals = skidpad(*command, "road.json").out.splitlines()
         assert line.isprintable()
+        assert "a PASS b" in line
+        assert not any("PASS" in total for total in totals)

@@ -10,8 +10,8 @@ import zipfile
 import numpy as np
 import pytest
 import torch
-from conftest import ROOT
 from playwright.sync_api import sync_playwright
+from program import ROOT
 from safetensors.torch import save_file
 
 LOT = "10#4#0.45#[7, 18]#(-7.94, 2.85)"

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from conftest import ROOT
+from program import ROOT
 
 STRAIGHT = [[20, 100], [120, 100]]
 

@@ -2,7 +2,8 @@ import json
 import subprocess
 import time
 
-from conftest import BUILD, edit_card, files_in
+from conftest import edit_card, files_in
+from program import BUILD
 
 # Fast enough for failures to be common.
 SEARCH = ("test", "dave2", "--budget", 60, "--speed-limit", 45, "--seed", 5)
@@ -12,11 +13,10 @@ def test_cases_are_the_same_for_any_threads_and_after_a_kill(skidpad, tmp_path):
     summary = skidpad(*SEARCH, "--threads", 1, "--out", "one", "--json", expect=1).line
     assert summary["simulations"] == 60
     assert summary["failures"] == len(summary["cases"]) >= summary["distinct_failures"] > 0
-    skidpad(*SEARCH, "--threads", 3, "--out", "three", expect=1)
 
     journal = tmp_path / "killed" / "journal.jsonl"
     for lines in (5, 20, 40):
-        command = [BUILD / "skidpad", *map(str, SEARCH), "--threads", "1", "--out", journal.parent]
+        command = [BUILD / "skidpad", *map(str, SEARCH), "--threads", "3", "--out", journal.parent]
         with subprocess.Popen(command) as child:
             while not journal.exists() or journal.read_text().count("\n") < lines:
                 assert child.poll() is None
@@ -25,9 +25,8 @@ def test_cases_are_the_same_for_any_threads_and_after_a_kill(skidpad, tmp_path):
         assert journal.read_text().count("\n") < 60
     assert "Resumed" in skidpad(*SEARCH, "--out", "killed", expect=1).err
 
-    for other in ("three", "killed"):
-        for folder in ("cases", "shrunk"):
-            assert files_in(tmp_path / other / folder) == files_in(tmp_path / "one" / folder)
+    for folder in ("cases", "shrunk"):
+        assert files_in(tmp_path / "killed" / folder) == files_in(tmp_path / "one" / folder)
     assert journal.read_bytes() == (tmp_path / "one" / "journal.jsonl").read_bytes()
     for case in summary["cases"][:3]:
         replay = skidpad("replay", case, "--json").line

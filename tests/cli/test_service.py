@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import grpc
 import pytest
-from conftest import BUILD
+from program import BUILD
 from test_selection import bend, write
 
 # Written from the competition's description, apart from the product's own file.

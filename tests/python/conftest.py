@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from program import BUILD, ROOT, run_program
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = ROOT / "build" / "release"
 PACKAGES = BUILD / "python"
 sys.path[:0] = [str(PACKAGES), str(ROOT / "examples" / "python")]
 
@@ -33,28 +32,13 @@ def _in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("MPLBACKEND", "agg")
 
 
-@pytest.fixture
-def data():
-    folder = Path(os.environ.get("SKIDPAD_DATA", ROOT.parent / "shared" / "data"))
-    if not folder.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no outside data in {folder}")
-    return folder.resolve()
-
-
-def finished(command, expect, **variables):
-    done = subprocess.run(
-        list(map(str, command)),
-        capture_output=True,
-        text=True,
-        timeout=300,
-        env=os.environ | variables,
-    )
+def checked(done, expect):
     assert done.returncode == expect, done.stderr or done.stdout
     return done
 
 
 def program(*arguments, expect=0):
-    return finished([BUILD / "skidpad", *arguments], expect)
+    return checked(run_program(arguments), expect)
 
 
 def program_lines(*arguments, expect=0):
@@ -62,7 +46,10 @@ def program_lines(*arguments, expect=0):
 
 
 def python(*arguments, expect=0):
-    return finished([sys.executable, *arguments], expect, PYTHONPATH=str(PACKAGES))
+    command = [sys.executable, *map(str, arguments)]
+    variables = os.environ | {"PYTHONPATH": str(PACKAGES)}
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300, env=variables)
+    return checked(done, expect)
 
 
 def journal(folder):

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from conftest import ASPHALT_CARD, BEND, ROOT, follow_asphalt
+from conftest import ASPHALT_CARD, BEND, follow_asphalt
 from PIL import Image
+from program import ROOT
 from torch import nn
 
 import skidpad

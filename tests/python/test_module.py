@@ -11,9 +11,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import BEND, HAIRPIN, ROOT, journal, program_lines, python
+from conftest import BEND, HAIRPIN, journal, program_lines, python
 from own_driver import driver as pursuit
 from own_generator import climber
+from program import ROOT
 
 import skidpad
 

@@ -5,7 +5,8 @@ import json
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, journal, program, program_lines
+from conftest import journal, program, program_lines
+from program import ROOT
 
 GENERATORS = Path(__file__).parent / "generators"
 ARCS = ROOT / "examples" / "sbft" / "arcs.py"

@@ -4,8 +4,8 @@ skidpad_layer(nn
           safetensors.cpp state_dict.cpp vgg.cpp
   KERNELS chain_kernels.cpp residual_kernels.cpp
   TORCH_SOURCES chain_compiler.cpp device.cpp interpreter.cpp onnx_network.cpp ops_elementwise.cpp
-                ops_layers.cpp ops_recurrent.cpp ops_resize.cpp ops_shapes.cpp torch_session.cpp
-                torchscript_network.cpp trainer.cpp
+                ops_layers.cpp ops_recurrent.cpp ops_resize.cpp ops_shapes.cpp tensor_limit.cpp
+                torch_session.cpp torchscript_network.cpp trainer.cpp
   USES base
   LIBRARIES ONNX::onnx protobuf::libprotobuf skidpad_highway skidpad_boost)
 

@@ -4,17 +4,27 @@
 
 #include <set>
 
+#include "skidpad/base/files.h"
 #include "skidpad/base/text.h"
+#include "skidpad/nn/tensor_limit.h"
 
 namespace skidpad::nn {
 
 namespace {
 
-// No tensor is longer, so this changes no meaning, and sums and products cannot overflow.
+// No tensor is longer, so clamping changes no meaning, and sums and products cannot overflow.
 Shape WithinSizeLimit(Shape values) {
+  if (values.size() > 4096) throw InputError("has a list of {} axes or sizes", values.size());
   constexpr std::int64_t kLimit = (std::int64_t{1} << 31U) + 1;
   for (std::int64_t& value : values) value = std::clamp(value, -kLimit, kLimit);
   return values;
+}
+
+// Real networks stay far below this, even with attention over every patch of a large image.
+std::size_t LargestTensorFor(const Interpreter::Values& weights_and_inputs) {
+  std::size_t bytes = 0;
+  for (const auto& [name, tensor] : weights_and_inputs) bytes += tensor.nbytes();
+  return 64 * kMegabyte + 1024 * bytes;
 }
 
 }  // namespace
@@ -120,6 +130,7 @@ Interpreter::Values Interpreter::Evaluate(const Tensors& inputs, bool keep_all) 
   Values values(weights_.begin(), weights_.end());
   for (std::size_t i = 0; i < graph_.inputs.size(); ++i)
     values[graph_.inputs[i].name] = inputs.at(i).to(device_);
+  const TensorLimit limit(LargestTensorFor(values));
   for (std::size_t i = 0; i < graph_.nodes.size(); ++i) {
     const Node& node = graph_.nodes[i];
     try {
@@ -127,6 +138,8 @@ Interpreter::Values Interpreter::Evaluate(const Tensors& inputs, bool keep_all) 
       for (std::size_t k = 0; k < node.outputs.size(); ++k) {
         if (node.outputs[k].empty()) continue;
         if (k >= results.size()) throw Unsupported("output {} is not supported", k + 1);
+        if (results[k].dim() > 64) throw InputError("gives {} dimensions", results[k].dim());
+        TensorLimit::Check(results[k].nbytes());
         values[node.outputs[k]] = results[k].to(device_);  // Shapes and constants start on the CPU.
       }
     } catch (const Unsupported& error) {

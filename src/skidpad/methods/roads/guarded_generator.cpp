@@ -1,6 +1,5 @@
 #include "skidpad/methods/roads/guarded_generator.h"
 
-#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include "skidpad/base/clock.h"
@@ -9,8 +8,6 @@ namespace skidpad {
 namespace {
 
 constexpr std::size_t kMaxInvalidInARow = 2000;
-
-std::atomic<bool> any_left_running = false;
 
 }  // namespace
 
@@ -61,15 +58,12 @@ GuardedGenerator::~GuardedGenerator() {
   exchange_->closed = true;
   exchange_->changed.notify_all();
   if (exchange_->asked) {
-    any_left_running = true;
     worker_.detach();
     return;
   }
   lock.unlock();
   worker_.join();
 }
-
-bool GuardedGenerator::AnyLeftRunning() { return any_left_running; }
 
 std::vector<RoadTest> GuardedGenerator::Propose(Rng& rng) {
   std::unique_lock lock(exchange_->mutex);

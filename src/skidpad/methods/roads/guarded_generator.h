@@ -27,8 +27,6 @@ class GuardedGenerator final : public RoadGenerator {
 
   // The generator's own processor time so far.
   [[nodiscard]] double cpu_seconds() const { return cpu_seconds_; }
-  // If so, the process should end without running destructors under that thread.
-  static bool AnyLeftRunning();
 
  private:
   struct Exchange;

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+
+namespace skidpad::nn {
+
+// While it lives, torch throws an InputError in place of making a larger tensor on this thread. One
+// damaged number in a model could otherwise take all of the machine's memory.
+class TensorLimit {
+ public:
+  explicit TensorLimit(std::size_t bytes);
+  TensorLimit(const TensorLimit&) = delete;
+  TensorLimit& operator=(const TensorLimit&) = delete;
+  ~TensorLimit();
+
+  // For a view, which takes no memory until it is copied.
+  static void Check(std::size_t bytes);
+
+ private:
+  std::size_t outer_;
+};
+
+}  // namespace skidpad::nn
