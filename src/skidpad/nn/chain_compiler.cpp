@@ -244,10 +244,8 @@ bool IsSmallFloat(const Tensor& value) {
   return value.scalar_type() == at::kFloat && value.numel() > 0 && value.numel() <= kMaxValues;
 }
 
-}  // namespace
-
-std::optional<Chain> CompileChain(const Interpreter& interpreter,
-                                  const Interpreter::Values& values) {
+std::optional<Chain> FollowInput(const Interpreter& interpreter,
+                                 const Interpreter::Values& values) {
   const Graph& graph = interpreter.graph();
   if (graph.inputs.size() != 1 || graph.outputs.size() != 1) return std::nullopt;
   std::string flowing = graph.inputs[0].name;
@@ -270,6 +268,17 @@ std::optional<Chain> CompileChain(const Interpreter& interpreter,
     from_input.insert(node.outputs.begin(), node.outputs.end());
   }
   return flowing == graph.outputs[0].name ? compiler.Finish() : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Chain> CompileChain(const Interpreter& interpreter,
+                                  const Interpreter::Values& values) {
+  try {
+    return FollowInput(interpreter, values);
+  } catch (const c10::Error&) {
+    return std::nullopt;  // Weights of a shape that torch's operator forgives. It runs them, then.
+  }
 }
 
 }  // namespace skidpad::nn
