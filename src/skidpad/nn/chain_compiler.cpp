@@ -57,6 +57,8 @@ class ChainCompiler {
     return Activate(node.op, call);
   }
 
+  [[nodiscard]] at::IntArrayRef shape() const { return offsets_.sizes(); }
+
   std::optional<Chain> Finish() {
     if (chain_.layers.empty()) return std::nullopt;
     chain_.output_offsets = ListOf<int>(offsets_);
@@ -265,6 +267,8 @@ std::optional<Chain> FollowInput(const Interpreter& interpreter,
       return std::nullopt;
     }
     flowing = node.outputs[0];
+    // The kernels check no bounds, so they must have understood each node as torch did.
+    if (compiler.shape() != values.at(flowing).sizes()) return std::nullopt;
     from_input.insert(node.outputs.begin(), node.outputs.end());
   }
   return flowing == graph.outputs[0].name ? compiler.Finish() : std::nullopt;

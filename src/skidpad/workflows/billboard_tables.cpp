@@ -47,7 +47,7 @@ std::string PValue(const Cells& cells, double Scores::* measure) {
     groups.emplace_back();
     for (const Scores& patch : Patches(members)) groups.back().push_back(patch.*measure);
   }
-  return PValueText(KruskalWallis(groups).p_value);
+  return groups.size() < 2 ? "–" : PValueText(KruskalWallis(groups).p_value);
 }
 
 // A row for each value of `key`, and a column for each technique.
