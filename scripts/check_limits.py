@@ -106,7 +106,7 @@ def is_accepted(make: Make) -> bool:
     print(f"  {cost}: {[*done.stdout.splitlines()[:1], *errors][-1][:150]}", flush=True)
     if done.returncode not in (0, 2):
         raise SystemExit(f"the exit code was {done.returncode}")
-    return done.returncode == 0 and "INVALID" not in done.stdout
+    return done.returncode == 0 and "INVALID" not in done.stdout and "Skipped" not in done.stderr
 
 
 def main() -> int:

@@ -27,12 +27,14 @@ std::size_t ElementBytes(ElementType type) {
 std::size_t ElementCount(const Shape& shape) {
   constexpr std::int64_t kLimit = std::int64_t{1} << 31U;
   std::int64_t count = 1;
+  std::int64_t extent = 1;  // An empty tensor still has strides, which must not overflow.
   for (const std::int64_t size : shape) {
-    if (size < 0 || size > kLimit || count * size > kLimit) {
+    if (size < 0 || size > kLimit || extent * size > kLimit) {
       throw InputError("a tensor of shape {} must have from 0 to {} elements", ShapeText(shape),
                        kLimit);
     }
     count *= size;
+    extent *= std::max<std::int64_t>(size, 1);
   }
   return static_cast<std::size_t>(count);
 }

@@ -139,7 +139,7 @@ Interpreter::Values Interpreter::Evaluate(const Tensors& inputs, bool keep_all) 
         if (node.outputs[k].empty()) continue;
         if (k >= results.size()) throw Unsupported("output {} is not supported", k + 1);
         if (results[k].dim() > 64) throw InputError("gives {} dimensions", results[k].dim());
-        TensorLimit::Check(results[k].nbytes());
+        TensorLimit::Check(ElementCount(results[k].sizes().vec()) * results[k].itemsize());
         values[node.outputs[k]] = results[k].to(device_);  // Shapes and constants start on the CPU.
       }
     } catch (const Unsupported& error) {
