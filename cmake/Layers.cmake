@@ -52,6 +52,13 @@ function(skidpad_layer name)
   endif()
 endfunction()
 
+# Under ThreadSanitizer, protobuf's and Abseil's headers disagree with their prebuilt libraries.
+function(skidpad_hide_from_tsan)
+  if(SKIDPAD_SANITIZE MATCHES thread)
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+  endif()
+endfunction()
+
 # skidpad_embed(TARGET FILE...) lets the target `#include "FILE.inc"` as a string literal.
 function(skidpad_embed target)
   foreach(file IN LISTS ARGN)

@@ -49,6 +49,10 @@ target_link_libraries(skidpad_tests
 target_compile_definitions(skidpad_tests PRIVATE SKIDPAD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Tests spend their time in the library, and compile far quicker this way.
 target_compile_options(skidpad_tests PRIVATE -O0)
+if(SKIDPAD_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # The shared runtime spends a fifth of the time finding its thread-local state.
+  target_link_options(skidpad_tests PRIVATE -static-libasan -static-libubsan)
+endif()
 # Loading libtorch takes longer than most tests, so they share a few processes.
 foreach(shard RANGE 7)
   add_test(NAME shard-${shard} COMMAND skidpad_tests --gtest_brief=1)

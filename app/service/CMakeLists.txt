@@ -22,3 +22,4 @@ target_compile_options(skidpad_wire PRIVATE -O1)
 set_target_properties(skidpad_wire PROPERTIES UNITY_BUILD OFF)
 
 skidpad_layer(service SOURCES client.cpp server.cpp USES selection LIBRARIES skidpad_wire)
+skidpad_hide_from_tsan(client.cpp server.cpp)

@@ -47,7 +47,7 @@ int Serve(int /*argc*/, char** /*argv*/, char** /*variables*/) {
           std::freopen(errors.c_str(), "w", stderr) == nullptr) {
         std::abort();
       }
-      std::setbuf(stderr, nullptr);
+      std::setvbuf(stderr, nullptr, _IONBF, 0);
       clearenv();
       for (std::string& variable : variables) putenv(variable.data());
       std::vector<char*> pointers(arguments.size() + 1);

@@ -8,6 +8,7 @@ skidpad_layer(nn
                 torch_session.cpp torchscript_network.cpp trainer.cpp
   USES base
   LIBRARIES ONNX::onnx protobuf::libprotobuf skidpad_highway skidpad_boost)
+skidpad_hide_from_tsan(onnx_file.cpp)
 
 # The program finds Hugging Face's client even when it is started outside the environment.
 find_program(SKIDPAD_PYTHON python3)
