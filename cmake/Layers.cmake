@@ -14,7 +14,6 @@ if(SKIDPAD_SANITIZE)
     -fsanitize=${SKIDPAD_SANITIZE} -fno-sanitize-recover=all -fno-sanitize=vptr
     $<IF:$<BOOL:$<TARGET_PROPERTY:SKIDPAD_OPTIMISED>>,-O2,-Og> -g1
     -D_GLIBCXX_ASSERTIONS -Wno-maybe-uninitialized)
-  set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
   target_link_options(skidpad_sanitizers INTERFACE -fsanitize=${SKIDPAD_SANITIZE} -fno-sanitize=vptr)
 endif()
 

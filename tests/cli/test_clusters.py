@@ -149,7 +149,7 @@ def test_parking_shards_advance_by_rounds_and_merge_does_the_rest(skidpad, tmp_p
     assert tables(tmp_path / "shared") == tables(tmp_path / "local")
     log = tmp_path / "log.jsonl"
     log.write_text(log.read_text().split("\n", 1)[1])
-    assert "sha256" in skidpad("merge", "shared", expect=2).err
+    assert "where log_sha256 is" in skidpad("merge", "shared", expect=2).err
 
 
 def test_the_example_job_array_runs_as_slurm_would_start_it(tmp_path):
