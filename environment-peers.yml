@@ -12,7 +12,7 @@ dependencies:
       - onnxscript==0.5.6
       - onnxruntime==1.26.0
       - opencv-python-headless==4.13.0.92
-      - playwright==1.60.0
+      - selenium==4.51.0
       - pytest==9.1.1
       - pytest-xdist==3.8.0
       - ruff==0.16.9

@@ -15,6 +15,7 @@ dependencies:
   - mkl=2026.1.0
   - libonnx=1.22.0
   - libprotobuf=7.35.1
+  - onnxruntime-cpp=1.24.2=*cpu
   - cli11=2.7.2
   - nlohmann_json=3.12.0
   - tomlplusplus=3.3.0

@@ -42,6 +42,7 @@ Exit RunBillboardAttack(const Arguments& arguments) {
                  {"runs", result.scores.size()},
                  {"frame_iterations", result.patch.frame_iterations},
                  {"cpu_seconds", result.patch.cpu_seconds},
+                 {"black_box", result.patch.black_box},
                  {"patch", patch},
                  {"report", report}});
     PrintJson(line);
@@ -54,6 +55,7 @@ Exit RunBillboardAttack(const Arguments& arguments) {
     PrintLine(fmt::format(
         "ADOT {:.2f} m, AAE {:+.3f}. The patch took {} frame-iterations and {:.1f} CPU seconds.",
         mean.adot_m, mean.aae, result.patch.frame_iterations, result.patch.cpu_seconds));
+    if (result.patch.black_box) PrintLine(kBlackBoxNote);
     PrintLine(fmt::format("Patch: {}\nReport: {}", patch, report));
   }
   return Exit::kDone;

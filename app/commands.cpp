@@ -3,18 +3,15 @@
 namespace skidpad::app {
 
 std::vector<Command> Commands() {
-  std::vector<Command> commands{TestCommand(),          DoctorCommand(),
-                                DriveCommand(),         ReplayCommand(),
-                                ReportCommand(),        ShrinkCommand(),
-                                RegressCommand(),       ExportCommand(),
-                                CollectCommand(),       HardenCommand(),
-                                RoadsCheckCommand(),    RoadsSearchCommand(),
-                                RoadsCompeteCommand(),  RoadsScoreCommand(),
-                                TrainDriverCommand(),   TrainRigaaCommand(),
-                                TrainSelectorCommand(), SelectCommand(),
-                                PrioritizeCommand(),    EvaluateCommand(),
-                                TrainPlannerCommand(),  BillboardAttackCommand(),
-                                BillboardStudyCommand()};
+  std::vector<Command> commands{
+      TestCommand(),         DoctorCommand(),          ConvertCommand(),
+      DriveCommand(),        ReplayCommand(),          ReportCommand(),
+      ShrinkCommand(),       RegressCommand(),         ExportCommand(),
+      CollectCommand(),      HardenCommand(),          RoadsCheckCommand(),
+      RoadsSearchCommand(),  RoadsCompeteCommand(),    RoadsScoreCommand(),
+      TrainDriverCommand(),  TrainRigaaCommand(),      TrainSelectorCommand(),
+      SelectCommand(),       PrioritizeCommand(),      EvaluateCommand(),
+      TrainPlannerCommand(), BillboardAttackCommand(), BillboardStudyCommand()};
   for (const auto& group : {ParkingCommands(), AssessmentCommands()})
     commands.insert(commands.end(), group.begin(), group.end());
   return commands;

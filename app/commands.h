@@ -9,6 +9,7 @@ std::vector<Command> Commands();
 
 Command TestCommand();
 Command DoctorCommand();
+Command ConvertCommand();
 Command DriveCommand();
 Command ReplayCommand();
 Command ReportCommand();

@@ -43,6 +43,9 @@ class ProgressBar {
   std::unique_ptr<Bar> bar_;
 };
 
+// For a fit: a bar on a terminal, and elsewhere a line for each stage.
+std::function<void(double, std::string_view)> FitProgress();
+
 void PrintSubjectNotes(const Replay& replay);
 
 }  // namespace skidpad::app

@@ -5,23 +5,32 @@ namespace skidpad::app {
 namespace {
 
 Exit RunDoctor(const Arguments& arguments) {
-  const auto [checkup, pictures, caveats] =
-      Doctor(arguments.Driver(), arguments.DomainLayers(), GivenLog(arguments).get(),
-             arguments.Text("out", kDoctorFolder), arguments.Threads());
+  const auto log = GivenLog(arguments);
+  const DoctorResult result =
+      Doctor(arguments.Driver(), arguments.DomainLayers(),
+             {arguments.Text("out", kDoctorFolder), log.get(), !arguments.Switch("no_fit"),
+              arguments.Threads(), FitProgress()});
+  const Checkup& checkup = result.checkup;
   if (arguments.json()) {
+    const auto or_null = [](const auto& path) { return path ? Json(path->string()) : Json(); };
     Json line = ToJson(checkup);
-    line["input_image"] = pictures.empty() ? Json() : Json(pictures[0].string());
-    line["camera_image"] = pictures.empty() ? Json() : Json(pictures[1].string());
-    line["caveats"] = caveats;
+    line.update({{"fitted_card", or_null(result.fitted_card)},
+                 {"input_image", or_null(result.input_image)},
+                 {"camera_image", or_null(result.camera_image)},
+                 {"decoded_image", or_null(result.decoded_image)},
+                 {"caveats", result.caveats}});
     PrintJson(line);
   } else {
     PrintLine(checkup.ok() ? "OK: the driver is ready to be tested."
                            : "NOT OK: the driver is not ready to be tested.");
     for (const std::string& finding : checkup.findings) PrintLine("  " + finding);
-    for (const std::string& caveat : caveats) PrintLine(caveat);
-    if (!pictures.empty())
-      PrintLine(fmt::format("The model receives {}, made from {}.", pictures[0].string(),
-                            pictures[1].string()));
+    std::ranges::for_each(result.caveats, PrintLine);
+    if (result.fitted_card) PrintLine("Its complete card: " + result.fitted_card->string());
+    if (result.input_image) {
+      PrintLine(fmt::format("The model receives {}, made from {}.", result.input_image->string(),
+                            result.camera_image->string()));
+    }
+    if (result.decoded_image) PrintLine("Its path: " + result.decoded_image->string());
   }
   return checkup.ok() ? Exit::kDone : Exit::kGateFailed;
 }
@@ -29,12 +38,12 @@ Exit RunDoctor(const Arguments& arguments) {
 }  // namespace
 
 Command DoctorCommand() {
-  return {"doctor",
-          "Check that a model and its card can drive here; writes a starting card if there is none",
+  return {"doctor", "Check that a model can drive here, and fit what its card does not know",
           Join({DriverFlags(/*positional=*/true),
                 {{"data", "LOG",
                   "A driving_log.csv from the model's own world, to check the card against"},
-                 {"out", "DIR", "Where the pictures go (skidpad-runs/doctor)"},
+                 {"out", "DIR", "Where the pictures and the fitted card go (skidpad-runs/doctor)"},
+                 {"no_fit", "", "Only check the card as it stands"},
                  ThreadsFlag()},
                 DomainFlags()}),
           RunDoctor};

@@ -7,8 +7,9 @@ namespace {
 
 Exit Test(const Arguments& arguments) {
   SubjectName name = arguments.Driver();
-  if (const std::optional<std::string> new_card = EnsureCard(name, kDoctorFolder))
-    PrintNote(*new_card);
+  std::ranges::for_each(
+      FitIfUnknown(name, arguments.DomainLayers(), {arguments.Threads(), FitProgress()}),
+      PrintNote);
   const Subject subject = LoadSubject(name);
   const Domain domain = subject.DomainWith(arguments.DomainLayers());
   const RunSummary summary = RunSearch(arguments, [&](SearchOptions options) {

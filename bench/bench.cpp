@@ -85,6 +85,13 @@ void RolloutInEveryScenario(benchmark::State& state) {
   state.SetItemsProcessed(total);
 }
 
+// outside.py names a model, with its card beside it.
+const char* const kGivenModel = std::getenv("SKIDPAD_BENCH_MODEL");
+const auto* const kGivenModelSteps =
+    kGivenModel == nullptr
+        ? nullptr
+        : benchmark::RegisterBenchmark("GivenModelSteps", ClosedLoopSteps, kGivenModel)->MinTime(2);
+
 BENCHMARK(RolloutInEveryScenario)->Iterations(1);
 BENCHMARK_CAPTURE(MakePatches, deepmaneuver, {.technique = "deepmaneuver", .iterations = 25})
     ->Iterations(1);

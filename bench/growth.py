@@ -2,14 +2,13 @@
 
 import json
 import math
-import shutil
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 from commands import ROOT, timed_command
-from playwright.sync_api import sync_playwright
+from firefox import offline_firefox
 from selection import random_curvatures, write_roads
 
 PLANNER = ("--driver", "planner", "--risk", "1.4")
@@ -62,12 +61,10 @@ JOBS: dict[str, tuple[int, Job]] = {
 
 
 def seconds_to_open(report: Path) -> float:
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page()
+    with offline_firefox() as browser:
         start = time.perf_counter()
-        page.goto(report.as_uri())
-        page.screenshot()
+        browser.get(report.as_uri())
+        browser.get_screenshot_as_png()
         return time.perf_counter() - start
 
 

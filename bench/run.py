@@ -7,15 +7,14 @@ import os
 import statistics
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
-import numpy as np
 import onnx
 import onnxruntime
 from assessment import assessment_figures
 from commands import BUILD, ROOT, whole_command
 from growth import growth_figures
+from outside import bare_pass_s, outside_figures
 from parking import parking_figures
 from plain_pytorch import frame_iterations_a_second
 from selection import selection_figures
@@ -36,23 +35,6 @@ def product_figures() -> tuple[dict[str, float], dict[str, float]]:
         for name, row in rows.items()
     }
     return rates, {name: row["real_time"] / 1e9 for name, row in rows.items()}
-
-
-def onnx_runtime_rate(network: str) -> float:
-    """Bare forward passes a second on one thread, with input and output bound in advance."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    session = onnxruntime.InferenceSession(ROOT / "models" / f"{network}.onnx", options)
-    image = np.random.default_rng(1).random((1, *session.get_inputs()[0].shape[1:]), np.float32)
-    binding = session.io_binding()
-    binding.bind_cpu_input("image", image)
-    binding.bind_output("steering")
-    for _ in range(100):
-        session.run_with_iobinding(binding)
-    start = time.perf_counter()
-    for _ in range(1000):
-        session.run_with_iobinding(binding)
-    return 1000 / (time.perf_counter() - start)
 
 
 def operations_of(network: str) -> int:
@@ -110,7 +92,7 @@ def driving_figures() -> dict[str, float]:
     }
     for network in ("dave2", "pilotnet"):
         step_us = 1e6 / rates[f"ClosedLoopSteps/{network}"]
-        peer_us = 1e6 / onnx_runtime_rate(network)
+        peer_us = 1e6 * bare_pass_s(ROOT / "models" / f"{network}.onnx")
         figures[f"A whole `{network}` step, µs"] = step_us
         figures[f"ONNX Runtime's bare `{network}` forward pass, µs"] = peer_us
         figures[f"`{network}` step over that pass"] = step_us / peer_us
@@ -148,6 +130,7 @@ def python_figures() -> dict[str, float]:
 
 PARTS = {
     "driving": driving_figures,
+    "outside": outside_figures,
     "selection": selection_figures,
     "parking": parking_figures,
     "assessment": assessment_figures,

@@ -28,6 +28,7 @@ requirements:
     - mkl =2026.1.0
     - libonnx =1.22.0
     - libprotobuf =7.35.1
+    - onnxruntime-cpp =1.24.2 *cpu
     - cli11 =2.7.2
     - nlohmann_json =3.12.0
     - tomlplusplus =3.3.0
@@ -48,6 +49,7 @@ requirements:
     - scikit-build-core =1.1.1
   run:
     - libtorch =2.14.1 cpu_mkl*
+    - onnxruntime-cpp =1.24.2 *cpu
     - tomlplusplus =3.3.0
     - python
     - numpy >=2

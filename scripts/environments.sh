@@ -88,8 +88,7 @@ use_module_test_environment() {
   unset PYTHONDONTWRITEBYTECODE # Only what is imported gets compiled, and only once.
 }
 
-# The report's test uses the system's Chromium, or else Playwright's own build.
-ensure_chromium() {
-  if command -v chromium >/dev/null || command -v chromium-browser >/dev/null; then return; fi
-  "$SKIDPAD_PEERS/bin/python" -m playwright install chromium >&2
+use_browser_environment() {
+  ensure_environment browser tests/support/browser.yml
+  export SKIDPAD_BROWSER=$prefix
 }

@@ -5,6 +5,7 @@ add_subdirectory(fuzz)
 add_executable(skidpad_tests
   base/base_test.cpp
   drivers/calibration_test.cpp
+  drivers/decoders_test.cpp
   drivers/model_card_test.cpp
   fuzz/inputs_test.cpp
   learn/learn_test.cpp
@@ -40,6 +41,7 @@ add_executable(skidpad_tests
   stats/clustering_test.cpp
   stats/comparisons_test.cpp
   stats/stats_test.cpp
+  support/leaks_test.cpp
   support/support.cpp
   workflows/gate_test.cpp)
 target_include_directories(skidpad_tests PRIVATE .)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from firefox import offline_firefox
 from program import ROOT, run_program
 
 
@@ -41,6 +42,35 @@ def own_dave2(tmp_path):
     """A copy of a bundled network that a test may change."""
     shutil.copy(ROOT / "models" / "dave2.toml", tmp_path / "mine.toml")
     return Path(shutil.copy(ROOT / "models" / "dave2.onnx", tmp_path / "mine.onnx"))
+
+
+@pytest.fixture(scope="session")
+def firefox():
+    with offline_firefox() as browser:
+        yield browser
+
+
+@pytest.fixture
+def open_page(firefox):
+    """Opens a file in the browser. An error in its scripts, or a dialog, fails the test."""
+    errors = []
+    listener = firefox.script.add_javascript_error_handler(errors.append)
+
+    def load(path):
+        firefox.get(path.as_uri())
+        return firefox
+
+    yield load
+    firefox.script.remove_javascript_error_handler(listener)
+    assert errors == []
+
+
+def select(within, css):
+    return within.find_elements("css selector", css)
+
+
+def text_of(element):
+    return element.get_property("textContent")
 
 
 def edit_card(model, old, new):

@@ -108,7 +108,9 @@ def test_a_log_tells_a_wrong_card_from_a_strange_world(
     skidpad, frames, own_dave2, old, new, flags, diagnosis
 ):
     edit_card(own_dave2, old, new)
-    line = skidpad("doctor", own_dave2, "--data", frames, *flags, "--json", expect=1).line
+    line = skidpad(
+        "doctor", own_dave2, "--data", frames, *flags, "--no-fit", "--json", expect=1
+    ).line
     assert line["diagnosis"] == diagnosis
     remedies = [text for text in line["findings"] if re.search("skidpad (train|collect)", text)]
     assert len(remedies) == (2 if diagnosis == "strange-world" else 0)
@@ -143,7 +145,7 @@ def test_a_log_alone_decides_what_is_learnt(skidpad, tmp_path, frames):
 def test_onnx_runtime_agrees_on_an_adapted_export(skidpad, tmp_path, name, how):
     network, inputs = make(name)
     export(network, inputs, how, tmp_path / "own.onnx")
-    skidpad("doctor", "own.onnx", expect=1)
+    skidpad("doctor", "own.onnx", "--no-fit", expect=1)
     skidpad("train", "driver", "--from", "own.onnx", "--frames", 256, "--out", "new.onnx")
     inputs = (inputs[0][:1], *inputs[1:])
 

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from conftest import select
 from PIL import Image, ImageOps
 from program import BUILD
 from scipy import stats
@@ -374,30 +375,27 @@ def test_mistakes_are_explained(skidpad, model, photos, tmp_path):
     assert "models/typo.onnx: cannot be opened" in missing.err
 
 
-def test_the_report_shows_the_papers_table_and_figure_and_the_strips(skidpad, model, tmp_path):
-    from playwright.sync_api import sync_playwright
-
+def test_the_report_shows_the_papers_table_and_figure_and_the_strips(
+    skidpad, model, tmp_path, open_page
+):
     (tmp_path / "options.toml").write_text(
         'drawn = 2\ncrop = true\ntasks = ["stop"]\nmask_step = 1'
     )
     save(Redness(), model, "mean = [-0.1, 0, 0]")
     line = skidpad("assess", "--model", model, "--config", "options.toml", "--json").lines[0]
-    with sync_playwright() as playwright:
-        chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        page.goto((tmp_path / line["report"]).as_uri())
+    page = open_page(tmp_path / line["report"])
 
-        def section(title):
-            return page.locator("section", has=page.get_by_role("heading", name=title))
+    def section(title):
+        return page.find_element("xpath", f"//section[h2[contains(., '{title}')]]")
 
-        assert section("Colour masks").locator("tr").count() == 1 + 2
-        assert section("descents").locator("polyline").count() == 2 * 2 * 3
-        assert section("descents").locator('path[stroke="#d00"]').count() > 0
-        assert "stop sign HasProperty red" in section("Facts that chose").inner_text()
-        assert "octagonal" in section("without a function").inner_text()
-        strips = section("Up to the breaking point").locator(".strip")
-        assert strips.count() == 2 * 2
-        assert strips.first.locator("figure").last.inner_text().startswith("✗ severity")
-        assert strips.first.locator("figure.marked").count() == 1
-        command = section("Up to the breaking point").locator(".strip-caption").first.inner_text()
+    assert len(select(section("Colour masks"), "tr")) == 1 + 2
+    assert len(select(section("descents"), "polyline")) == 2 * 2 * 3
+    assert select(section("descents"), 'path[stroke="#d00"]')
+    assert "stop sign HasProperty red" in section("Facts that chose").text
+    assert "octagonal" in section("without a function").text
+    strips = select(section("Up to the breaking point"), ".strip")
+    assert len(strips) == 2 * 2
+    assert select(strips[0], "figure")[-1].text.startswith("✗ severity")
+    assert len(select(strips[0], "figure.marked")) == 1
+    command = select(section("Up to the breaking point"), ".strip-caption")[0].text
     assert skidpad("replay", command.split("skidpad replay ")[1], "--json").line["matches"]

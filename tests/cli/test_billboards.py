@@ -6,9 +6,8 @@ import numpy as np
 import onnx
 import pytest
 import torch
-from conftest import files_in
+from conftest import files_in, select
 from plain_pytorch import load_dave2
-from playwright.sync_api import sync_playwright
 
 ATTACK = ("billboard", "attack")
 SCENARIO = """
@@ -98,7 +97,7 @@ def test_a_zero_gradient_is_named(skidpad, tmp_path, own_dave2):
     assert not list(tmp_path.rglob("*.png"))
 
 
-def test_a_study_resumes_and_reports_every_table(skidpad, tmp_path):
+def test_a_study_resumes_and_reports_every_table(skidpad, tmp_path, open_page):
     study = (
         "billboard",
         "study",
@@ -127,13 +126,10 @@ def test_a_study_resumes_and_reports_every_table(skidpad, tmp_path):
     assert (lost / "journal.jsonl").read_text() == journal
     assert files_in(runs[1] / "patches") == kept
 
-    with sync_playwright() as playwright:
-        system = shutil.which("chromium") or shutil.which("chromium-browser")
-        page = playwright.chromium.launch(executable_path=system).new_page(offline=True)
-        page.goto((tmp_path / cells[0]["report"]).as_uri())
-        assert page.locator(".results").count() == 3
-        assert page.locator("#gallery figure").count() == 3
-        assert page.locator("#gallery .trajectory").count() == 3 * 2
+    page = open_page(tmp_path / cells[0]["report"])
+    assert len(select(page, ".results")) == 3
+    assert len(select(page, "#gallery figure")) == 3
+    assert len(select(page, "#gallery .trajectory")) == 3 * 2
 
 
 def test_the_main_job_spends_a_third_on_billboards_in_the_models_own_domain(skidpad, tmp_path):

@@ -1,4 +1,5 @@
 import shutil
+import tomllib
 
 import cv2
 import numpy as np
@@ -6,10 +7,14 @@ import onnx
 import onnxruntime
 import pytest
 from conftest import edit_card
+from PIL import Image
+from program import ROOT
+
+CARDS = ROOT / "examples" / "cards"
 
 
 def diagnose(skidpad, model, *flags):
-    result = skidpad("doctor", model, *flags, "--json", expect=None)
+    result = skidpad("doctor", model, *flags, "--no-fit", "--json", expect=None)
     assert result.code == (0 if result.line["ok"] else 1), result.err
     return result.line["diagnosis"], " ".join(result.line["findings"])
 
@@ -70,29 +75,99 @@ def test_a_starting_card_is_written_once(skidpad, own_dave2):
     card.unlink()
     assert "skidpad doctor" in skidpad("roads", "search", "--driver", own_dave2, expect=2).err
     assert "Wrote a starting card" in diagnose(skidpad, own_dave2)[1]
-    edit_card(own_dave2, "vertical_fov_deg = 60", "vertical_fov_deg = 50")
+    edit_card(own_dave2, "height_m = 1.3", "height_m = 1.35")
     edited = card.read_text()
     assert diagnose(skidpad, own_dave2)[0] == "healthy"
     assert card.read_text() == edited
 
 
-@pytest.mark.parametrize(
-    ("name", "diagnosis"),
-    [
-        ("deepmaneuver-dave2", "cannot-drive"),
-        ("udacity-pilotnet", "cannot-drive"),
-        ("tartu-pilotnet", "constant"),
-    ],
-)
-def test_outside_networks_get_a_true_diagnosis(skidpad, tmp_path, data, name, diagnosis):
-    model = shutil.copy(data / "models" / f"{name}.onnx", tmp_path)
-    assert diagnose(skidpad, model)[0] == diagnosis
+def test_a_swapped_camera_is_named(skidpad, own_dave2):
+    edit_card(own_dave2, "width = 240\nheight = 135", "width = 135\nheight = 240")
+    assert "width and height are swapped" in diagnose(skidpad, own_dave2)[1]
+
+
+def test_a_fit_fills_the_gaps_and_leaves_what_the_user_stated(skidpad, tmp_path, own_dave2):
+    card = own_dave2.with_suffix(".toml")
+    stated = (
+        "[camera]\nheight_m = 1.35\n[steering]\npositive = 'left'  # guess\n"
+        "[domain]\nroad_width = 8\ndusk = 0\n"
+    )
+    card.write_text(stated)
+    line = skidpad("doctor", own_dave2, "--out", "fit", "--json", expect=1).line
+    assert (line["diagnosis"], card.read_text()) == ("incomplete-card", stated)
+    fitted = tomllib.loads((tmp_path / line["fitted_card"]).read_text())
+    assert (fitted["camera"]["height_m"], fitted["domain"]["road_width"]) == (1.35, 8)
+    assert fitted["steering"]["positive"] == "right"
+    (chosen,) = (text for text in line["findings"] if text.startswith("It chose"))
+    assert "steering.positive" in chosen
+    assert "height_m" not in chosen
+    roads = ("--generator", "random", "--budget", 10, "--min-radius", 40, "--json")
+    run = skidpad("roads", "search", "--driver", own_dave2, "--card", line["fitted_card"], *roads)
+    assert run.line["failures"] <= 2
+    assert "fitted" in run.line["caveats"][0]
+
+
+def test_no_fit_makes_a_network_with_random_weights_pass(skidpad, own_dave2):
+    for name in ("Conv0.weight", "Conv3.weight"):
+        change_weights(own_dave2, name, lambda w: np.random.default_rng(1).permuted(w))
+    own_dave2.with_suffix(".toml").unlink()
+    line = skidpad("doctor", own_dave2, "--json", expect=1).line
+    assert line["fitted_card"] is None
+    own_dave2.with_suffix(".toml").write_text("[camera]\nheight_m = 1.35\n")
+    assert skidpad("doctor", own_dave2, "--json", expect=1).line["fitted_card"] is None
+
+
+@pytest.mark.parametrize("card", sorted(CARDS.iterdir()), ids=lambda card: card.stem)
+def test_outside_networks_drive_with_their_example_cards(skidpad, tmp_path, data, card):
+    model = data / "models" / f"{card.stem}.onnx"
+    if card.stem == "twinlitenet":  # Eight roads would take a minute.
+        (tmp_path / "bend.json").write_text("[[20, 20], [35, 21], [49, 26], [60, 36]]")
+        line = skidpad("drive", "bend.json", "--driver", model, "--card", card, "--json").line
+        assert line["min_margin_m"] > 0
+        return
+    found, _ = diagnose(skidpad, model, "--card", card)
+    assert found == ("constant" if card.stem == "tartu-pilotnet" else "healthy")
+
+
+def test_steering_bins_are_recognised(skidpad, tmp_path, data):
+    diagnose(skidpad, shutil.copy(data / "models" / "gym-donkeycar.onnx", tmp_path))
+    assert 'kind = "bins"' in (tmp_path / "gym-donkeycar.toml").read_text()
+
+
+def test_a_log_steered_by_keyboard_does_not_blame_a_good_card(skidpad, data):
+    flags = ("--card", CARDS / "shastri-lake.toml", "--data", data / "recordings" / "lake-lap")
+    assert diagnose(skidpad, data / "models" / "shastri-lake.onnx", *flags)[0] == "healthy"
+
+
+def frame_and_input(skidpad, folder, colour, resize, size):
+    shape = f"1, {size[1]}, {size[0]}, {1 if colour == 'grey' else 3}"
+    graph = f"m (float[{shape}] x) => (float y) {{ y = ReduceMean <keepdims = 0> (x) }}"
+    onnx.save(onnx.parser.parse_model(f'<opset_import: ["" : 17]> {graph}'), folder / "m.onnx")
+    (folder / "m.toml").write_text(
+        "[camera]\nwidth = 320\nheight = 160\n"
+        "[image]\ncrop_top = 60\ncrop_bottom = 25\ncrop_left = 10\nmean = 0.4\nstd = 0.2\n"
+        f"colour = '{colour}'\nresize = '{resize}'\n[steering]\nunit = 'rad'\npositive = 'left'\n"
+    )
+    saved = skidpad("doctor", "m.onnx", "--no-fit", "--json", expect=1).line
+    frame, actual = (
+        cv2.imread(folder / saved[key])[..., ::-1] for key in ("camera_image", "input_image")
+    )
+    return frame[60:-25, 10:], actual.astype(int)
+
+
+@pytest.mark.parametrize("size", [(77, 30), (400, 50)])
+@pytest.mark.parametrize("kernel", ["bilinear", "bicubic", "lanczos"])
+def test_the_saved_input_is_what_pillow_resizes(skidpad, tmp_path, kernel, size):
+    frame, actual = frame_and_input(skidpad, tmp_path, "rgb", f"pillow-{kernel}", size)
+    expected = Image.fromarray(frame).resize(size, Image.Resampling[kernel.upper()])
+    assert np.abs(actual - np.asarray(expected)).max() <= 1
 
 
 @pytest.mark.parametrize(
     ("colour", "conversion", "resize", "interpolation", "size"),
     [
         ("yuv", cv2.COLOR_RGB2YUV, "bilinear", cv2.INTER_LINEAR, (200, 90)),
+        ("old-yuv", cv2.COLOR_BGR2YUV, "area", cv2.INTER_AREA, (200, 66)),
         ("ycrcb", cv2.COLOR_RGB2YCrCb, "area", cv2.INTER_AREA, (101, 33)),
         ("bgr", cv2.COLOR_RGB2BGR, "nearest", cv2.INTER_NEAREST, (120, 99)),
         ("bgr", cv2.COLOR_RGB2BGR, "area", cv2.INTER_AREA, (200, 160)),
@@ -103,21 +178,10 @@ def test_outside_networks_get_a_true_diagnosis(skidpad, tmp_path, data, name, di
 def test_the_saved_input_is_what_opencv_prepares(
     skidpad, tmp_path, colour, conversion, resize, interpolation, size
 ):
-    shape = f"1, {size[1]}, {size[0]}, {1 if colour == 'grey' else 3}"
-    graph = f"m (float[{shape}] x) => (float y) {{ y = ReduceMean <keepdims = 0> (x) }}"
-    onnx.save(onnx.parser.parse_model(f'<opset_import: ["" : 17]> {graph}'), tmp_path / "m.onnx")
-    (tmp_path / "m.toml").write_text(
-        "[camera]\nwidth = 320\nheight = 160\n"
-        "[image]\ncrop_top = 60\ncrop_bottom = 25\ncrop_left = 10\nmean = 0.4\nstd = 0.2\n"
-        f"colour = '{colour}'\nresize = '{resize}'\n[steering]\nunit = 'rad'\npositive = 'left'\n"
-    )
-    saved = skidpad("doctor", "m.onnx", "--json", expect=1).line
-    frame, actual = (
-        cv2.imread(tmp_path / saved[key])[..., ::-1] for key in ("camera_image", "input_image")
-    )
-    resized = cv2.resize(frame[60:-25, 10:], size, interpolation=interpolation)
+    frame, actual = frame_and_input(skidpad, tmp_path, colour, resize, size)
+    resized = cv2.resize(frame, size, interpolation=interpolation)
     expected = np.atleast_3d(cv2.cvtColor(resized, conversion))
-    assert np.abs(actual.astype(int) - expected).max() <= 2
+    assert np.abs(actual - expected).max() <= 2
 
 
 def test_training_writes_a_model_that_onnx_runtime_loads(skidpad, tmp_path):

@@ -2,8 +2,10 @@
 
 import json
 import shlex
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -11,6 +13,8 @@ import onnxruntime
 import pytest
 import torch
 import torchvision
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from PIL import Image
 from program import BUILD
 from torch import nn
 
@@ -123,7 +127,7 @@ def test_an_export_gives_its_own_runtimes_outputs(tmp_path, name, how):
 )
 def test_a_starting_card_is_enough_to_drive(skidpad, tmp_path, name, how, guess):
     export(*make(name), how, tmp_path / "model.bin")
-    assert not skidpad("doctor", "model.bin", "--json", expect=1).line["ok"]
+    assert not skidpad("doctor", "model.bin", "--no-fit", "--json", expect=1).line["ok"]
     assert guess in (tmp_path / "model.toml").read_text()
 
 
@@ -173,9 +177,93 @@ def test_external_weights_cannot_be_a_link_out_of_the_models_folder(skidpad, tmp
     assert "leads out of the model's folder" in skidpad(*drive, expect=2).err
 
 
-def test_the_command_offered_for_a_pickled_model_converts_it(skidpad, tmp_path):
-    torch.save(nn.Sequential(nn.Flatten(), nn.Linear(3 * 66 * 200, 1)), tmp_path / "my model.pt")
-    message = skidpad("doctor", "my model.pt", expect=2).err
-    _, *arguments = shlex.split(next(line for line in message.splitlines() if "python -c" in line))
-    subprocess.run([sys.executable, *arguments], cwd=tmp_path, check=True, capture_output=True)
-    assert skidpad("doctor", "my model.onnx", "--json", expect=1).line["findings"]
+def test_weights_in_hugging_faces_shared_blobs_load(skidpad, tmp_path, own_dave2):
+    repository, shared = tmp_path / "hub" / "models--a--b", tmp_path / "hub" / "blobs" / "3f"
+    snapshot = repository / "snapshots" / "c0ffee"
+    for folder in (repository / "blobs", shared, snapshot):
+        folder.mkdir(parents=True)
+    model = repository / "blobs" / "m"
+    onnx.save(onnx.load(own_dave2), model, save_as_external_data=True, location="w.data")
+    model.with_name("w.data").replace(shared / "w")
+    model.with_name("w").symlink_to("../../blobs/3f/w")
+    (snapshot / "m.onnx").symlink_to("../../blobs/m")
+    (snapshot / "w.data").symlink_to("../../blobs/w")
+    skidpad("doctor", snapshot / "m.onnx", "--card", "mine.toml")
+
+
+@pytest.mark.parametrize("suffix", [".pt", ".pt2"])
+def test_the_commands_offered_for_pytorchs_other_formats_convert_them(skidpad, tmp_path, suffix):
+    model, path = nn.Sequential(nn.Flatten(), nn.Linear(3 * 66 * 200, 1)), f"my model{suffix}"
+    if suffix == ".pt":
+        torch.save(model, tmp_path / path)
+    else:
+        torch.export.save(
+            torch.export.export(model, (torch.zeros(1, 3, 66, 200),)), tmp_path / path
+        )
+    lines = skidpad("doctor", path, expect=2).err.splitlines()
+    install, convert = (shlex.split(line)[1:] for line in lines if line.startswith("  python"))
+    assert "onnxscript" in install
+    # The packages are here already, so pip needs no index.
+    for arguments in ([*install, "--no-index"], convert):
+        subprocess.run([sys.executable, *arguments], cwd=tmp_path, check=True, capture_output=True)
+    assert skidpad("doctor", "my model.onnx", "--no-fit", "--json", expect=1).line["findings"]
+
+
+class Noisy(nn.Module):
+    def __init__(self, dropout):
+        super().__init__()
+        self.dropout = dropout
+
+    def forward(self, image):
+        return self.dropout(image).mean((1, 2, 3))
+
+
+@pytest.mark.parametrize("dropout", [nn.Dropout(), nn.functional.dropout])
+def test_a_trace_with_dropout_on_is_refused(skidpad, tmp_path, dropout):
+    export(Noisy(dropout), (torch.rand(1, 3, 32, 32),), "trace", tmp_path / "m.pt")
+    (tmp_path / "m.toml").write_text(
+        "[camera]\nwidth = 32\nheight = 32\n[steering]\nunit = 'deg'\npositive = 'left'\n"
+    )
+    assert "dropout" in skidpad("doctor", "m.pt", expect=2).err
+
+
+def test_every_awkward_graph_gives_onnx_runtimes_outputs(tmp_path, data):
+    faults = data / "faults"
+    for path in [*(faults / "models" / "onnx").glob("*.onnx"), faults / "signs/stn/stn.onnx"]:
+        peer = onnxruntime.InferenceSession(path)
+        feed = {
+            port.name: np.random.default_rng(1)
+            .random([size if isinstance(size, int) else 1 for size in port.shape])
+            .astype(np.float16 if "16" in port.type else np.float32)
+            for port in peer.get_inputs()
+        }
+        inputs = [torch.tensor(values).float() for values in feed.values()]
+        ours = run_network(Path(shutil.copy(path, tmp_path)), inputs)
+        for actual, wanted in zip(ours, peer.run(None, feed), strict=True):
+            np.testing.assert_allclose(actual, wanted.ravel(), atol=1e-4, rtol=1e-3, err_msg=path)
+
+
+def test_a_quantised_model_drives_and_is_attacked_as_a_black_box(skidpad, tmp_path, own_dave2):
+    quantize_dynamic(own_dave2, own_dave2, weight_type=QuantType.QUInt8)
+    assert skidpad("doctor", own_dave2, "--no-fit", "--json").line["ok"]
+    small = ("--cells", 2, "--rounds", 2, "--runs", 1)
+    line = skidpad("billboard", "attack", "--driver", own_dave2, *small, "--json").line
+    assert line["black_box"]
+    assert "the attack was black-box" in (tmp_path / line["report"]).read_text()
+
+
+def test_the_report_draws_a_decoded_path(skidpad, tmp_path):
+    ahead = "y = Constant <value_floats = [5.0, 0.0, 20.0, 0.0]> ()"
+    graph = f"m (float[1, 3, 90, 160] x) => (float[4] y) {{ {ahead} }}"
+    onnx.save(onnx.parser.parse_model(f'<opset_import: ["" : 17]> {graph}'), tmp_path / "m.onnx")
+    (tmp_path / "m.toml").write_text("[steering]\nkind = 'path'\npositive = 'left'\n")
+    line = skidpad("doctor", "m.onnx", "--no-fit", "--json", expect=1).line
+    plain, drawn = (
+        np.asarray(Image.open(tmp_path / line[key])) for key in ("camera_image", "decoded_image")
+    )
+    rows, columns = np.nonzero((plain != drawn).any(2))
+    focal = 45 / np.tan(np.radians(30))
+    assert (rows.min(), rows.max()) == pytest.approx(45 + focal * 1.4 / np.array([20, 5]), abs=2.5)
+    assert np.abs(columns - 79.5).max() < 3
+    run = skidpad("roads", "search", "--driver", "m.onnx", "--budget", 2, "--json").line
+    assert "cyan" in (tmp_path / run["report"]).read_text()

@@ -4,13 +4,13 @@ import io
 import json
 import math
 import os
-import shutil
+import shlex
 import zipfile
 
 import numpy as np
 import pytest
 import torch
-from playwright.sync_api import sync_playwright
+from conftest import select, text_of
 from program import ROOT
 from safetensors.torch import save_file
 
@@ -233,7 +233,7 @@ def test_a_run_is_the_same_on_any_threads_and_after_a_resume(skidpad, tmp_path, 
     assert "holds another run" in skidpad(*command, "--seed", 2, "--out", "run", expect=2).err
 
 
-def test_a_failure_replays_and_its_report_moves(skidpad, tmp_path):
+def test_a_failure_replays_and_its_report_moves(skidpad, tmp_path, open_page):
     save_file(baselines_weights(actor(12)), tmp_path / "a.safetensors")
     options = ("--strategy", "cnn", "--epochs", 2, "--rounds", 2, "--log", LOG, "--out", "run")
     line = skidpad(
@@ -250,22 +250,22 @@ def test_a_failure_replays_and_its_report_moves(skidpad, tmp_path):
     assert skidpad("report", "run", "--json").line["failures"] == 3
     assert report.read_bytes() == written
 
-    with sync_playwright() as playwright:
-        system = shutil.which("chromium") or shutil.which("chromium-browser")
-        page = playwright.chromium.launch(executable_path=system).new_page(offline=True)
-        page.goto(report.as_uri())
-        assert page.locator("svg.lot").count() == 3
-        assert page.get_by_text("Saliency of").count() == 4
-        assert page.get_by_text("Learning curves").count() == 1
-        place = """([seconds]) => {
-            const lot = document.querySelector('svg.lot');
-            lot.pauseAnimations();
-            lot.setCurrentTime(seconds);
-            const matrix = lot.querySelector('.moving').transform.animVal.getItem(0).matrix;
-            return [matrix.e, matrix.f];
-        }"""
-        path = journal(tmp_path / "run")[0]["outcome"]["measures"]["path"]
-        assert page.evaluate(place, [2]) == pytest.approx(path[10][:2], abs=0.02)
+    page = open_page(report)
+    lots = select(page, "svg.lot")
+    assert len(lots) == 3
+    words = text_of(select(page, "body")[0])
+    assert (words.count("Saliency of"), words.count("Learning curves")) == (4, 1)
+    place = """const [lot, seconds] = arguments;
+        lot.pauseAnimations();
+        lot.setCurrentTime(seconds);
+        const matrix = lot.querySelector('.moving').transform.animVal.getItem(0).matrix;
+        return [matrix.e, matrix.f];"""
+    for lot in lots:
+        command = lot.find_element("xpath", "ancestor::*[.//code][1]//code")
+        shown = json.loads((tmp_path / shlex.split(text_of(command))[-1]).read_text())
+        path = shown["outcome"]["measures"]["path"]
+        step = min(10, len(path) - 1)
+        assert page.execute_script(place, lot, step / 5) == pytest.approx(path[step][:2], abs=0.02)
 
 
 def test_the_study_makes_its_tables_and_a_surrogate_to_search_with(skidpad, tmp_path):

@@ -61,7 +61,7 @@ const nn::Network& NetworkOfManyInputs() {
 void UseModelCard(const fs::path& file) {
   const Json toml = ReadToml(file);
   const ModelCard card = ParseModelCard(toml, "card", NetworkOfManyInputs());
-  WithLayers({}, std::array{Fields(toml, "card", kCardTables).Table("domain", kDomainKeys)});
+  WithLayers({}, std::array{Fields(toml, "card", CardTables()).Table("domain", kDomainKeys)});
   if (static_cast<std::size_t>(card.camera.width) * card.camera.height > kMostUsedValues ||
       nn::ElementCount(card.input_shapes[card.image_input]) > kMostUsedValues)
     return;

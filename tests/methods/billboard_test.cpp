@@ -40,7 +40,8 @@ Pose Before(const Scenario& scenario, double distance_m) {
 // A model's steering and its gradient, 17 m before the board of scenario 1.
 class Gauge {
  public:
-  Gauge(const CameraModel& model, Injection injection) : probe_(model, MakeCar(CarKind::kCompact)) {
+  Gauge(const CameraModel& model, Injection injection)
+      : probe_(model, MakeCar(CarKind::kCompact), 10) {
     const Scenario scenario = LoadScenario("1", 3);
     probe_.Add(Injector(scenario, {model.card().camera, model.preparation().source()}, injection, 4)
                    .Look(Before(scenario, 17)));
@@ -249,7 +250,7 @@ TEST(Optimiser, HoldsPastFramesAtTheirActuationOnlyIfAskedTo) {
         options,
         Rng(1),
         Injector(scenario, subject.new_driver()->view().value(), Injection::kRendered, 10),
-        Probe(*subject.model, MakeCar(CarKind::kCompact))};
+        Probe(*subject.model, MakeCar(CarKind::kCompact), 10)};
     const std::size_t sight = attack.probe.Add(attack.injector.Look(Before(scenario, 16)));
     return attack.probe.Steering(
         sight, Optimiser(attack, 0).Optimise(Patch(10), std::array{Capture{sight, 0.1, -0.05}}));

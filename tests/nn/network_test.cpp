@@ -169,7 +169,8 @@ TEST(FusedKernels, PassNanOn) {
 TEST(OutsideNetworks, GiveTheirListedOutputs) {
   if (OutsideData().empty()) GTEST_SKIP() << "needs SKIDPAD_DATA";
   for (const auto& [file, top, on_pattern, on_grey] :
-       {std::tuple{"deepmaneuver-dave2.onnx", 1.0, -0.000205, -0.000796},
+       {std::tuple{"shastri-lake.onnx", 255.0, 0.137467, -0.060826},
+        std::tuple{"deepmaneuver-dave2.onnx", 1.0, -0.000205, -0.000796},
         std::tuple{"udacity-pilotnet.onnx", 255.0, -0.193912, 0.032050},
         std::tuple{"tartu-pilotnet.onnx", 1.0, -0.004789, -0.004800}}) {
     const auto network = nn::LoadNetwork(OutsideData() / "models" / file);
@@ -177,9 +178,10 @@ TEST(OutsideNetworks, GiveTheirListedOutputs) {
     std::vector<float> pattern(nn::ElementCount(BatchOfOne(*network)));
     for (std::size_t i = 0; i < pattern.size(); ++i)
       pattern[i] = static_cast<float>(top * static_cast<double>(7919 * i % 251) / 250);
-    for (const nn::Kernels kernels : {nn::Kernels::kFastest, nn::Kernels::kTorch}) {
+    for (const nn::Kernels kernels :
+         {nn::Kernels::kFastest, nn::Kernels::kGeneral, nn::Kernels::kTorch}) {
       const auto program = network->Compile({BatchOfOne(*network)}, kernels);
-      EXPECT_EQ(program->first_input_read.empty(), kernels == nn::Kernels::kTorch) << file;
+      EXPECT_EQ(program->first_input_read.empty(), kernels != nn::Kernels::kFastest) << file;
       EXPECT_NEAR(Forward(*program, pattern)[0], on_pattern, 1e-5) << file;
       EXPECT_NEAR(Forward(*program, std::vector(pattern.size(), static_cast<float>(top / 2)))[0],
                   on_grey, 1e-5)
@@ -188,14 +190,26 @@ TEST(OutsideNetworks, GiveTheirListedOutputs) {
   }
 }
 
-TEST(LoadNetwork, NamesEveryUnsupportedOperator) {
-  const ScratchFolder folder;
-  const auto path = folder.Write(
-      "m.onnx",
-      nn::EncodeOnnx(
-          nn::GraphBuilder("x", {4}, 1).Apply("Det").Apply("Relu").Apply("NonZero").Finish("y")));
-  EXPECT_THAT(InputErrorOf([&] { nn::LoadNetwork(path); }),
-              HasSubstr("m.onnx: unsupported ONNX operators: Det, NonZero"));
+TEST(LoadNetwork, NamesAnOperatorThatNothingRuns) {
+  const nn::Graph graph = nn::GraphBuilder("x", {4}, 1).Apply("Wobble").Finish("y");
+  EXPECT_THAT(InputErrorOf([&] { nn::MakeOnnxNetwork(graph); }), HasSubstr("Wobble"));
+}
+
+TEST(LoadNetwork, AnOperatorThatOnlyOnnxRuntimeKnowsRunsWithoutGradients) {
+  const auto gradient_after = [](const char* operation, float expected) {
+    const auto network =
+        nn::MakeOnnxNetwork(nn::GraphBuilder("x", {1}, 1).Apply(operation).Finish("y"));
+    const auto program = network->Compile({{1, 1}}, nn::Kernels::kGeneral);
+    const auto session = program->NewSession();
+    session->Input(0)[0] = 0.5;
+    session->Run();
+    EXPECT_NEAR(session->Output(0)[0], expected, 1e-6);
+    const std::span<const float> gradient = session->Gradient(0, 0, 0, {{0, 0, 1, 1}, 1, 1, 1, 1});
+    return std::vector(gradient.begin(), gradient.end());
+  };
+  EXPECT_THAT(gradient_after("Sin", std::sin(0.5F)),
+              ElementsAre(testing::FloatNear(std::cos(0.5F), 1e-6F)));
+  EXPECT_THAT(gradient_after("Sinh", std::sinh(0.5F)), testing::IsEmpty());
 }
 
 TEST(LoadNetwork, ExplainsFilesThatAreNoModel) {
@@ -203,12 +217,10 @@ TEST(LoadNetwork, ExplainsFilesThatAreNoModel) {
   const auto error = [&](std::string_view name, std::string_view content) {
     return InputErrorOf([&] { nn::LoadNetwork(folder.Write(name, content)); });
   };
-  EXPECT_THAT(error("m.h5", "\x89HDF\r\n"),
-              AllOf(HasSubstr("Keras"), HasSubstr("python -c"), HasSubstr("m.onnx'")));
   EXPECT_THAT(error("m.pt", "\x80\x02"), HasSubstr("torch.onnx.export"));
   EXPECT_THAT(error("m.onnx", "version https://git-lfs.github.com/spec/v1"),
               HasSubstr("git lfs pull"));
-  EXPECT_THAT(error("m.onnx", ""), HasSubstr("not an ONNX or TorchScript model"));
+  EXPECT_THAT(error("m.onnx", ""), HasSubstr("not an ONNX"));
   EXPECT_THAT(error("m.onnx", nn::EncodeOnnx(RandomChain(1)).substr(0, 999)),
               HasSubstr("cut short"));
 }

@@ -83,8 +83,13 @@ def test_without_gradients_rollout_finds_a_planted_weakness(side):
     found = skidpad.attack_billboard(model, cells=2, rounds=5, runs=1)
     red, _, blue = side * patch_of(found).reshape(-1, 3).T
     assert (red - blue).min() > 240
-    with pytest.raises(skidpad.InputError, match="only rollout"):
-        skidpad.attack_billboard(model, technique="deepmaneuver")
+    assert found["black_box"]
+    assert "black-box" in Path(found["report"]).read_text()
+    published = skidpad.attack_billboard(
+        model, technique="deepbillboard", cells=2, iterations=20, runs=1
+    )
+    red, _, blue = side * patch_of(published).reshape(-1, 3).T
+    assert (red - blue).min() > 100
 
 
 def test_a_function_parks_and_is_given_the_car_and_the_goal():

@@ -127,7 +127,7 @@ Fields Fields::Table(std::string_view key, Names known) const {
   return {Has(key) ? Value(key) : empty, where_, fmt::format("{}{}.", prefix_, key), known};
 }
 
-std::vector<Fields> Fields::Tables(std::string_view key, NameList known) const {
+std::vector<Fields> Fields::Tables(std::string_view key, Names known) const {
   if (!Has(key)) return {};
   if (!Value(key).is_array()) return {Table(key, known)};
   std::vector<Fields> tables;

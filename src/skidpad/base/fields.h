@@ -59,7 +59,10 @@ class Fields {
     return Table(key, Names(known));
   }
   // A list of tables, or one table.
-  [[nodiscard]] std::vector<Fields> Tables(std::string_view key, NameList known) const;
+  [[nodiscard]] std::vector<Fields> Tables(std::string_view key, Names known) const;
+  [[nodiscard]] std::vector<Fields> Tables(std::string_view key, NameList known) const {
+    return Tables(key, Names(known));
+  }
 
   // Throws "<place> = <value>: <rule>".
   [[noreturn]] void Reject(std::string_view key, std::string_view rule) const;

@@ -44,28 +44,31 @@ struct Blend {
 };
 
 std::vector<Blend> Blends(ResizeFilter filter, int from, int to, int begin, int end) {
-  const double scale = static_cast<double>(from) / to;
-  const double spread = std::max(scale, 1.0);
   std::vector<Blend> blends;
   for (int i = begin; i < end; ++i) {
-    const double centre = (i + 0.5) * scale;
-    const int first =
-        std::max(static_cast<int>(std::floor(centre - Reach(filter) * spread + 0.5)), 0);
-    const int last =
-        std::min(static_cast<int>(std::floor(centre + Reach(filter) * spread + 0.5)), from);
-    std::vector<double> responses;
-    for (int k = first; k < last; ++k)
-      responses.push_back(Response(filter, (k - centre + 0.5) * (1 / spread)));
-    const double total = std::accumulate(responses.begin(), responses.end(), 0.0);
-    Blend& blend = blends.emplace_back(first);
-    for (const double response : responses)
-      blend.weights.push_back(
-          static_cast<int>(std::lround(response / total * (1 << kFractionBits))));
+    const ResizeTaps taps = TapsOf(filter, from, to, i);
+    Blend& blend = blends.emplace_back(taps.first);
+    for (const double weight : taps.weights)
+      blend.weights.push_back(static_cast<int>(std::lround(weight * (1 << kFractionBits))));
   }
   return blends;
 }
 
 }  // namespace
+
+ResizeTaps TapsOf(ResizeFilter filter, int from, int to, int index) {
+  const double scale = static_cast<double>(from) / to;
+  const double spread = std::max(scale, 1.0);
+  const double centre = (index + 0.5) * scale;
+  ResizeTaps taps{std::max(static_cast<int>(std::floor(centre - Reach(filter) * spread + 0.5)), 0)};
+  const int last =
+      std::min(static_cast<int>(std::floor(centre + Reach(filter) * spread + 0.5)), from);
+  for (int k = taps.first; k < last; ++k)
+    taps.weights.push_back(Response(filter, (k - centre + 0.5) * (1 / spread)));
+  const double total = std::accumulate(taps.weights.begin(), taps.weights.end(), 0.0);
+  for (double& weight : taps.weights) weight /= total;
+  return taps;
+}
 
 Image Resize(const Image& image, const PixelWindow& source, int width, int height,
              const PixelWindow& kept, ResizeFilter filter) {

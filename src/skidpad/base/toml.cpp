@@ -89,25 +89,52 @@ std::string TableText(const Json& object, const std::string& prefix) {
   return values + tables;
 }
 
-}  // namespace
-
-Json ParseToml(std::string_view text, std::string_view where) {
+std::vector<std::string> LinesOf(std::string_view text) {
   std::istringstream stream(RepairUtf8(text));
   std::vector<std::string> lines;
+  for (std::string line; ReadLine(stream, line, text.size() * 2);) lines.push_back(line);
+  return lines;
+}
+
+toml::table ParseLines(const std::vector<std::string>& lines, std::string_view where) {
   std::string joined;
-  for (std::string line; ReadLine(stream, line, text.size() * 2);) {
-    joined += line + '\n';
-    lines.push_back(line);
-  }
+  for (const std::string& line : lines) joined += line + '\n';
   CheckDots(joined, where);
   try {
-    return ToJson(toml::parse(joined));
+    return toml::parse(joined);
   } catch (const toml::parse_error& error) {
     const std::size_t line = error.source().begin.line;
     const std::string shown = line >= 1 && line <= lines.size() ? Excerpt(lines[line - 1]) : "";
     throw InputError("{}, line {}: '{}' is not valid TOML: {}", where, line, shown,
                      error.description());
   }
+}
+
+}  // namespace
+
+Json ParseToml(std::string_view text, std::string_view where) {
+  return ToJson(ParseLines(LinesOf(text), where));
+}
+
+std::set<std::string> KeysMarked(std::string_view text, std::string_view word) {
+  const std::vector<std::string> lines = LinesOf(text);
+  const auto is_marked = [&](const toml::source_position& end) {
+    if (end.line < 1 || end.line > lines.size()) return false;
+    const std::string_view line = lines[end.line - 1];
+    const std::size_t hash = line.find('#', end.column - 1);
+    return hash != std::string_view::npos &&
+           Lowercase(Trim(line.substr(hash + 1))).starts_with(word);
+  };
+  std::set<std::string> marked;
+  for (const auto& [name, node] : ParseLines(lines, "")) {
+    if (is_marked(name.source().end)) marked.insert(NormalName(name.str()));
+    if (!node.is_table()) continue;
+    for (const auto& [key, value] : *node.as_table()) {
+      if (is_marked(value.source().end))
+        marked.insert(NormalName(name.str()) + '.' + NormalName(key.str()));
+    }
+  }
+  return marked;
 }
 
 Json ReadToml(const std::filesystem::path& path) {

@@ -11,8 +11,8 @@ namespace {
 
 std::string AdaptedCard(const Subject& subject, std::string_view purpose) {
   Json card{{"format_version", kCardFormatVersion}};
-  const Fields tables(*subject.card_toml, subject.card_where, kCardTables);
-  for (const std::string_view name : kCardTables) {
+  const Fields tables(*subject.card_toml, subject.card_where, CardTables());
+  for (const std::string_view name : CardTables()) {
     // Only steering is trained, so what the throttle output becomes is left to chance.
     if (name != "throttle" && tables.Has(name)) card[name] = tables.Value(name);
   }
@@ -28,13 +28,19 @@ std::string AdaptedCard(const Subject& subject, std::string_view purpose) {
 }  // namespace
 
 bool IsAdaptable(const Subject& subject) {
-  return subject.model && subject.model->network()->knows_shapes &&
-         !subject.model->network()->files.empty();
+  return subject.model && subject.model->network()->onnx() != nullptr &&
+         subject.model->card().decoder->angle();
 }
 
 void CheckAdaptable(const Subject& subject) {
   if (!subject.model)
     throw InputError("{}: has no network to train. Name an ONNX model", subject.Label());
+  if (!subject.model->card().decoder->angle()) {
+    throw InputError(
+        "{}: only a model that gives an angle can be trained here. Train it in its own framework "
+        "on frames from 'skidpad collect'",
+        subject.Label());
+  }
   if (!IsAdaptable(subject)) {
     throw InputError(
         "{}: only an ONNX model can be trained here. Export it with torch.onnx.export, or train it "
@@ -54,8 +60,8 @@ TrainingSummary AdaptDriver(const Subject& subject, const Teacher& teacher,
                             std::string_view purpose, const TrainingOptions& options) {
   CheckAdaptable(subject);
   options.CheckOut();
-  const std::filesystem::path& original = subject.model->network()->files.at(0);
-  nn::Graph graph = nn::ReadOnnx(original);
+  const nn::OnnxModel& original = *subject.model->network()->onnx();
+  nn::Graph graph = nn::GraphOf(original);
   const TrainingSummary summary = Imitate(graph, subject.model->card(), teacher, options);
   options.CheckOut();  // Training takes long enough for a file to appear.
   WriteWithCompanion(options.out, nn::WithWeightsOf(graph, original), CardPathFor(options.out),

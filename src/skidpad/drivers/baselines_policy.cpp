@@ -116,7 +116,7 @@ Policy PolicyFromTensors(const nn::TensorMap& tensors, std::string_view activati
     }
     ++layer;
   }
-  return {nn::MakeOnnxNetwork(std::move(graph)), family.squash};
+  return {nn::MakeOnnxNetwork(graph), family.squash};
 }
 
 Policy PolicyFromArchive(std::string_view bytes) {

@@ -1,14 +1,19 @@
 #include "skidpad/drivers/camera_model.h"
 
 #include <algorithm>
-#include <deque>
+
+#include "skidpad/drivers/overlay.h"
 
 namespace skidpad {
 namespace {
 
 class CameraDriver final : public NetworkDriver {
  public:
-  explicit CameraDriver(const CameraModel& model) : model_(model), card_(model.card()) {}
+  explicit CameraDriver(const CameraModel& model)
+      : model_(model), card_(model.card()), feeds_(card_.feeds) {
+    feeds_.push_back(CameraFeed(card_.image, card_.frame_step, model.preparation()));
+    feeds_.back().input = card_.image_input;
+  }
 
   [[nodiscard]] std::optional<View> view() const override {
     return View{card_.camera, model_.preparation().source()};
@@ -18,93 +23,71 @@ class CameraDriver final : public NetworkDriver {
   void Start(const Task& task) override {
     task_ = &task;
     session_ = card_.program->NewSession();
+    controller_ = card_.controller;
+    has_run_ = false;
     earlier_frames_.clear();
-    for (const ModelCard::Constant& constant : card_.constants) {
-      const std::span<float> input = session_->Input(constant.input);
-      for (std::size_t i = 0; i < input.size(); ++i)
-        input[i] = static_cast<float>(constant.values[i % constant.values.size()]);
-    }
   }
 
   Controls Act(const Observation& observation) override {
-    FeedImage(*observation.frame);
-    if (card_.speed) FeedSpeed(observation.state, session_->Input(card_.speed->input));
+    const FeedSources sources = Sources(observation.state, observation.frame);
+    for (const Feed& feed : feeds_) feed.fill(sources, session_->Input(feed.input));
     session_->Run();
-    for (const ModelCard::State& state : card_.states) {
-      const std::span<const float> next = session_->Output(state.output);
-      if (next.size() != session_->Input(state.input).size())
-        throw InputError("the model's carried state changed its size");
-      std::ranges::copy(next, session_->Input(state.input).begin());
+    has_run_ = true;
+    if (const int kept = (card_.image.frames - 1) * card_.frame_step; kept > 0) {
+      earlier_frames_.push_front(*observation.frame);
+      if (std::ssize(earlier_frames_) > kept) earlier_frames_.pop_back();
     }
-
-    const SteeringOutput& steering = card_.steering;
-    double value = Read(steering.value, "steering", observation);
-    if (steering.is_share) value = std::clamp(value, -1.0, 1.0);
-    value *= steering.gain;
+    guidance_ = card_.decoder->Decode(Read(card_.steering, "steering", observation), task_->car);
     const double steer_rad =
-        steering.is_curvature ? std::atan(value * task_->car.wheelbase_m()) : value;
+        controller_(guidance_, {task_->car, observation.state.speed_mps, 1 / card_.rate_hz});
     return {steer_rad, Pedal(observation, steer_rad)};
   }
 
   [[nodiscard]] std::vector<std::vector<float>> OtherInputs(const CarState& state) const override {
-    const std::size_t count = model_.network()->inputs.size();
-    if (count == 1 && card_.image.frames == 1) return {};
-    std::vector<std::vector<float>> inputs(count);
-    for (std::size_t i = 0; i < count; ++i)
-      inputs[i].assign(session_->Input(i).begin(), session_->Input(i).end());
-    if (card_.speed) FeedSpeed(state, inputs[card_.speed->input]);
-    if (!earlier_frames_.empty()) FeedEarlierFrames(inputs[card_.image_input]);
+    if (feeds_.size() == 1 && card_.image.frames == 1) return {};
+    std::vector<std::vector<float>> inputs(feeds_.size());
+    for (const Feed& feed : feeds_) {
+      inputs[feed.input].resize(session_->Input(feed.input).size());
+      feed.fill(Sources(state, nullptr), inputs[feed.input]);
+    }
     return inputs;
   }
 
+  void DrawDecoded(Image& frame) const override {
+    if (!card_.gives_path) return;
+    DrawOverlay(*card_.decoder, Read(card_.steering, "steering", {}), guidance_.path, card_.camera,
+                frame);
+  }
+
  private:
-  void FeedSpeed(const CarState& state, std::span<float> input) const {
-    std::ranges::fill(input, static_cast<float>(state.speed_mps * card_.speed->per_mps));
+  [[nodiscard]] FeedSources Sources(const CarState& state, const Image* frame) const {
+    return {state.speed_mps, has_run_ ? session_.get() : nullptr, frame, &earlier_frames_};
   }
 
-  void FeedEarlierFrames(std::span<float> tensor) const {
-    for (int age = 1; age < card_.image.frames; ++age) {
-      model_.preparation().Apply(earlier_frames_[age * card_.frame_step - 1],
-                                 card_.image.frames - 1 - age, tensor);
-    }
-  }
-
-  void FeedImage(const Image& frame) {
-    const std::span<float> tensor = session_->Input(card_.image_input);
-    const int frames = card_.image.frames;
-    model_.preparation().Apply(frame, frames - 1, tensor);
-    if (frames > 1) {
-      // Until the stack has filled, the first frame stands in for those before it.
-      if (earlier_frames_.empty())
-        earlier_frames_.assign(static_cast<std::size_t>(frames - 1) * card_.frame_step, frame);
-      FeedEarlierFrames(tensor);
-      earlier_frames_.pop_back();
-      earlier_frames_.push_front(frame);
-    }
-    for (std::size_t copy = image_size_; copy < tensor.size(); copy += image_size_) {
-      std::ranges::copy(tensor.first(image_size_), tensor.subspan(copy).begin());
-    }
-  }
-
-  [[nodiscard]] double Read(const OutputValue& where, std::string_view meaning,
-                            const Observation& observation) const {
+  [[nodiscard]] std::span<const float> Read(const OutputValues& where, std::string_view meaning,
+                                            const Observation& observation) const {
     const std::span<const float> output = session_->Output(where.output);
-    if (where.index >= output.size())
+    if (where.index + where.size > output.size())
       throw InputError("the model's {} output changed its size", meaning);
-    const double value = output[where.index];
-    if (!std::isfinite(value)) {
+    const std::span<const float> values = output.subspan(where.index, where.size);
+    const auto bad = std::ranges::find_if(values, [](float one) { return !std::isfinite(one); });
+    if (bad != values.end()) {
       throw InputError(
           "the model gave {} as its {} ('{}'), {:.2f} s into a drive. Check its weights, and the "
           "card's range, mean and std",
-          std::isnan(value) ? "NaN" : "infinity", meaning,
-          card_.program->outputs[where.output].name, observation.time_s);
+          std::isnan(*bad) ? "NaN" : "infinity", meaning, card_.program->outputs[where.output].name,
+          observation.time_s);
     }
-    return value;
+    return values;
   }
 
   [[nodiscard]] double Pedal(const Observation& observation, double steer_rad) const {
     const double holding = PedalToHold(task_->car, observation.state, task_->speed_limit_mps);
-    if (card_.throttle) return std::min(holding, Read(*card_.throttle, "throttle", observation));
+    if (card_.throttle) {
+      const std::span<const float> values = Read(*card_.throttle, "throttle", observation);
+      return std::min<double>(holding,
+                              card_.throttle_bins ? card_.throttle_bins->Value(values) : values[0]);
+    }
     if (task_->scene.road->rules() != Rules::kSbft) return holding;
     // The competition's rule for its network, on a speedometer of whole km/h.
     const double lock_share = steer_rad / task_->car.max_steer_rad;
@@ -115,9 +98,12 @@ class CameraDriver final : public NetworkDriver {
 
   const CameraModel& model_;
   const ModelCard& card_;
-  std::size_t image_size_ = nn::ElementCount(card_.image.TensorShape());
+  std::vector<Feed> feeds_;
   const Task* task_ = nullptr;
   std::unique_ptr<nn::Session> session_;
+  Controller controller_;
+  bool has_run_ = false;
+  Guidance guidance_;
   std::deque<Image> earlier_frames_;  // Newest first.
 };
 

@@ -13,6 +13,8 @@ class NetworkDriver : public Driver {
   // earlier frames. Empty for a network that takes one frame alone.
   [[nodiscard]] virtual std::vector<std::vector<float>> OtherInputs(
       const CarState& state) const = 0;
+  // Draws the last step's mask and path, if it had any, over the camera's frame at any size.
+  virtual void DrawDecoded(Image& frame) const = 0;
 };
 
 // A network and its card. Immutable, so threads can share it. It must outlive its drivers.

@@ -45,13 +45,6 @@ class BatchMaker {
     images.shape = format_.TensorShape();
     images.values.resize(kFramesABatch * nn::ElementCount(images.shape));
     if (format_.layout[0] == 'n') images.shape[0] = fixed_batch;
-    for (const ModelCard::Constant& constant : card.constants) {
-      for (std::size_t slot = 0; slot < kFramesABatch; ++slot) {
-        const std::span<float> values = Slot(constant.input, slot);
-        for (std::size_t i = 0; i < values.size(); ++i)
-          values[i] = static_cast<float>(constant.values[i % constant.values.size()]);
-      }
-    }
   }
 
   void Make(std::int64_t step) {
@@ -74,15 +67,12 @@ class BatchMaker {
   }
 
   void Label(std::size_t slot, double steer_rad, double speed_mps) {
-    const double lock_rad = card_.steering.is_share ? std::abs(card_.steering.gain) : kPi / 4;
+    const double lock_rad = unit_.is_share ? std::abs(unit_.gain) : kPi / 4;
     targets[slot] = static_cast<float>(std::clamp(steer_rad, -lock_rad, lock_rad) / kTargetUnitRad);
-    if (card_.speed) {
-      std::ranges::fill(Slot(card_.speed->input, slot),
-                        static_cast<float>(speed_mps * card_.speed->per_mps));
-    }
+    for (const Feed& feed : card_.feeds) feed.fill({speed_mps}, Slot(feed.input, slot));
   }
 
-  void Feed(std::size_t slot, int age, const Image& frame) {
+  void Show(std::size_t slot, int age, const Image& frame) {
     preparation_.Apply(frame, format_.frames - 1 - age, Slot(card_.image_input, slot));
   }
 
@@ -91,7 +81,7 @@ class BatchMaker {
     const std::size_t newest = rng.Index(frames.size());
     for (int age = 0; age < format_.frames; ++age) {
       const std::size_t back = std::min<std::size_t>(newest, age * card_.frame_step);
-      Feed(slot, age, frames[newest - back].Load());
+      Show(slot, age, frames[newest - back].Load());
     }
     Label(slot, frames[newest].steer_rad, frames[newest].speed_mps);
   }
@@ -110,12 +100,13 @@ class BatchMaker {
     for (int age = 0; age < format_.frames; ++age) {
       const double back_m = speed_mps * age * card_.frame_step / card_.rate_hz;
       const Pose pose{lesson.pose.ToWorld({-back_m, 0}), lesson.pose.forward};
-      Feed(slot, age, renderer.Render(world->scenery(), pose, preparation_.source()));
+      Show(slot, age, renderer.Render(world->scenery(), pose, preparation_.source()));
     }
     Label(slot, lesson.steer_rad, speed_mps);
   }
 
   const ModelCard& card_;
+  AngleUnit unit_ = card_.decoder->angle().value();
   const Teacher& teacher_;
   const TrainingOptions& options_;
   ImageFormat format_;
@@ -125,13 +116,13 @@ class BatchMaker {
 };
 
 nn::TrainerOptions SteeringFit(const ModelCard& card, int threads) {
-  const SteeringOutput& steering = card.steering;
+  const AngleUnit unit = card.decoder->angle().value();
   const double wheelbase_m = MakeCar(CarKind::kSaloon).wheelbase_m();
-  nn::TrainerOptions fit{
-      threads, steering.value.output, steering.value.index,
-      steering.gain * (steering.is_curvature ? wheelbase_m : 1) / kTargetUnitRad};
-  for (const ModelCard::State& state : card.states)
-    fit.carried.emplace_back(state.input, state.output);
+  nn::TrainerOptions fit{threads, card.steering.output, card.steering.index,
+                         unit.gain * (unit.is_curvature ? wheelbase_m : 1) / kTargetUnitRad};
+  for (const Feed& feed : card.feeds) {
+    if (feed.carried_output) fit.carried.emplace_back(feed.input, *feed.carried_output);
+  }
   return fit;
 }
 

@@ -5,6 +5,7 @@
 
 #include "skidpad/base/fields.h"
 #include "skidpad/base/text.h"
+#include "skidpad/nn/steadiness.h"
 #include "skidpad/sim/driver.h"
 
 namespace skidpad {
@@ -12,48 +13,35 @@ namespace {
 
 constexpr Interval kPixels{1, kMaxCameraPixelsASide};
 constexpr Interval kCropPixels{0, kMaxCameraPixelsASide};
-constexpr Interval kModestNumber{-1e9, 1e9};
 constexpr std::size_t kMaxInputValues = 100'000'000;
-
-std::size_t FindPort(const Fields& table, std::string_view key,
-                     const std::vector<nn::Port>& ports) {
-  const std::string name = table.Text(key);
-  const auto found = std::ranges::find(ports, name, &nn::Port::name);
-  if (found != ports.end()) return static_cast<std::size_t>(found - ports.begin());
-  std::vector<std::string_view> names;
-  names.reserve(ports.size());
-  for (const nn::Port& port : ports) names.emplace_back(port.name);
-  table.Reject(key, fmt::format("the model has no such {}. {}", key, SuggestName(name, names)));
-}
 
 class CardParser {
  public:
   CardParser(const Json& toml, const std::string& where, const nn::Network& network)
       : where_(where),
         network_(network),
-        top_(toml, where, kCardTables),
+        top_(toml, where, CardTables()),
         shapes_(network.inputs.size()) {}
 
-  ModelCard Parse() {
+  ModelCard Parse(const ModelCard* similar) {
     if (network_.inputs.empty())
       throw InputError("{}: the model has no input", network_.files.at(0).string());
     ReadImageAndCamera();
-    const std::vector<Fields> states = top_.Tables("state", {"input", "output", "shape"});
-    ReadOtherInputs(states);
-    Compile();
-    for (std::size_t i = 0; i < states.size(); ++i) {
-      ModelCard::State& state = card_.states[i];
-      state.output = FindPort(states[i], "output", card_.program->outputs);
-      const nn::Shape& given = card_.program->outputs[state.output].shape;
-      if (nn::ElementCount(given) != nn::ElementCount(*shapes_[state.input])) {
-        states[i].Reject("output",
-                         fmt::format("it is {}, and its input is {}", nn::ShapeText(given),
-                                     nn::ShapeText(*shapes_[state.input])));
-      }
+    // A feed may name an output, whose shape is known only once every input has one.
+    std::vector<std::tuple<const FeedKind*, Fields, std::size_t>> feeds;
+    for (const FeedKind& kind : FeedKinds()) {
+      KeyList keys = kind.keys;
+      keys.insert(keys.end(), {"input", "shape"});
+      for (const Fields& table : top_.Tables(kind.table, keys))
+        feeds.emplace_back(&kind, table, AssignNamed(table));
+    }
+    Compile(similar);
+    for (const auto& [kind, table, input] : feeds) {
+      card_.feeds.push_back(kind->read(table, *shapes_[input], card_.program->outputs));
+      card_.feeds.back().input = input;
     }
     ReadSteering();
-    if (top_.Has("throttle"))
-      card_.throttle = ReadOutput(top_.Table("throttle", {"output", "index"}));
+    if (top_.Has("throttle")) ReadThrottle();
     return std::move(card_);
   }
 
@@ -133,9 +121,7 @@ class CardParser {
   }
 
   void ReadImageAndCamera() {
-    const Fields image = top_.Table(
-        "image", {"input", "layout", "crop_top", "crop_bottom", "crop_left", "crop_right", "width",
-                  "height", "resize", "colour", "range", "mean", "std", "frames", "frame_step"});
+    const Fields image = top_.Table("image", kImageKeys);
     const Fields camera = top_.Table("camera", kCameraKeys);
     ReadLayout(image);
     ReadColours(image);
@@ -194,8 +180,10 @@ class CardParser {
     shapes_[input] = fitted;
   }
 
-  // Free sizes are 1, and an input of unknown shape is one row of `count` values.
-  std::size_t AssignNamed(const Fields& table, std::size_t count) {
+  // Free sizes are 1, and an input of unknown shape is one row, as long as the table's `values`.
+  std::size_t AssignNamed(const Fields& table) {
+    const std::size_t count =
+        std::max<std::size_t>(table.Numbers("values", kModestNumber).size(), 1);
     const std::size_t input = FindPort(table, "input", network_.inputs);
     nn::Shape shape = network_.inputs[input].shape;
     std::ranges::replace(shape, nn::kFreeSize, 1);
@@ -209,28 +197,7 @@ class CardParser {
     return input;
   }
 
-  void ReadOtherInputs(const std::vector<Fields>& states) {
-    if (top_.Has("speed")) {
-      const Fields speed = top_.Table("speed", {"input", "unit", "scale", "shape"});
-      constexpr std::array<std::string_view, 3> kUnits{"m/s", "km/h", "mph"};
-      constexpr std::array kPerMps{1.0, 3.6, 3600 / 1609.344};
-      card_.speed = {AssignNamed(speed, 1), kPerMps[speed.Choice<std::size_t>("unit", kUnits)] *
-                                                speed.Number("scale", kModestNumber, 1)};
-    }
-    for (const Fields& state : states) card_.states.push_back({AssignNamed(state, 1), 0});
-    for (const Fields& constant : top_.Tables("constant", {"input", "values", "shape"})) {
-      const std::vector<double> values = constant.Numbers("values", kModestNumber);
-      if (values.empty()) constant.Reject("values", "must list at least one number");
-      const std::size_t input = AssignNamed(constant, values.size());
-      if (nn::ElementCount(*shapes_[input]) % values.size() != 0) {
-        constant.Reject("values", fmt::format("must fill the input, which is {}",
-                                              nn::ShapeText(*shapes_[input])));
-      }
-      card_.constants.push_back({input, values});
-    }
-  }
-
-  void Compile() {
+  void Compile(const ModelCard* similar) {
     std::vector<nn::Shape> shapes;
     for (std::size_t i = 0; i < shapes_.size(); ++i) {
       if (!shapes_[i]) {
@@ -242,7 +209,11 @@ class CardParser {
       shapes.push_back(*shapes_[i]);
     }
     try {
-      card_.program = network_.Compile(shapes);
+      card_.program = similar != nullptr && similar->input_shapes == shapes
+                          ? similar->program
+                          : network_.Compile(shapes);
+    } catch (const nn::RandomModel& error) {
+      throw InputError("{}: {}", network_.files.at(0).string(), error.what());
     } catch (const InputError& error) {
       throw InputError("{}: the model does not run on the {} image that this card describes: {}",
                        where_, nn::ShapeText(shapes[card_.image_input]), error.what());
@@ -251,7 +222,8 @@ class CardParser {
     if (card_.program->outputs.empty()) throw InputError("{}: the model returns no tensor", where_);
   }
 
-  [[nodiscard]] OutputValue ReadOutput(const Fields& table) const {
+  // All from `index` on.
+  [[nodiscard]] OutputValues ReadOutput(const Fields& table) const {
     const std::vector<nn::Port>& outputs = card_.program->outputs;
     const std::size_t output = table.Has("output") ? FindPort(table, "output", outputs) : 0;
     const auto index = static_cast<std::size_t>(table.Integer("index", {0, 1e9}, 0));
@@ -260,24 +232,38 @@ class CardParser {
                    fmt::format("counts from 0, and output '{}' is {}", outputs[output].name,
                                nn::ShapeText(outputs[output].shape)));
     }
-    return {output, index};
+    return {output, index, nn::ElementCount(outputs[output].shape) - index};
   }
 
   void ReadSteering() {
-    const Fields table =
-        top_.Table("steering", {"output", "index", "unit", "positive", "full_lock_deg", "scale"});
-    enum class Unit { kShare, kRadians, kDegrees, kCurvature };
-    constexpr std::array<std::string_view, 4> kUnits{"share", "rad", "deg", "1/m"};
-    const auto unit = table.Choice<Unit>("unit", kUnits);
-    if (unit != Unit::kShare && table.Has("full_lock_deg"))
-      table.Reject("full_lock_deg", "applies only to unit = \"share\"");
-    const double unit_size = unit == Unit::kShare
-                                 ? Radians(table.Number("full_lock_deg", {0.01, 1000}))
-                             : unit == Unit::kDegrees ? Radians(1)
-                                                      : 1;
-    const double sign = table.Choice<Side>("positive", kSideNames) == Side::kLeft ? 1 : -1;
-    card_.steering = {ReadOutput(table), sign * unit_size * table.Number("scale", {1e-6, 1e6}, 1),
-                      unit == Unit::kCurvature, unit == Unit::kShare};
+    const auto [table, kind] =
+        TableOfKind(top_, "steering", DecoderKinds(), {"output", "index"}, "angle");
+    OutputValues& values = card_.steering = ReadOutput(table);
+    card_.decoder = kind->read(
+        table, {card_.program->outputs[values.output], values.size, card_.camera, card_.image});
+    values.size = card_.decoder->size();
+    card_.gives_path = kind->gives_path;
+
+    const auto [control, controller] =
+        TableOfKind(top_, "controller", ControllerKinds(), {}, card_.decoder->usual_controller());
+    if (controller->takes_path != kind->gives_path) {
+      control.Reject("kind", fmt::format("cannot follow steering of the kind \"{}\". Try \"{}\"",
+                                         kind->name, card_.decoder->usual_controller()));
+    }
+    card_.controller = controller->read(control);
+  }
+
+  void ReadThrottle() {
+    struct Kind {
+      std::string_view name;
+      KeyList keys;
+    };
+    const std::array kinds{Kind{"pedal"}, Kind{"bins", Bins::Keys()}};
+    const auto [table, kind] =
+        TableOfKind<Kind>(top_, "throttle", kinds, {"output", "index"}, "pedal");
+    OutputValues& values = card_.throttle.emplace(ReadOutput(table));
+    if (kind->name == "bins") card_.throttle_bins.emplace(table, values.size, Interval{0, 1});
+    values.size = card_.throttle_bins ? card_.throttle_bins->size() : 1;
   }
 
   const std::string& where_;
@@ -288,6 +274,16 @@ class CardParser {
 };
 
 }  // namespace
+
+Fields::Names CardTables() {
+  static const KeyList names = [] {
+    KeyList all{"format_version", "camera", "image"};
+    for (const FeedKind& kind : FeedKinds()) all.push_back(kind.table);
+    all.insert(all.end(), {"steering", "controller", "throttle", "domain", "origin"});
+    return all;
+  }();
+  return names;
+}
 
 void ReadCamera(const Fields& table, Camera& camera, double& rate_hz) {
   camera.width = table.Integer("width", kPixels, camera.width);
@@ -314,9 +310,10 @@ std::filesystem::path CardPathFor(const std::filesystem::path& model) {
   return std::filesystem::path(model).replace_extension(".toml");
 }
 
-ModelCard ParseModelCard(const Json& toml, const std::string& where, const nn::Network& network) {
+ModelCard ParseModelCard(const Json& toml, const std::string& where, const nn::Network& network,
+                         const ModelCard* similar) {
   CheckOptionalVersion(toml, where, kCardFormatVersion);
-  return CardParser(toml, where, network).Parse();
+  return CardParser(toml, where, network).Parse(similar);
 }
 
 std::optional<std::string> GuessImageLayout(const nn::Shape& shape) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "skidpad/base/resize.h"
+
 namespace skidpad {
 namespace {
 
@@ -47,7 +49,28 @@ std::vector<std::int64_t> ImageFormat::TensorShape() const {
   return shape;
 }
 
+void Preparation::Taps::Antialias(Resampling resampling, int start, int from, int to) {
+  const ResizeFilter filter = resampling == Resampling::kPillowBilinear ? ResizeFilter::kBilinear
+                              : resampling == Resampling::kPillowCubic  ? ResizeFilter::kBicubic
+                                                                        : ResizeFilter::kLanczos;
+  std::vector<ResizeTaps> all;
+  for (int i = 0; i < to; ++i) {
+    all.push_back(TapsOf(filter, from, to, i));
+    count = std::max(count, static_cast<int>(all.back().weights.size()));
+  }
+  weights.resize(static_cast<std::size_t>(to) * count);
+  for (int i = 0; i < to; ++i) {
+    const int begin = std::min(all[i].first, from - count);
+    first.push_back(start + begin);
+    std::ranges::copy(all[i].weights, &weights[i * count + all[i].first - begin]);
+  }
+}
+
 Preparation::Taps::Taps(Resampling resampling, int start, int from, int to, bool shrinks) {
+  if (resampling >= Resampling::kPillowBilinear && from != to) {
+    Antialias(resampling, start, from, to);
+    return;
+  }
   const double scale = static_cast<double>(from) / to;
   const bool averages = resampling == Resampling::kArea && shrinks;
   if (from != to && resampling != Resampling::kNearest)
@@ -124,8 +147,10 @@ void Preparation::ConvertColours(Line& line) const {
       blues[i] = value;
     }
   } else {
-    const float blue_gain = colour == ColourSpace::kYuv ? 0.492F : 0.5F / (1 - 0.114F);
-    const float red_gain = colour == ColourSpace::kYuv ? 0.877F : 0.5F / (1 - 0.299F);
+    if (colour == ColourSpace::kOldYuv) reds.swap(blues);
+    const bool yuv = colour == ColourSpace::kYuv || colour == ColourSpace::kOldYuv;
+    const float blue_gain = yuv ? 0.492F : 0.5F / (1 - 0.114F);
+    const float red_gain = yuv ? 0.877F : 0.5F / (1 - 0.299F);
     for (std::size_t i = 0; i < reds.size(); ++i) {
       const float luma = 0.299F * reds[i] + 0.587F * greens[i] + 0.114F * blues[i];
       greens[i] = 128 + blue_gain * (blues[i] - luma);
@@ -158,6 +183,9 @@ void Preparation::Resample(const Planes& frame, int row, int left, std::vector<f
       line[channel][i] = sum;
     }
   }
+  if (format_.resampling <= Resampling::kPillowBilinear) return;
+  // These filters overshoot at edges.
+  for (std::vector<float>& levels : line) MapClippedLevels(levels.data(), {}, levels);
 }
 
 void Preparation::Write(const Planes& frame, int slot, const PixelWindow& pixels,

@@ -13,11 +13,13 @@
 
 namespace skidpad {
 
-// Each as OpenCV does it to 8-bit images, but without rounding on the way.
-enum class Resampling { kBilinear, kArea, kNearest };
-inline constexpr std::array<std::string_view, 3> kResamplingNames{"bilinear", "area", "nearest"};
-enum class ColourSpace { kRgb, kBgr, kYuv, kYcrcb, kHsv, kGrey };
-inline constexpr std::array<std::string_view, 6> kColourNames{"rgb",   "bgr", "yuv",
+// Each as OpenCV or Pillow does it to 8-bit images, but without rounding on the way.
+enum class Resampling { kBilinear, kArea, kNearest, kPillowBilinear, kPillowCubic, kPillowLanczos };
+inline constexpr std::array<std::string_view, 6> kResamplingNames{
+    "bilinear", "area", "nearest", "pillow-bilinear", "pillow-bicubic", "pillow-lanczos"};
+// OpenCV's YUV once took red for blue (its issue 4946), and networks were trained on that.
+enum class ColourSpace { kRgb, kBgr, kYuv, kOldYuv, kYcrcb, kHsv, kGrey };
+inline constexpr std::array<std::string_view, 7> kColourNames{"rgb",   "bgr", "yuv", "old-yuv",
                                                               "ycrcb", "hsv", "grey"};
 
 // How frames become a model's input: crop, resize, convert, scale to `range`, then normalise.
@@ -104,6 +106,7 @@ class Preparation {
   // For each output position along one axis, `count` weights for the sources from `first` on.
   struct Taps {
     Taps(Resampling resampling, int start, int from, int to, bool shrinks);
+    void Antialias(Resampling resampling, int start, int from, int to);
     int count = 1;
     std::vector<int> first;
     std::vector<float> weights;

@@ -44,14 +44,18 @@ class ReferenceDriver final : public Driver {
 
 }  // namespace
 
+double SteeringThrough(const Car& car, Vec2 point) {
+  const Vec2 from_rear_axle = point + Vec2{car.rear_axle_m, 0};
+  return std::atan2(2 * car.wheelbase_m() * from_rear_axle.y, Dot(from_rear_axle, from_rear_axle));
+}
+
 double PursuitSteering(const Scene& scene, const Car& car, const Pose& pose, double along_m,
                        double look_ahead_m) {
   const Vec2 ahead =
       scene.road
           ->PoseAt(along_m - car.rear_axle_m + look_ahead_m, scene.layout.lane_centre_left_m())
           .origin;
-  const Vec2 from_rear_axle = pose.ToLocal(ahead) + Vec2{car.rear_axle_m, 0};
-  return std::atan2(2 * car.wheelbase_m() * from_rear_axle.y, Dot(from_rear_axle, from_rear_axle));
+  return SteeringThrough(car, pose.ToLocal(ahead));
 }
 
 std::unique_ptr<Driver> MakeReferenceDriver(bool slows_for_bends) {

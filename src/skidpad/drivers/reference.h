@@ -6,6 +6,9 @@
 
 namespace skidpad {
 
+// The angle that takes the rear axle in an arc through a point of the car's frame.
+double SteeringThrough(const Car& car, Vec2 point);
+
 // The angle that takes the rear axle in an arc to the lane's centre `look_ahead_m` further on.
 double PursuitSteering(const Scene& scene, const Car& car, const Pose& pose, double along_m,
                        double look_ahead_m);

@@ -1,9 +1,12 @@
 #include "skidpad/drivers/subject.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "skidpad/base/escape.h"
+#include "skidpad/base/files.h"
 #include "skidpad/base/hash.h"
 #include "skidpad/base/text.h"
 #include "skidpad/base/toml.h"
@@ -43,7 +46,7 @@ void AddCameraModel(const std::shared_ptr<const nn::Network>& network, const std
   subject.new_driver = [model = subject.model] { return model->NewDriver(); };
   subject.chooses_speed = subject.model->card().throttle.has_value();
   subject.default_domain.jitter = 1;
-  if (const Fields card(*subject.card_toml, subject.card_where, kCardTables); card.Has("origin")) {
+  if (const Fields card(*subject.card_toml, subject.card_where, CardTables()); card.Has("origin")) {
     const Fields origin = card.Table("origin", {"model", "sha256", "retrained"});
     subject.origin = {origin.Text("model"), origin.Text("sha256", ""),
                       origin.Text("retrained", "for this simulator")};
@@ -68,7 +71,7 @@ Subject InLentSimulator(Subject subject) {
 Domain Subject::DomainWith(std::span<const Fields> overrides) const {
   std::vector<Fields> layers;
   if (card_toml)
-    layers.push_back(Fields(*card_toml, card_where, kCardTables).Table("domain", kDomainKeys));
+    layers.push_back(Fields(*card_toml, card_where, CardTables()).Table("domain", kDomainKeys));
   layers.insert(layers.end(), overrides.begin(), overrides.end());
   return WithLayers(default_domain, layers);
 }
@@ -76,11 +79,24 @@ Domain Subject::DomainWith(std::span<const Fields> overrides) const {
 std::string Subject::Label() const { return fs::path(name.driver).filename().string(); }
 
 std::vector<std::string> Subject::Caveats() const {
-  if (!origin) return {};
-  return {
-      fmt::format("{} is not the original {}: it was retrained {}. What is found here may not "
-                  "hold for the original.",
-                  Label(), origin->model, origin->retrained)};
+  std::vector<std::string> caveats;
+  if (origin) {
+    caveats.push_back(
+        fmt::format("{} is not the original {}: it was retrained {}. What is found here may not "
+                    "hold for the original.",
+                    Label(), origin->model, origin->retrained));
+  }
+  if (!guessed_keys.empty()) {
+    caveats.push_back(fmt::format("The card only guesses {}. A wrong guess can cause failures.",
+                                  fmt::join(guessed_keys, ", ")));
+  }
+  if (!fitted_keys.empty()) {
+    caveats.push_back(fmt::format(
+        "The weights are unchanged, but these keys of the card were fitted to make them drive: {}. "
+        "With another camera or road, the findings may differ.",
+        fmt::join(fitted_keys, ", ")));
+  }
+  return caveats;
 }
 
 std::optional<fs::path> ModelPathOf(const std::string& driver) {
@@ -118,9 +134,18 @@ Subject LoadSubject(const SubjectName& name) {
                      card_path.string(), ShellQuote(name.driver));
   }
   subject.card_where = card_path.string();
-  subject.card_toml = std::make_shared<Json>(ReadToml(card_path));
+  const std::string card = ReadText(card_path, kMegabyte);
+  subject.card_toml = std::make_shared<Json>(ParseToml(card, subject.card_where));
+  subject.guessed_keys = KeysMarked(card, "guess");
+  subject.fitted_keys = KeysMarked(card, "fitted");
   AddCameraModel(network, "", subject);
   return InLentSimulator(subject);
+}
+
+Subject SubjectWithCard(const std::shared_ptr<const nn::Network>& network, const Json& card) {
+  Subject subject{.card_toml = std::make_shared<Json>(card), .card_where = "the card"};
+  AddCameraModel(network, "", subject);
+  return subject;
 }
 
 Json ToJson(const Subject& subject) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "skidpad/drivers/camera_model.h"
@@ -36,12 +37,13 @@ struct Subject {
   std::shared_ptr<const PlannerTuning> planner;  // Null for any other driver.
 
   std::optional<Origin> origin;
+  std::set<std::string> guessed_keys, fitted_keys;  // As its card marks them.
 
   // Its own operating domain, with `overrides` on top.
   [[nodiscard]] Domain DomainWith(std::span<const Fields> overrides) const;
   // For people: the name without its folder.
   [[nodiscard]] std::string Label() const;
-  // What every report on it must say: that it is not the original, if it was retrained.
+  // What every report on it must say: that it was retrained, or that its card was not all known.
   [[nodiscard]] std::vector<std::string> Caveats() const;
 
   Domain default_domain;
@@ -50,6 +52,9 @@ struct Subject {
 };
 
 Subject LoadSubject(const SubjectName& name);
+
+// A network with a card that is in no file.
+Subject SubjectWithCard(const std::shared_ptr<const nn::Network>& network, const Json& card);
 
 // The folder of the models that come with skidpad.
 std::filesystem::path BundledModels();

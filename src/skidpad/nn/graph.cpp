@@ -2,7 +2,24 @@
 
 #include <cstring>
 
+#include "skidpad/base/files.h"
+
 namespace skidpad::nn {
+
+std::size_t LargestTensorBytes(std::size_t given_bytes) {
+  return 64 * kMegabyte + 1024 * given_bytes;
+}
+
+void CheckTensorBytes(double bytes, std::size_t limit) {
+  if (bytes <= static_cast<double>(limit)) return;
+  throw TooLarge("needs a tensor of {:.0f} MB, and the limit for a model of this size is {} MB",
+                 bytes / kMegabyte, limit / kMegabyte);
+}
+
+std::vector<Port> WithShapes(std::vector<Port> ports, const std::vector<Shape>& shapes) {
+  for (std::size_t i = 0; i < ports.size(); ++i) ports[i].shape = shapes.at(i);
+  return ports;
+}
 
 ElementType ElementTypeFromOnnx(std::int64_t code) {
   using enum ElementType;

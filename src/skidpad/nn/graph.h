@@ -17,6 +17,18 @@ class Unsupported : public InputError {
   using InputError::InputError;
 };
 
+// One damaged number in a model could otherwise take all of the machine's memory.
+class TooLarge : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+// For a model whose weights and inputs take this much. Real networks stay far below it, even with
+// attention over every patch of a large image.
+std::size_t LargestTensorBytes(std::size_t given_bytes);
+// Throws TooLarge.
+void CheckTensorBytes(double bytes, std::size_t limit);
+
 // Numbered as in ONNX.
 enum class ElementType {
   kFloat = 1,
@@ -58,6 +70,8 @@ struct Port {
   Shape shape;  // Empty if the file does not say.
   ElementType type = ElementType::kFloat;
 };
+
+std::vector<Port> WithShapes(std::vector<Port> ports, const std::vector<Shape>& shapes);
 
 struct Attribute {
   enum class Kind { kInt, kInts, kFloat, kFloats, kText, kTexts, kTensor };

@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "skidpad/base/files.h"
 #include "skidpad/base/text.h"
 #include "skidpad/nn/tensor_limit.h"
 
@@ -20,11 +19,10 @@ Shape WithinSizeLimit(Shape values) {
   return values;
 }
 
-// Real networks stay far below this, even with attention over every patch of a large image.
 std::size_t LargestTensorFor(const Interpreter::Values& weights_and_inputs) {
   std::size_t bytes = 0;
   for (const auto& [name, tensor] : weights_and_inputs) bytes += tensor.nbytes();
-  return 64 * kMegabyte + 1024 * bytes;
+  return LargestTensorBytes(bytes);
 }
 
 }  // namespace
@@ -99,7 +97,7 @@ Interpreter::Interpreter(Graph graph)
   }
   if (!missing.empty()) {
     throw Unsupported(
-        "unsupported ONNX operator{}: {}. A TorchScript export can use any of PyTorch's",
+        "training and GPUs need libtorch, for which skidpad lacks the ONNX operator{} {}",
         missing.size() > 1 ? "s" : "", fmt::join(missing, ", "));
   }
   for (auto& [name, data] : graph_.weights)
@@ -144,6 +142,8 @@ Interpreter::Values Interpreter::Evaluate(const Tensors& inputs, bool keep_all) 
       }
     } catch (const Unsupported& error) {
       throw Unsupported("{}: {}", node.op, error.what());
+    } catch (const TooLarge& error) {
+      throw TooLarge("node {} ({}): {}", i + 1, node.op, error.what());
     } catch (const std::exception& error) {
       throw InputError("node {} ({}): {}", i + 1, node.op, Gist(error));
     }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "skidpad/base/image.h"
-#include "skidpad/nn/graph.h"
+#include "skidpad/nn/onnx_model.h"
 
 namespace skidpad::nn {
 
@@ -32,7 +32,7 @@ class Session {
 
   // After a run: the gradient of one output value with respect to an input, laid out like that
   // input. Only the values in `region` need be right. No weight's gradient is computed.
-  // Valid until this thread asks any session for another.
+  // Valid until this thread asks any session for another. Empty if the model gives none.
   virtual std::span<const float> Gradient(std::size_t input, std::size_t output,
                                           std::size_t element, const InputRegion& region) = 0;
 };
@@ -51,7 +51,8 @@ class Program {
 };
 
 enum class Kernels {
-  kFastest,  // Fused kernels where the graph is a plain chain of layers, and otherwise kTorch.
+  kFastest,  // Fused kernels where the graph is a plain chain of layers, and otherwise kGeneral.
+  kGeneral,  // ONNX Runtime forward, and libtorch backward.
   kTorch,
 };
 
@@ -63,6 +64,8 @@ class Network {
   // Runs the model once, so a model that does not fit these shapes fails here, with an InputError.
   [[nodiscard]] virtual std::unique_ptr<Program> Compile(
       const std::vector<Shape>& input_shapes, Kernels kernels = Kernels::kFastest) const = 0;
+  // Null for TorchScript and for a host's network.
+  [[nodiscard]] virtual const OnnxModel* onnx() const { return nullptr; }
 
   std::vector<Port> inputs;
   std::vector<std::filesystem::path> files;
@@ -71,17 +74,19 @@ class Network {
   bool scales_bytes = false;
 };
 
-// Reads ONNX or TorchScript, whatever the file's name. Other formats get the command that converts
-// them. No pickled code is run.
-std::unique_ptr<Network> LoadNetwork(const std::filesystem::path& path);
+// Reads ONNX, TorchScript, Keras or TFLite, whatever the file's name. PyTorch's other formats get
+// the command that converts them. No pickled code is run. `structure` is as for Convert.
+std::unique_ptr<Network> LoadNetwork(const std::filesystem::path& path,
+                                     const std::filesystem::path& structure = {});
 
-std::unique_ptr<Network> MakeOnnxNetwork(Graph graph);
+std::unique_ptr<Network> MakeOnnxNetwork(OnnxModel model);
+std::unique_ptr<Network> MakeOnnxNetwork(const Graph& graph);
 std::unique_ptr<Network> LoadTorchScript(const std::filesystem::path& path);
 
 // Runs a graph on plain data, with each tensor's own type.
 std::vector<TensorData> RunGraph(Graph graph, const std::vector<TensorData>& inputs);
 
-// The ONNX operators that can be run, sorted.
+// The ONNX operators that libtorch can run, sorted.
 std::vector<std::string> SupportedOperators();
 
 }  // namespace skidpad::nn

@@ -1,20 +1,16 @@
 #include "skidpad/nn/onnx_file.h"
 
-#include <onnx/inliner/inliner.h>
-#include <onnx/onnx_pb.h>
-
 #include <algorithm>
 #include <cstring>
 
 #include "skidpad/base/files.h"
 #include "skidpad/base/text.h"
+#include "skidpad/nn/onnx_proto.h"
 
 namespace skidpad::nn {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool IsStandardDomain(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
 
 // Narrow integers and 16-bit floats are stored in the low bytes of wider numbers.
 template <class Numbers>
@@ -24,105 +20,7 @@ std::string LowBytes(const Numbers& numbers, std::size_t width) {
   return bytes;
 }
 
-// Follows links. A model may itself be a link, as in Hugging Face's cache, with its weights at the
-// other end.
-bool LiesBeside(const fs::path& file, const fs::path& model) {
-  const auto lies_in = [real = fs::canonical(file)](const fs::path& folder) {
-    return *real.lexically_relative(folder).begin() != "..";
-  };
-  return lies_in(fs::canonical(fs::absolute(model).parent_path())) ||
-         lies_in(fs::canonical(model).parent_path());
-}
-
-class TensorReader {
- public:
-  explicit TensorReader(const fs::path& model) : files_{model} {}
-
-  TensorData Read(onnx::TensorProto& proto) {
-    TensorData tensor{ElementTypeFromOnnx(proto.data_type()),
-                      {proto.dims().begin(), proto.dims().end()}};
-    const std::size_t width = ElementBytes(tensor.type);
-    const std::size_t size = ElementCount(tensor.shape) * width;
-    total_bytes_ += size;
-    if (total_bytes_ > kMaxModelBytes)
-      throw InputError("the weights are larger than the limit of 2 GB");
-    if (proto.data_location() == onnx::TensorProto::EXTERNAL) {
-      tensor.bytes = ReadExternal(proto, size);
-    } else if (proto.has_raw_data()) {
-      tensor.bytes = std::move(*proto.mutable_raw_data());
-    } else if (tensor.type == ElementType::kFloat) {
-      tensor.bytes = LowBytes(proto.float_data(), width);
-    } else if (tensor.type == ElementType::kDouble) {
-      tensor.bytes = LowBytes(proto.double_data(), width);
-    } else if (tensor.type == ElementType::kInt64) {
-      tensor.bytes = LowBytes(proto.int64_data(), width);
-    } else {
-      tensor.bytes = LowBytes(proto.int32_data(), width);
-    }
-    if (tensor.bytes.size() != size) {
-      throw InputError("tensor '{}' has {} bytes, and its shape {} needs {}", Excerpt(proto.name()),
-                       tensor.bytes.size(), ShapeText(tensor.shape), size);
-    }
-    return tensor;
-  }
-
-  [[nodiscard]] const std::vector<fs::path>& files() const { return files_; }
-
- private:
-  std::string ReadExternal(const onnx::TensorProto& proto, std::size_t size) {
-    fs::path location;
-    double offset = 0;
-    for (const auto& entry : proto.external_data()) {
-      if (entry.key() == "location") location = fs::path(entry.value()).lexically_normal();
-      if (entry.key() == "offset") offset = ParseNumber(entry.value()).value_or(-1);
-    }
-    if (location.empty() || location.is_absolute() || *location.begin() == "..") {
-      throw InputError(
-          "tensor '{}' is stored in '{}'; external weights must be in the model's folder",
-          Excerpt(proto.name()), Excerpt(location.string()));
-    }
-    const fs::path path = files_.front().parent_path() / location;
-    if (!fs::is_regular_file(path)) {
-      throw InputError("its weights are in {}, which is missing. Keep that file beside the model",
-                       path.string());
-    }
-    if (!LiesBeside(path, files_.front())) {
-      throw InputError("{} is a link that leads out of the model's folder", path.string());
-    }
-    if (offset < 0 ||
-        offset + static_cast<double>(size) > static_cast<double>(fs::file_size(path))) {
-      throw InputError("{} is too short to hold tensor '{}'", path.string(), Excerpt(proto.name()));
-    }
-    if (std::ranges::find(files_, path) == files_.end()) files_.push_back(path);
-    std::string bytes(size, '\0');
-    std::ifstream file = OpenFile(path);
-    if (!file.seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes))) {
-      throw InputError("cannot read tensor '{}' from {}", Excerpt(proto.name()), path.string());
-    }
-    return bytes;
-  }
-
-  std::vector<fs::path> files_;
-  std::size_t total_bytes_ = 0;
-};
-
-Port ReadPort(const onnx::ValueInfoProto& proto) {
-  if (proto.has_type() && !proto.type().has_tensor_type()) {
-    throw Unsupported("sequences, maps and optional values are not supported");
-  }
-  const auto& tensor = proto.type().tensor_type();
-  Port port{
-      proto.name(),
-      {},
-      tensor.elem_type() == 0 ? ElementType::kFloat : ElementTypeFromOnnx(tensor.elem_type())};
-  for (const auto& size : tensor.shape().dim()) {
-    port.shape.push_back(size.has_dim_value() && size.dim_value() >= 0 ? size.dim_value()
-                                                                       : kFreeSize);
-  }
-  return port;
-}
-
-Attribute ReadAttribute(onnx::AttributeProto& proto, TensorReader& tensors) {
+Attribute ReadAttribute(onnx::AttributeProto& proto) {
   using enum Attribute::Kind;
   switch (proto.type()) {
     case onnx::AttributeProto::INT:
@@ -138,7 +36,7 @@ Attribute ReadAttribute(onnx::AttributeProto& proto, TensorReader& tensors) {
     case onnx::AttributeProto::STRINGS:
       return {.kind = kTexts, .texts = {proto.strings().begin(), proto.strings().end()}};
     case onnx::AttributeProto::TENSOR:
-      return {.kind = kTensor, .tensor = tensors.Read(*proto.mutable_t())};
+      return {.kind = kTensor, .tensor = ReadTensor(*proto.mutable_t())};
     default:
       return {};  // Such as a subgraph. Its operator is refused by name.
   }
@@ -198,47 +96,76 @@ void WriteAttribute(const Attribute& attribute, onnx::AttributeProto& proto) {
   }
 }
 
+}  // namespace
+
+bool IsStandardDomain(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
+
 std::string OperatorOf(const onnx::NodeProto& node) {
   return IsStandardDomain(node.domain()) ? node.op_type() : node.domain() + "." + node.op_type();
 }
 
-onnx::ModelProto ReadModel(const fs::path& path) {
+Port ReadPort(const onnx::ValueInfoProto& proto) {
+  if (proto.has_type() && !proto.type().has_tensor_type()) {
+    throw Unsupported("sequences, maps and optional values are not supported");
+  }
+  const auto& tensor = proto.type().tensor_type();
+  Port port{
+      proto.name(),
+      {},
+      tensor.elem_type() == 0 ? ElementType::kFloat : ElementTypeFromOnnx(tensor.elem_type())};
+  for (const auto& size : tensor.shape().dim()) {
+    port.shape.push_back(size.has_dim_value() && size.dim_value() >= 0 ? size.dim_value()
+                                                                       : kFreeSize);
+  }
+  return port;
+}
+
+TensorData ReadTensor(onnx::TensorProto& proto) {
+  TensorData tensor{ElementTypeFromOnnx(proto.data_type()),
+                    {proto.dims().begin(), proto.dims().end()}};
+  const std::size_t width = ElementBytes(tensor.type);
+  const std::size_t size = ElementCount(tensor.shape) * width;
+  if (proto.has_raw_data()) {
+    tensor.bytes = std::move(*proto.mutable_raw_data());
+  } else if (tensor.type == ElementType::kFloat) {
+    tensor.bytes = LowBytes(proto.float_data(), width);
+  } else if (tensor.type == ElementType::kDouble) {
+    tensor.bytes = LowBytes(proto.double_data(), width);
+  } else if (tensor.type == ElementType::kInt64) {
+    tensor.bytes = LowBytes(proto.int64_data(), width);
+  } else {
+    tensor.bytes = LowBytes(proto.int32_data(), width);
+  }
+  if (tensor.bytes.size() != size) {
+    throw InputError("tensor '{}' has {} bytes, and its shape {} needs {}", Excerpt(proto.name()),
+                     tensor.bytes.size(), ShapeText(tensor.shape), size);
+  }
+  return tensor;
+}
+
+onnx::ModelProto ParseModel(const std::string& bytes) {
   onnx::ModelProto model;
-  if (!model.ParseFromString(ReadFile(path, kMaxModelBytes)) || model.graph().output().empty()) {
-    throw InputError("this is not an ONNX or TorchScript model, or it is cut short");
-  }
-  if (!model.functions().empty()) {
-    try {
-      onnx::inliner::InlineLocalFunctions(model);
-    } catch (const std::exception& error) {
-      throw InputError("its local functions cannot be inlined: {}", error.what());
-    }
-  }
+  if (!model.ParseFromString(bytes) || model.graph().output().empty())
+    throw InputError("this is not an ONNX, TorchScript, Keras or TFLite model, or it is cut short");
   return model;
 }
 
-}  // namespace
-
 std::set<std::string> OperatorsIn(const fs::path& path) {
-  const onnx::ModelProto model = ReadModel(path);
+  const onnx::ModelProto model = ParseModel(ReadFile(path, kMaxModelBytes));
   std::set<std::string> operators;
   for (const auto& node : model.graph().node()) operators.insert(OperatorOf(node));
   return operators;
 }
 
-Graph ReadOnnx(const fs::path& path) {
-  onnx::ModelProto model = ReadModel(path);
-  Graph graph;
+Graph GraphOf(const OnnxModel& whole) {
+  onnx::ModelProto model = ParseModel(whole.bytes);
+  Graph graph{.inputs = whole.inputs, .files = whole.files};
   for (const auto& opset : model.opset_import()) {
     if (IsStandardDomain(opset.domain())) graph.opset = opset.version();
   }
-  TensorReader tensors(path);
   onnx::GraphProto& proto = *model.mutable_graph();
   for (auto& weight : *proto.mutable_initializer())
-    graph.weights[weight.name()] = tensors.Read(weight);
-  for (const auto& input : proto.input()) {
-    if (!graph.weights.contains(input.name())) graph.inputs.push_back(ReadPort(input));
-  }
+    graph.weights[weight.name()] = ReadTensor(weight);
   for (const auto& output : proto.output()) graph.outputs.push_back(ReadPort(output));
   for (auto& source : *proto.mutable_node()) {
     Node& node = graph.nodes.emplace_back();
@@ -246,13 +173,12 @@ Graph ReadOnnx(const fs::path& path) {
     node.inputs.assign(source.input().begin(), source.input().end());
     node.outputs.assign(source.output().begin(), source.output().end());
     for (auto& attribute : *source.mutable_attribute())
-      node.attributes[attribute.name()] = ReadAttribute(attribute, tensors);
+      node.attributes[attribute.name()] = ReadAttribute(attribute);
     if (node.attributes.contains("broadcast") && node.attributes.contains("axis")) {
       throw Unsupported(
           "{}: broadcasting as before opset 7 is not supported; export the model again", node.op);
     }
   }
-  graph.files = tensors.files();
   return graph;
 }
 
@@ -260,11 +186,11 @@ TensorData ReadOnnxTensor(const fs::path& path) {
   onnx::TensorProto proto;
   if (!proto.ParseFromString(ReadFile(path, kMaxModelBytes)))
     throw InputError("{}: not an ONNX tensor", path.string());
-  return TensorReader(path).Read(proto);
+  return ReadTensor(proto);
 }
 
-std::string WithWeightsOf(const Graph& graph, const fs::path& original) {
-  onnx::ModelProto model = ReadModel(original);
+std::string WithWeightsOf(const Graph& graph, const OnnxModel& original) {
+  onnx::ModelProto model = ParseModel(original.bytes);
   const auto replace = [](const TensorData& tensor, onnx::TensorProto& proto) {
     const std::string name = proto.name();
     proto.Clear();
@@ -273,12 +199,6 @@ std::string WithWeightsOf(const Graph& graph, const fs::path& original) {
   };
   for (auto& weight : *model.mutable_graph()->mutable_initializer())
     replace(graph.weights.at(weight.name()), weight);
-  TensorReader tensors(original);
-  for (auto& node : *model.mutable_graph()->mutable_node()) {
-    for (auto& attribute : *node.mutable_attribute()) {
-      if (attribute.has_t()) replace(tensors.Read(*attribute.mutable_t()), *attribute.mutable_t());
-    }
-  }
   return model.SerializeAsString();
 }
 

@@ -1,81 +1,229 @@
-#include <c10/core/GradMode.h>
+// Chooses what runs an ONNX model: fused kernels, or ONNX Runtime with libtorch for its gradients.
+#include <algorithm>
+#include <cmath>
+#include <mutex>
 
-#include "skidpad/nn/chain_compiler.h"
+#include "skidpad/nn/device.h"
+#include "skidpad/nn/onnx_file.h"
+#include "skidpad/nn/onnx_runtime.h"
+#include "skidpad/nn/reversible_session.h"
+#include "skidpad/nn/steadiness.h"
+#include "skidpad/nn/torch_graph.h"
 
 namespace skidpad::nn {
 namespace {
 
-class InterpretedProgram final : public Program {
+// Made on first use, by whichever thread comes first.
+template <class Value>
+class Lazy {
  public:
-  InterpretedProgram(const Interpreter& interpreter, std::vector<Port> inputs)
-      : interpreter_(interpreter), inputs_(std::move(inputs)) {}
-
-  [[nodiscard]] std::unique_ptr<Session> NewSession() const override {
-    return MakeTorchSession(inputs_,
-                            [this](const Tensors& tensors) { return interpreter_.Run(tensors); });
+  template <class Make>
+  const Value* Get(const Make& make) const {
+    const std::scoped_lock lock(mutex_);
+    if (!value_) value_ = make();
+    return value_->get();
   }
 
  private:
-  const Interpreter& interpreter_;
-  std::vector<Port> inputs_;
+  mutable std::mutex mutex_;
+  mutable std::optional<std::unique_ptr<const Value>> value_;
 };
 
-// An exporter saves an image's scaling as one of the first nodes.
-bool ScalesBytes(const Graph& graph) {
-  std::map<std::string, std::vector<float>> constants;
-  for (const Node& node : graph.nodes) {
-    if (node.op == "Conv" || node.op == "Gemm" || node.op == "MatMul") break;
-    if (node.op == "Constant" && node.attributes.contains("value") && !node.outputs.empty()) {
-      constants[node.outputs[0]] = node.attributes.at("value").tensor.Floats();
-    }
-    for (const std::string& name : node.inputs) {
-      for (const float value :
-           graph.weights.contains(name) ? graph.weights.at(name).Floats() : constants[name]) {
-        if (node.op == "Mul" ? value > 0 && value < 0.02F
-                             : (node.op == "Div" || node.op == "Sub") && value > 50)
-          return true;
-      }
-    }
+bool NearlyEqual(std::span<const float> ours, std::span<const float> theirs) {
+  float largest = 1e-2F;
+  for (const float value : theirs) largest = std::max(largest, std::abs(value));
+  return std::ranges::equal(ours, theirs,
+                            [&](float a, float b) { return std::abs(a - b) <= 1e-2F * largest; });
+}
+
+class RuntimeProgram final : public Program {
+ public:
+  using MakeTwin = std::function<std::unique_ptr<Program>()>;
+
+  RuntimeProgram(const RuntimeModel& model, std::vector<Port> inputs, MakeTwin make_twin)
+      : model_(model), inputs_(std::move(inputs)), make_twin_(std::move(make_twin)) {
+    const std::unique_ptr<ForwardPass> pass = NewPass();
+    pass->Run();
+    outputs = pass->Outputs();
   }
-  return false;
+
+  [[nodiscard]] std::unique_ptr<Session> NewSession() const override;
+  [[nodiscard]] std::unique_ptr<ForwardPass> NewPass() const { return model_.NewPass(inputs_); }
+  [[nodiscard]] std::size_t input_count() const { return inputs_.size(); }
+
+  // The same in libtorch. Null if that lacks an operator, or computes something else.
+  [[nodiscard]] const Program* Twin() const {
+    return twin_.Get([&]() -> std::unique_ptr<Program> {
+      try {
+        std::unique_ptr<Program> twin = make_twin_();
+        return Agrees(*twin) ? std::move(twin) : nullptr;
+      } catch (const InputError&) {
+        return nullptr;
+      }
+    });
+  }
+
+ private:
+  [[nodiscard]] bool Agrees(const Program& twin) const {
+    const std::unique_ptr<ForwardPass> pass = NewPass();
+    const std::unique_ptr<Session> session = twin.NewSession();
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      FillWithPattern(pass->Input(i));
+      FillWithPattern(session->Input(i));
+    }
+    pass->Run();
+    session->Run();
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      if (!NearlyEqual(session->Output(i), pass->Output(i))) return false;
+    }
+    return true;
+  }
+
+  const RuntimeModel& model_;
+  std::vector<Port> inputs_;
+  MakeTwin make_twin_;
+  Lazy<Program> twin_;
+};
+
+class RuntimeSession final : public ReversibleSession {
+ public:
+  explicit RuntimeSession(const RuntimeProgram& program)
+      : program_(program), pass_(program.NewPass()) {}
+
+  std::span<float> Input(std::size_t index) override { return pass_->Input(index); }
+  void Run() override { pass_->Run(); }
+  [[nodiscard]] std::span<const float> Output(std::size_t index) const override {
+    return pass_->Output(index);
+  }
+
+  std::span<const float> Gradient(std::size_t input, std::size_t output, std::size_t element,
+                                  const InputRegion& region) override {
+    return FeedTwin() ? twin_->Gradient(input, output, element, region) : std::span<const float>();
+  }
+
+  std::span<const float> Backward(std::size_t input, std::size_t output,
+                                  std::span<const float> output_gradient) override {
+    if (!FeedTwin()) return {};
+    return dynamic_cast<ReversibleSession&>(*twin_).Backward(input, output, output_gradient);
+  }
+
+ private:
+  // A session of libtorch's goes forward by itself for a gradient, so it needs only the inputs.
+  bool FeedTwin() {
+    if (!twin_ && program_.Twin() != nullptr) twin_ = program_.Twin()->NewSession();
+    for (std::size_t i = 0; twin_ && i < program_.input_count(); ++i)
+      std::ranges::copy(pass_->Input(i), twin_->Input(i).begin());
+    return twin_ != nullptr;
+  }
+
+  const RuntimeProgram& program_;
+  std::unique_ptr<ForwardPass> pass_;
+  std::unique_ptr<Session> twin_;
+};
+
+std::unique_ptr<Session> RuntimeProgram::NewSession() const {
+  return std::make_unique<RuntimeSession>(*this);
 }
 
 class OnnxNetwork final : public Network {
  public:
-  explicit OnnxNetwork(Graph graph) : interpreter_(std::move(graph)) {
-    inputs = interpreter_.graph().inputs;
-    files = interpreter_.graph().files;
+  explicit OnnxNetwork(OnnxModel model) : model_(std::move(model)) {
+    inputs = model_.inputs;
+    files = model_.files;
     knows_shapes = true;
+    scales_bytes = model_.scales_bytes;
+    // Now, so that an unknown operator is not blamed on a card.
+    if (device_ != "cpu") {
+      Torch();
+    } else if (!torch_has_operators_) {
+      if (std::ranges::none_of(inputs, HasFreeSize)) CheckTensorSizes(model_, ShapesOf(inputs));
+      Runtime();
+    }
   }
+
+  [[nodiscard]] const OnnxModel* onnx() const override { return &model_; }
 
   [[nodiscard]] std::unique_ptr<Program> Compile(const std::vector<Shape>& input_shapes,
                                                  Kernels kernels) const override {
-    UseOneTorchThread();
-    const c10::NoGradGuard no_gradients;
     const std::vector<Port> shaped = WithShapes(inputs, input_shapes);
-    const Interpreter::Values values = interpreter_.Trace(ZerosFor(shaped));
-    std::optional<Chain> chain = kernels == Kernels::kFastest && interpreter_.device().is_cpu()
-                                     ? CompileChain(interpreter_, values)
-                                     : std::nullopt;
-    std::unique_ptr<Program> program =
-        chain ? MakeChainProgram(std::move(*chain))
-              : std::make_unique<InterpretedProgram>(interpreter_, shaped);
-    for (const Port& port : interpreter_.graph().outputs)
-      program->outputs.push_back({port.name, values.at(port.name).sizes().vec()});
+    if (kernels == Kernels::kTorch || device_ != "cpu") return Torch()->Compile(shaped);
+    if (kernels == Kernels::kFastest) {
+      if (std::unique_ptr<Program> fused = Fused(shaped)) return fused;
+    }
+    CheckTensorSizes(model_, input_shapes);
+    std::unique_ptr<Program> program;
+    try {
+      program = std::make_unique<RuntimeProgram>(
+          *Runtime(), shaped, [this, shaped] { return Torch()->Compile(shaped); });
+    } catch (const InputError& refusal) {
+      // ONNX Runtime lacks the newest opsets, and some layers in 64-bit floats.
+      try {
+        return Torch()->Compile(shaped);
+      } catch (const InputError&) {
+        throw InputError("{}", refusal.what());
+      }
+    }
+    CheckNoRandomOperator(*program);
     return program;
   }
 
  private:
-  Interpreter interpreter_;
+  static bool HasFreeSize(const Port& port) {
+    return std::ranges::count(port.shape, kFreeSize) > 0;
+  }
+
+  static std::vector<Shape> ShapesOf(const std::vector<Port>& ports) {
+    std::vector<Shape> shapes(ports.size());
+    std::ranges::transform(ports, shapes.begin(), &Port::shape);
+    return shapes;
+  }
+
+  // NOLINTNEXTLINE(modernize-use-nodiscard): also called for its refusal
+  const RuntimeModel* Runtime() const {
+    return runtime_.Get([&] { return std::make_unique<RuntimeModel>(model_); });
+  }
+
+  // NOLINTNEXTLINE(modernize-use-nodiscard): also called for its refusal
+  const TorchGraph* Torch() const {
+    const DeviceScope scope(device_);
+    return torch_.Get([&] { return std::make_unique<TorchGraph>(GraphOf(model_)); });
+  }
+
+  [[nodiscard]] std::unique_ptr<Program> Fused(const std::vector<Port>& shaped) const {
+    if (!torch_has_operators_ || inputs.size() != 1 || model_.output_count != 1) return nullptr;
+    try {
+      const DeviceScope scope(device_);
+      return TorchGraph(GraphOf(model_)).CompileFused(shaped);
+    } catch (const TooLarge&) {
+      throw;
+    } catch (const InputError&) {
+      return nullptr;
+    }
+  }
+
+  void CheckNoRandomOperator(const Program& program) const {
+    for (const char* name : {"Bernoulli", "Dropout", "Multinomial", "RandomNormal",
+                             "RandomNormalLike", "RandomUniform", "RandomUniformLike"}) {
+      if (model_.operators.contains(name) && !IsSteady(program, inputs.size()))
+        throw RandomModel(fmt::format("its operator {}", name));
+    }
+  }
+
+  OnnxModel model_;
+  std::string device_ = CurrentDevice();
+  bool torch_has_operators_ = std::ranges::includes(SupportedOperators(), model_.operators);
+  Lazy<RuntimeModel> runtime_;
+  Lazy<TorchGraph> torch_;
 };
 
 }  // namespace
 
-std::unique_ptr<Network> MakeOnnxNetwork(Graph graph) {
-  const bool scales_bytes = ScalesBytes(graph);
-  auto network = std::make_unique<OnnxNetwork>(std::move(graph));
-  network->scales_bytes = scales_bytes;
-  return network;
+std::unique_ptr<Network> MakeOnnxNetwork(OnnxModel model) {
+  return std::make_unique<OnnxNetwork>(std::move(model));
+}
+
+std::unique_ptr<Network> MakeOnnxNetwork(const Graph& graph) {
+  return MakeOnnxNetwork(ToOnnxModel(graph));
 }
 
 }  // namespace skidpad::nn

@@ -107,7 +107,9 @@ void AddReductions(OperatorTable& table) {
   Define(table, "ReduceSum",
          [](const Call& call) { return Reduce(call, [](const Tensor& x) { return x.sum(-1); }); });
   Define(table, "ReduceMean", [](const Call& call) {
-    return Reduce(call, [](const Tensor& x) { return x.sum(-1) / x.size(-1); });
+    return Reduce(call, [](const Tensor& x) {
+      return x.is_floating_point() ? x.mean(-1) : x.sum(-1) / x.size(-1);
+    });
   });
   Define(table, "ReduceProd",
          [](const Call& call) { return Reduce(call, [](const Tensor& x) { return x.prod(-1); }); });

@@ -20,17 +20,19 @@ struct AxisChange {
   double scale;
 };
 
-// Where output index `i` lies on the input axis.
-double SourcePosition(const std::string& mode, const AxisChange& change, double i) {
-  const auto from = static_cast<double>(change.from);
-  const double exact_to = from * change.scale;
-  const double centred = (i + 0.5) / change.scale - 0.5;
+// Where output index `i` lies on the input axis. In 32-bit floats, like PyTorch and ONNX Runtime,
+// because rounding decides which pixel is nearest.
+float SourcePosition(const std::string& mode, const AxisChange& change, float i) {
+  const auto from = static_cast<float>(change.from);
+  const auto scale = static_cast<float>(change.scale);
+  const float exact_to = from * scale;
+  const float centred = (i + 0.5F) / scale - 0.5F;
   if (mode == "half_pixel") return centred;
   if (mode == "pytorch_half_pixel") return change.to > 1 ? centred : 0;
   if (mode == "half_pixel_symmetric")
-    return centred + from / 2 * (1 - static_cast<double>(change.to) / exact_to);
+    return centred + from / 2 * (1 - static_cast<float>(change.to) / exact_to);
   if (mode == "align_corners") return change.to > 1 ? i * (from - 1) / (exact_to - 1) : 0;
-  if (mode == "asymmetric") return i / change.scale;
+  if (mode == "asymmetric") return i / scale;
   throw Unsupported("the coordinate mode {} is not supported", mode);
 }
 
@@ -61,7 +63,7 @@ Tensor Weights(const Call& call, const AxisChange& change) {
   for (std::int64_t i = 0; i < change.to; ++i) {
     const std::span row = std::span(weights).subspan(static_cast<std::size_t>(i * change.from),
                                                      static_cast<std::size_t>(change.from));
-    double position = SourcePosition(coordinates, change, static_cast<double>(i));
+    double position = SourcePosition(coordinates, change, static_cast<float>(i));
     if (!(std::abs(position) < 0x1p32)) throw InputError("its scale has no meaning in this mode");
     if (mode == "nearest") position = Nearest(rounding, position);
     const auto centre = static_cast<std::int64_t>(std::floor(position));
@@ -91,9 +93,8 @@ std::vector<AxisChange> Changes(const Call& call) {
                              : static_cast<double>(sizes.at(changes.size())) / from;
     if (!Interval{1, 0x1p31}.Contains(from * scale))
       throw InputError("it cannot scale {} values by {}", from, scale);
-    changes.push_back(
-        {axis, x.size(axis),
-         sizes.empty() ? static_cast<std::int64_t>(from * scale) : sizes[changes.size()], scale});
+    const auto scaled = static_cast<std::int64_t>(static_cast<float>(from * scale));
+    changes.push_back({axis, x.size(axis), sizes.empty() ? scaled : sizes[changes.size()], scale});
   }
   const std::string policy = call.Text("keep_aspect_ratio_policy", "stretch");
   if (!sizes.empty() && !changes.empty() && policy != "stretch") {

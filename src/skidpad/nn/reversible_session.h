@@ -5,11 +5,11 @@
 namespace skidpad::nn {
 
 // A session that can differentiate any loss, not only one output value. Every session is one,
-// except those of a chain's fused kernels; Kernels::kTorch avoids these.
+// except those of a chain's fused kernels; Kernels::kGeneral avoids these.
 class ReversibleSession : public Session {
  public:
   // After a run: carries a loss's gradient with respect to an output back to an input.
-  // Valid until the next call.
+  // Valid until the next call. Empty if the model gives none.
   virtual std::span<const float> Backward(std::size_t input, std::size_t output,
                                           std::span<const float> output_gradient) = 0;
 };

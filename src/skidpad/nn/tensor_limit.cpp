@@ -5,8 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "skidpad/base/error.h"
-#include "skidpad/base/files.h"
+#include "skidpad/nn/graph.h"
 
 namespace skidpad::nn {
 namespace {
@@ -40,9 +39,7 @@ TensorLimit::TensorLimit(std::size_t bytes) : outer_(std::exchange(largest_tenso
 TensorLimit::~TensorLimit() { largest_tensor_bytes = outer_; }
 
 void TensorLimit::Check(std::size_t bytes) {
-  if (bytes <= largest_tensor_bytes) return;
-  throw InputError("needs a tensor of {} MB, and the limit for a model of this size is {} MB",
-                   bytes / kMegabyte, largest_tensor_bytes / kMegabyte);
+  CheckTensorBytes(static_cast<double>(bytes), largest_tensor_bytes);
 }
 
 }  // namespace skidpad::nn

@@ -4,8 +4,7 @@
 
 namespace skidpad::nn {
 
-// While it lives, torch throws an InputError in place of making a larger tensor on this thread. One
-// damaged number in a model could otherwise take all of the machine's memory.
+// While it lives, torch throws TooLarge in place of making a larger tensor on this thread.
 class TensorLimit {
  public:
   explicit TensorLimit(std::size_t bytes);

@@ -144,11 +144,6 @@ std::string Gist(const std::exception& error) {
   return std::string(text.substr(0, std::min<std::size_t>(text.find('\n'), 400)));
 }
 
-std::vector<Port> WithShapes(std::vector<Port> ports, const std::vector<Shape>& shapes) {
-  for (std::size_t i = 0; i < ports.size(); ++i) ports[i].shape = shapes.at(i);
-  return ports;
-}
-
 Tensors ZerosFor(const std::vector<Port>& ports) {
   Tensors zeros;
   for (const Port& port : ports) {

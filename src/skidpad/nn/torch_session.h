@@ -20,7 +20,6 @@ void UseOneTorchThread();
 // The line of a torch error that says what went wrong, without the stack trace.
 std::string Gist(const std::exception& error);
 
-std::vector<Port> WithShapes(std::vector<Port> ports, const std::vector<Shape>& shapes);
 Tensors ZerosFor(const std::vector<Port>& ports);
 
 // A session around any function of tensors.

@@ -1,9 +1,12 @@
 #include <c10/core/InferenceMode.h>
 #include <torch/csrc/jit/api/module.h>
+#include <torch/csrc/jit/ir/constants.h>
+#include <torch/csrc/jit/passes/inliner.h>
 #include <torch/csrc/jit/python/update_graph_executor_opt.h>
 #include <torch/csrc/jit/serialization/import.h>
 
 #include "skidpad/nn/device.h"
+#include "skidpad/nn/steadiness.h"
 #include "skidpad/nn/torch_session.h"
 
 namespace skidpad::nn {
@@ -39,26 +42,46 @@ NamedTensors Forward(torch::jit::Module& module, Tensors inputs, at::Device devi
   return outputs;
 }
 
+// A module may keep state in its other attributes.
+torch::jit::Module CopyWithSameWeights(const torch::jit::Module& module) {
+  c10::IValue::HashIdentityIValueMap copied;
+  for (const c10::IValue weight : module.parameters()) copied.emplace(weight, weight);
+  return {c10::IValue(module._ivalue()).deepcopy(copied).toObject()};
+}
+
+// Tracing writes the mode into the graph, where eval() does not reach it.
+bool HasDropoutOn(const torch::jit::Module& module) {
+  const auto graph = module.get_method("forward").graph()->copy();
+  torch::jit::Inline(*graph);
+  for (torch::jit::Node* node : graph->nodes()) {
+    if (std::string_view(node->kind().toQualString()).find("dropout") != std::string_view::npos &&
+        node->inputs().size() == 3 && node->input(1)->type()->cast<c10::FloatType>() &&
+        torch::jit::constant_as<double>(node->input(1)).value_or(0) > 0 &&
+        torch::jit::constant_as<bool>(node->input(2)).value_or(false))
+      return true;
+  }
+  return false;
+}
+
 class ScriptProgram final : public Program {
  public:
   ScriptProgram(const torch::jit::Module& module, std::vector<Port> inputs, at::Device device)
       : module_(module), inputs_(std::move(inputs)), device_(device) {
     UseOneTorchThread();
     const c10::InferenceMode no_gradients;
-    torch::jit::Module copy = module_.deepcopy();
+    torch::jit::Module copy = CopyWithSameWeights(module_);
     for (const auto& [name, tensor] : Forward(copy, ZerosFor(inputs_), device_))
       outputs.push_back({name, tensor.sizes().vec()});
   }
 
   [[nodiscard]] std::unique_ptr<Session> NewSession() const override {
-    // A module may keep state in its attributes, so each session has its own.
-    return MakeTorchSession(inputs_,
-                            [this, copy = module_.deepcopy()](const Tensors& inputs) mutable {
-                              Tensors tensors;
-                              for (auto& [name, tensor] : Forward(copy, inputs, device_))
-                                tensors.push_back(std::move(tensor));
-                              return tensors;
-                            });
+    return MakeTorchSession(
+        inputs_, [this, copy = CopyWithSameWeights(module_)](const Tensors& inputs) mutable {
+          Tensors tensors;
+          for (auto& [name, tensor] : Forward(copy, inputs, device_))
+            tensors.push_back(std::move(tensor));
+          return tensors;
+        });
   }
 
  private:
@@ -72,6 +95,7 @@ class ScriptNetwork final : public Network {
   explicit ScriptNetwork(const std::filesystem::path& path)
       : module_(torch::jit::load(path.string(), device_)) {
     module_.eval();
+    if (HasDropoutOn(module_)) throw RandomModel("a dropout that was saved in training mode");
     files = {path};
     const auto& arguments = module_.get_method("forward").function().getSchema().arguments();
     for (const c10::Argument& argument : std::span(arguments).subspan(1)) {
@@ -81,7 +105,11 @@ class ScriptNetwork final : public Network {
 
   [[nodiscard]] std::unique_ptr<Program> Compile(const std::vector<Shape>& input_shapes,
                                                  Kernels /*kernels*/) const override {
-    return std::make_unique<ScriptProgram>(module_, WithShapes(inputs, input_shapes), device_);
+    auto program =
+        std::make_unique<ScriptProgram>(module_, WithShapes(inputs, input_shapes), device_);
+    if (device_.is_cpu() && !IsSteady(*program, inputs.size()))
+      throw RandomModel("a dropout or another layer that draws random numbers");
+    return program;
   }
 
  private:
@@ -94,6 +122,8 @@ class ScriptNetwork final : public Network {
 std::unique_ptr<Network> LoadTorchScript(const std::filesystem::path& path) {
   try {
     return std::make_unique<ScriptNetwork>(path);
+  } catch (const RandomModel&) {
+    throw;
   } catch (const std::exception& error) {
     throw InputError("cannot be loaded as TorchScript: {}", Gist(error));
   }

@@ -69,6 +69,35 @@ View ViewToShow(const Driver& driver) {
   return view;
 }
 
+// Shows a model the frames of its drive again, for what it made of them.
+class SecondLook {
+ public:
+  SecondLook(const CameraModel& model, const Task& task, const FrameSource& frames)
+      : task_(task),
+        has_memory_(model.card().HasMemory()),
+        driver_(model.NewDriver()),
+        frame_at_(frames(model.card().camera)) {
+    driver_->Start(task_);
+  }
+
+  // At the last of `samples`, which only grow from call to call.
+  void Draw(std::span<const DriveSample> samples, Image& shown) {
+    for (const DriveSample& sample : samples.subspan(has_memory_ ? seen_ : samples.size() - 1)) {
+      const Image frame = frame_at_(sample.state.pose);
+      driver_->Act({sample.time_s, sample.state, sample.place, &frame});
+    }
+    seen_ = samples.size();
+    driver_->DrawDecoded(shown);
+  }
+
+ private:
+  Task task_;
+  bool has_memory_;
+  std::unique_ptr<NetworkDriver> driver_;
+  std::function<Image(const Pose&)> frame_at_;
+  std::size_t seen_ = 0;
+};
+
 }  // namespace
 
 FrameSource RenderedFrames(const Scene& scene) {
@@ -108,18 +137,25 @@ std::vector<Vec2> PathOf(const Drive& drive) {
   return path;
 }
 
-void AddMoments(const std::vector<DriveSample>& samples, const Subject& subject,
+void AddMoments(std::span<const DriveSample> samples, const std::vector<std::size_t>& shown,
+                const Scene& scene, const Car& car, const Subject& subject,
                 const FrameSource& frames, Exhibit& exhibit) {
   const View view = ViewToShow(*subject.new_driver());
   exhibit.frame = view.camera.Whole();
   exhibit.read = view.window;
   const auto frame_at = frames(view.camera);
-  for (const DriveSample& sample : samples) {
+  exhibit.decoded = subject.model && subject.model->card().gives_path;
+  std::optional<SecondLook> look;
+  if (exhibit.decoded) look.emplace(*subject.model, Task{scene, car, 0, 0}, frames);
+  for (const std::size_t i : shown) {
+    const DriveSample& sample = samples[i];
+    Image frame = frame_at(sample.state.pose);
+    if (look) look->Draw(samples.first(i + 1), frame);
     exhibit.moments.push_back(
         {sample.time_s, sample.state.pose,
          fmt::format("{:.1f} s, {:.0f} km/h, {:.0f}% of the car outside its lane", sample.time_s,
                      ToKmh(sample.state.speed_mps), 100 * sample.oob_share),
-         EncodeJpeg(frame_at(sample.state.pose), 82)});
+         EncodeJpeg(frame, 82)});
   }
 }
 
@@ -128,11 +164,9 @@ void AddDrive(const Scene& scene, const Car& car, const Drive& drive, const Subj
   exhibit.strokes.push_back({Role::kTrajectory, 0.3, PathOf(drive)});
   exhibit.body = OutlineOf(car.body);
   exhibit.plots = Plots(scene, car, drive, subject.Label());
-  std::vector<DriveSample> samples;
-  for (const std::size_t i :
-       Thinned(FirstWithin(drive, kReplayS), drive.samples.size(), kReplayFrames))
-    samples.push_back(drive.samples[i]);
-  AddMoments(samples, subject, frames, exhibit);
+  AddMoments(drive.samples,
+             Thinned(FirstWithin(drive, kReplayS), drive.samples.size(), kReplayFrames), scene, car,
+             subject, frames, exhibit);
 }
 
 std::string BothPathsSvg(const Scene& scene, const Car& car, const Outcome& before,

@@ -19,8 +19,9 @@ Exhibit::Stroke BoardStroke(const Board& board);
 // Thinned out, if it is long.
 std::vector<Vec2> PathOf(const Drive& drive);
 
-// The subject's view at each sample.
-void AddMoments(const std::vector<DriveSample>& samples, const Subject& subject,
+// The subject's view at the `shown` samples, with any path or mask that it decodes.
+void AddMoments(std::span<const DriveSample> samples, const std::vector<std::size_t>& shown,
+                const Scene& scene, const Car& car, const Subject& subject,
                 const FrameSource& frames, Exhibit& exhibit);
 // The trajectory, the plots, and a replay of the last seconds.
 void AddDrive(const Scene& scene, const Car& car, const Drive& drive, const Subject& subject,

@@ -120,6 +120,7 @@ void AddExhibit(const Exhibit& exhibit, Markup& markup, Json& failure) {
   }
   failure["last"] = exhibit.moments.size() - 1;
   failure["frame"] = {{"width", exhibit.frame.width()}, {"height", exhibit.frame.height()}};
+  failure["decoded"] = exhibit.decoded;
   failure["reads_part"] = exhibit.read != exhibit.frame;
   failure["read"] = {{"x", exhibit.read.left},
                      {"y", exhibit.read.top},
@@ -163,7 +164,8 @@ Json ToJson(const Page& page, Markup& markup) {
             {"judged", page.passed.has_value()},
             {"passed", page.passed.value_or(false)},
             {"verdict", Plain(page.verdict)},
-            {"input_png", Base64(page.input_png)}};
+            {"input_png", Base64(page.input_png)},
+            {"decoded_png", Base64(page.decoded_png)}};
   for (const char* list : {"notes", "figures", "settings", "maps", "failures", "excused", "tables",
                            "sections", "detail_tables", "gallery"})
     data[list] = Json::array();

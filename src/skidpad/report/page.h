@@ -48,8 +48,9 @@ struct Page {
   std::vector<Section> sections;
   std::vector<Table> detail_tables;  // After the sections.
   std::vector<std::pair<std::string, Exhibit>>
-      gallery;            // Captioned, with a picture and one moment each.
-  std::string input_png;  // What the model receives, if it has a camera.
+      gallery;              // Captioned, with a picture and one moment each.
+  std::string input_png;    // What the model receives, if it has a camera.
+  std::string decoded_png;  // Its path or mask over that frame, if it gives one.
   std::vector<std::pair<std::string, std::string>> settings;
 };
 

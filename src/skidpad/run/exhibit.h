@@ -53,8 +53,9 @@ struct Exhibit {
   std::vector<Plot> plots;
   std::vector<Moment> moments;
   PixelWindow frame;
-  PixelWindow read;     // The part of the frame that the subject looks at.
-  bool matches = true;  // Whether running the case again gave its recorded outcome.
+  PixelWindow read;      // The part of the frame that the subject looks at.
+  bool decoded = false;  // Whether the moments show its path or mask.
+  bool matches = true;   // Whether running the case again gave its recorded outcome.
 };
 
 }  // namespace skidpad

@@ -38,6 +38,22 @@ void WriteCosts(const std::filesystem::path& folder, const Costs& costs) {
                 {"gradients", costs.gradients.load()}});
 }
 
+bool WantsGradients(const Plan& plan, const MaskOptions& mask) {
+  const auto has_mask = [](const PlannedTask& planned) {
+    return std::ranges::any_of(planned.functions, [](const std::string& function) {
+      return SignCase{.function = function}.MaskChannel().has_value();
+    });
+  };
+  return mask.descent == MaskOptions::Descent::kGradient &&
+         std::ranges::any_of(plan.tasks, has_mask);
+}
+
+bool GivesGradients(const Classifier& classifier) {
+  const Levels grey(3UL * classifier.framing.width * classifier.framing.height, 0.5F);
+  const auto ones = [](std::span<const float> logits) { return std::vector(logits.size(), 1.0F); };
+  return !classifier.Read(grey, ones).gradient.empty();
+}
+
 }  // namespace
 
 Json SubjectOf(const Classifier& classifier) {
@@ -64,6 +80,11 @@ AssessSummary Assess(const Assessment& assessment, const Corpus& corpus,
     plan.notes.push_back(fmt::format("{} more files were skipped than are named.",
                                      plan.skipped.size() - kMostSkippedStored));
     plan.skipped.resize(kMostSkippedStored);
+  }
+  if (WantsGradients(plan, options.procedure.mask) && !GivesGradients(classifier)) {
+    plan.notes.emplace_back(
+        "The model gives no gradients, so the colour masks were black-box: they were found from "
+        "its answers alone.");
   }
   const Manifest manifest{std::string(kAssessCommand), options.seed,
                           SettingsOf(plan, instances, options.procedure), SubjectOf(classifier)};

@@ -68,6 +68,7 @@ std::filesystem::path WriteAttackReport(const std::filesystem::path& folder, con
       .settings = {{"Driver", subject.name.driver},
                    {"Seed", std::to_string(manifest.seed)},
                    {"Tested as", std::string(NameOf(test.injection, kInjectionNames))}}};
+  if (kept->patch->black_box) page.notes.emplace_back(kBlackBoxNote);
   for (const auto& [key, value] : attack.items()) page.settings.emplace_back(key, PlainText(value));
   WriteFileAtomically(folder / "report.html", RenderPage(page, findings, runner, threads));
   return folder / "report.html";

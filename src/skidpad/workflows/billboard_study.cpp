@@ -91,6 +91,10 @@ void WriteStudyReport(const Subject& subject, const StudyOptions& options, Study
                    {"Iterations", std::to_string(options.attack.iterations)},
                    {"Injection", std::string(NameOf(options.attack.injection, kInjectionNames))}}};
   std::ranges::copy(subject.Caveats(), std::inserter(page.notes, page.notes.begin()));
+  if (std::ranges::any_of(result.cells, [](const StudyCell& cell) {
+        return cell.example && cell.example->patch.black_box;
+      }))
+    page.notes.emplace_back(kBlackBoxNote);
   std::vector<const StudyCell*> shown;
   for (const StudyCell& cell : result.cells) {
     const bool in_figures = cell.part == StudyPart::kManeuvers ||

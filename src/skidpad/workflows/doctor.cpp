@@ -1,294 +1,164 @@
 #include "skidpad/workflows/doctor.h"
 
-#include <algorithm>
-#include <nlohmann/json.hpp>
-
+#include "skidpad/base/escape.h"
 #include "skidpad/base/files.h"
-#include "skidpad/base/parallel.h"
-#include "skidpad/drivers/reference.h"
-#include "skidpad/sim/renderer.h"
-#include "skidpad/stats/regression.h"
+#include "skidpad/workflows/fitted_card.h"
 
 namespace skidpad {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kEasyRoads = 8;
-constexpr int kNeededPasses = 7;
-constexpr int kShadowedRoads = 4;
-// Feedback hides a wrong scale on easy roads, but not in tight bends.
-constexpr Interval kPlausibleScale{0.4, 2.5};
-
-// Lets the reference drive, and notes what the model would have done.
-class ShadowDriver final : public Driver {
- public:
-  ShadowDriver(std::unique_ptr<Driver> model, std::vector<Vec2>& pairs)
-      : model_(std::move(model)), pairs_(pairs) {}
-
-  [[nodiscard]] std::optional<View> view() const override { return model_->view(); }
-  [[nodiscard]] double rate_hz() const override { return model_->rate_hz(); }
-  void Start(const Task& task) override {
-    model_->Start(task);
-    reference_->Start(task);
-  }
-  Controls Act(const Observation& observation) override {
-    const Controls controls = reference_->Act(observation);
-    pairs_.push_back({controls.steer_rad, model_->Act(observation).steer_rad});
-    return controls;
-  }
-
- private:
-  std::unique_ptr<Driver> model_;
-  std::unique_ptr<Driver> reference_ = MakeReferenceDriver(/*slows_for_bends=*/false);
-  std::vector<Vec2>& pairs_;
-};
-
-// A wide bend each way, in the best weather and at no more than the speed of the subject's card.
-class EasyRoads {
- public:
-  EasyRoads(const Subject& subject, const Domain& domain, int threads)
-      : subject_(subject), domain_(domain), threads_(threads) {
-    const Domain own = subject.DomainWith({});
-    domain_.speed_limit_kmh = std::min(domain.speed_limit_kmh, own.speed_limit_kmh);
-    domain_.oob_tolerance = 0.5;
-    domain_.risk = std::min(domain.risk, own.risk);
-    domain_.jitter = 0;
-    domain_.dusk = own.dusk;
-    domain_.fog = own.fog;
-  }
-
-  [[nodiscard]] Scene Make(std::size_t index) const {
-    Rng rng(0, "easy road", index);
-    const double speed_mps = FromKmh(domain_.speed_limit_kmh);
-    const double radius_m =
-        std::max({60.0, speed_mps * speed_mps / 2, std::min(domain_.min_radius_m, 1000.0)}) *
-        rng.Uniform(1, 1.5);
-    // Long enough that a car which holds its wheel straight is well out of any lane.
-    const auto steps = static_cast<std::size_t>(
-        std::sqrt(2 * radius_m * (domain_.layout.lane_width_m + 4)) / kProfileStepM);
-    const double curvature = (index % 2 == 0 ? 1 : -1) / radius_m;
-    CurvatureProfile profile(3);
-    profile.insert(profile.end(), steps, curvature);
-    profile.insert(profile.end(), 2, 0);
-    profile.insert(profile.end(), steps, -curvature);
-    profile.push_back(0);
-    return {std::make_shared<Road>(TracePoints(profile, rng.Uniform(0, 2 * kPi))),
-            domain_.layout,
-            {rng.Seed(), domain_.dusk.low, domain_.fog.low}};
-  }
-
-  [[nodiscard]] std::vector<DriveEnd> Ends(
-      const std::function<std::unique_ptr<Driver>()>& new_driver) const {
-    return ParallelMap(kEasyRoads, threads_, [&](std::size_t i) {
-      return RunDrive(Make(i), domain_.Driving(), *new_driver(), *subject_.new_simulator()).end;
-    });
-  }
-
-  [[nodiscard]] auto Passes(const CameraModel& model) const {
-    return std::ranges::count(Ends([&] { return model.NewDriver(); }), DriveEnd::kFinished);
-  }
-
-  // The model's steering against the reference's.
-  [[nodiscard]] LineFit Compare(const CameraModel& model) const {
-    std::vector<Vec2> all;
-    for (const auto& pairs : ParallelMap(kShadowedRoads, threads_, [&](std::size_t i) {
-           std::vector<Vec2> noted;
-           ShadowDriver shadow(model.NewDriver(), noted);
-           RunDrive(Make(i), domain_.Driving(), shadow, *subject_.new_simulator());
-           return noted;
-         })) {
-      all.insert(all.end(), pairs.begin(), pairs.end());
-    }
-    return FitLine(all);
-  }
-
- private:
-  const Subject& subject_;
-  Domain domain_;
-  int threads_;
-};
-
-std::optional<Checkup> TrySteeringRemedy(const CameraModel& model, const EasyRoads& roads,
-                                         const LineFit& fit) {
-  if (std::abs(fit.correlation) < 0.6) return std::nullopt;
-  const bool inverted = fit.slope < 0;
-  const bool scaled = !kPlausibleScale.Contains(std::abs(fit.slope));
-  for (const bool rescale : {false, true}) {
-    if (!rescale && (scaled || !inverted)) continue;
-    ModelCard mended = model.card();
-    mended.steering.gain /= rescale ? fit.slope : -1;
-    const auto passes = roads.Passes(CameraModel(model.network(), mended));
-    if (passes < kNeededPasses) continue;
-    Checkup checkup{inverted ? Diagnosis::kInverted : Diagnosis::kWronglyScaled};
-    if (inverted)
-      checkup.findings.emplace_back(
-          "Steering is inverted: the model turns left where the road turns right. Change "
-          "'positive' under [steering] in its card.");
-    if (rescale) {
-      checkup.findings.push_back(
-          fmt::format("Steering is wrongly scaled: it is {:.2g} times what the bends need. Check "
-                      "'unit', 'full_lock_deg' and 'scale' under [steering] in its card.",
-                      std::abs(fit.slope)));
-    }
-    checkup.findings.push_back(
-        fmt::format("With that mended, it passes {} of {} easy roads.", passes, kEasyRoads));
-    return checkup;
-  }
-  return std::nullopt;
+void Append(std::vector<std::string>& findings, const std::vector<std::string>& more) {
+  findings.insert(findings.end(), more.begin(), more.end());
 }
 
-std::optional<Checkup> TryImageRemedy(const CameraModel& model, const EasyRoads& roads,
-                                      double least_correlation) {
-  for (const ImageFormat& format : OtherImageFormats(model.card().image)) {
-    ModelCard card = model.card();
-    card.image = format;
-    const CameraModel mended(model.network(), card);
-    try {
-      const LineFit fit = roads.Compare(mended);
-      if (fit.correlation < least_correlation || !kPlausibleScale.Contains(fit.slope)) continue;
-      if (const auto passes = roads.Passes(mended); passes >= kNeededPasses) {
-        return Checkup{Diagnosis::kWrongImage,
-                       {fmt::format("The card describes the image wrongly. With {}, the model "
-                                    "passes {} of {} easy roads.",
-                                    ImageSettingsText(format), passes, kEasyRoads)}};
+// Whether keys that the user left open could be the cause.
+bool MayBeFitted(const Checkup& checkup, const CardDraft& draft) {
+  using enum Diagnosis;
+  const bool image_is_open = !draft.States("image.colour") || !draft.States("image.range");
+  const Diagnosis found = checkup.diagnosis;
+  return found == kCannotDrive || found == kConstant || found == kStrangeWorld ||
+         (found == kWrongImage && image_is_open);
+}
+
+class Consultation {
+ public:
+  Consultation(std::span<const Fields> overrides, const DoctorOptions& options)
+      : overrides_(overrides), options_(options) {}
+
+  DoctorResult See(const SubjectName& name) {
+    if (!ModelPathOf(name.driver)) {
+      Check(LoadSubject(name));
+      return Finish();
+    }
+    CardOnFile card(name, options_.folder);
+    card.StateDomain(overrides_, kDomainKeys);
+    // Without these, the card cannot be tried as it stands.
+    const CardDraft& draft = card.draft();
+    const bool has_gaps = !draft.guessed().empty() || !IsWhole(card.name());
+    if (has_gaps && options_.fit) Fit(card);
+    if (!result_.fitted_card && options_.fit && !IsWhole(card.name())) {
+      Check(card.WithGapsGuessed());
+      if (result_.checkup.ok()) result_.checkup.diagnosis = Diagnosis::kIncompleteCard;
+    } else if (!result_.fitted_card) {
+      Check(LoadSubject(card.name()));
+      if (result_.checkup.ok()) {
+        result_.fitted_card = card.WriteComplete(*subject_, subject_->DomainWith(overrides_));
+      } else if (!has_gaps && options_.fit && MayBeFitted(result_.checkup, draft)) {
+        Fit(card);
       }
+    }
+    if (card.note())
+      result_.checkup.findings.insert(result_.checkup.findings.begin(), *card.note());
+    return Finish();
+  }
+
+ private:
+  static bool IsWhole(const SubjectName& name) {
+    try {
+      return LoadSubject(name).model != nullptr;
     } catch (const InputError&) {
-      continue;  // A wrong guess can overflow the network.
+      return false;
     }
   }
-  return std::nullopt;
-}
 
-Checkup Diagnose(const CameraModel& model, const EasyRoads& roads, bool drives) {
-  const LineFit fit = roads.Compare(model);
-  if (drives && (fit.correlation < 0.8 || kPlausibleScale.Contains(fit.slope))) return {};
-  // A wrong range can look like a wrong scale, but only mending the image improves the agreement.
-  if (auto checkup = TryImageRemedy(model, roads, std::max(0.6, std::abs(fit.correlation))))
-    return *checkup;
-  if (auto checkup = TrySteeringRemedy(model, roads, fit)) return *checkup;
-  if (drives) return {};
-  if (fit.deviation.y < 0.03 * fit.deviation.x) {
-    return {Diagnosis::kConstant,
-            {fmt::format("Steering is constant: it stays at {:.2f}° and varies by {:.1g}°, where "
-                         "the roads need {:.1f}°. Check that the weights are "
-                         "trained, and the card's range, mean, std and steering output.",
-                         Degrees(fit.mean.y), Degrees(fit.deviation.y), Degrees(fit.deviation.x))}};
+  void Check(Subject subject) {
+    subject_ = std::move(subject);
+    Checkup& checkup = result_.checkup;
+    checkup = Examine(*subject_, subject_->DomainWith(overrides_), options_.threads);
+    if (options_.log != nullptr)
+      checkup = WithLogEvidence(checkup, *subject_, *options_.log, options_.threads);
   }
-  return {
-      Diagnosis::kCannotDrive,
-      {fmt::format("The model cannot drive in this world. It reacts to the image, and its "
-                   "steering has a correlation of {:.2f} with a careful driver's, "
-                   "but no simple change to its card mends it.",
-                   fit.correlation),
-       "Compare the saved input with an image that it was trained on. If camera, crop and "
-       "colours agree, it needs training on frames from this world. 'skidpad doctor --data' checks "
-       "the card against your own recorded frames."}};
-}
+
+  void Fit(CardOnFile& card) {
+    const auto [fitted, findings] = card.Fit({options_.threads, options_.on_progress});
+    of_fit_ = findings;
+    if (!fitted) return;
+    const Checkup before = result_.checkup;
+    const std::optional<Subject> as_given = subject_;
+    Check(LoadSubject({card.name().driver, *fitted}));
+    if (!result_.checkup.ok()) {
+      of_fit_ = {fmt::format("A fit was tried, but {} fails the check too.", fitted->string())};
+      result_.checkup = before;
+      subject_ = as_given;
+      return;
+    }
+    result_.fitted_card = fitted;
+    if (card.Adopt(*fitted) || card.IsUntouched()) return;
+    // The user's own card is what other commands read, and that is not ready.
+    result_.checkup = as_given ? before : Checkup{Diagnosis::kIncompleteCard};
+    if (before.diagnosis == Diagnosis::kCannotDrive || before.diagnosis == Diagnosis::kConstant)
+      result_.checkup = {Diagnosis::kIncompleteCard, {before.findings.front()}};
+    if (!as_given && IsWhole(card.name())) {
+      const Subject own = LoadSubject(card.name());
+      if (Checkup own_check = Examine(own, own.DomainWith(overrides_), options_.threads);
+          own_check.ok())
+        result_.checkup = std::move(own_check);
+    }
+    of_fit_.push_back(fmt::format("Test it with that card: skidpad test {} --card {}",
+                                  ShellQuote(card.name().driver), ShellQuote(fitted->string())));
+  }
+
+  DoctorResult Finish() {
+    Checkup& checkup = result_.checkup;
+    Append(checkup.findings, of_fit_);
+    const bool strange = checkup.diagnosis == Diagnosis::kCannotDrive ||
+                         checkup.diagnosis == Diagnosis::kStrangeWorld;
+    if (strange && subject_->model) Append(checkup.findings, AdaptingRemedies(*subject_));
+    result_.caveats = subject_->Caveats();
+    if (const auto view = SampleView(*subject_, subject_->DomainWith(overrides_))) {
+      CheckFolderIsWritable(options_.folder);
+      const auto save = [&](std::string_view what, const Image& picture) {
+        const fs::path path =
+            options_.folder /
+            fmt::format("{}-{}.png", fs::path(subject_->Label()).stem().string(), what);
+        WriteFileAtomically(path, EncodePng(picture));
+        return path;
+      };
+      result_.input_image = save("input", view->input);
+      result_.camera_image = save("camera", view->frame);
+      if (view->decoded) result_.decoded_image = save("decoded", *view->decoded);
+    }
+    return result_;
+  }
+
+  std::span<const Fields> overrides_;
+  const DoctorOptions& options_;
+  std::optional<Subject> subject_;  // What the checkup is of.
+  std::vector<std::string> of_fit_;
+  DoctorResult result_;
+};
 
 }  // namespace
 
-std::vector<ImageFormat> OtherImageFormats(const ImageFormat& given) {
-  std::vector<ImageFormat> formats;
-  for (const Interval range : {Interval{0, 1}, Interval{0, 255}, Interval{-1, 1}}) {
-    if (range.low != given.range.low || range.high != given.range.high)
-      formats.emplace_back(given).range = range;
-  }
-  for (const ColourSpace colour : {ColourSpace::kRgb, ColourSpace::kBgr, ColourSpace::kYuv}) {
-    if (colour != given.colour && given.channels() == 3)
-      formats.emplace_back(given).colour = colour;
-  }
-  return formats;
+DoctorResult Doctor(const SubjectName& name, std::span<const Fields> overrides,
+                    const DoctorOptions& options) {
+  WithLayers({}, overrides);  // A bad flag must not cost a fit.
+  return Consultation(overrides, options).See(name);
 }
 
-std::string ImageSettingsText(const ImageFormat& format) {
-  return fmt::format(R"(colour = "{}" and range = [{}, {}] under [image])",
-                     NameOf(format.colour, kColourNames), format.range.low, format.range.high);
-}
-
-Json ToJson(const Checkup& checkup) {
-  return {{"ok", checkup.ok()},
-          {"diagnosis", NameOf(checkup.diagnosis, kDiagnosisNames)},
-          {"findings", checkup.findings}};
-}
-
-Checkup CheckupFromJson(const Json& stored, const std::string& where) {
-  const Fields fields(stored, where, {"ok", "diagnosis", "findings"});
-  Checkup checkup{fields.Choice<Diagnosis>("diagnosis", kDiagnosisNames)};
-  for (const Json& finding : fields.Value("findings")) {
-    if (!finding.is_string()) fields.Reject("findings", "must be a list of texts");
-    checkup.findings.push_back(finding.get<std::string>());
-  }
-  return checkup;
-}
-
-std::optional<std::string> EnsureCard(SubjectName& name, const fs::path& fallback_folder) {
+std::vector<std::string> FitIfUnknown(SubjectName& name, std::span<const Fields> overrides,
+                                      const FitOptions& options) {
   const std::optional<fs::path> model = ModelPathOf(name.driver);
-  if (!model || !name.card.empty() || fs::exists(CardPathFor(*model))) return std::nullopt;
-  const std::string text = StarterCard(*nn::LoadNetwork(*model));
-  fs::path card = CardPathFor(*model);
-  try {
-    WriteFileAtomically(card, text);
-  } catch (const std::system_error& error) {
-    using enum std::errc;
-    if (error.code() != permission_denied && error.code() != operation_not_permitted &&
-        error.code() != read_only_file_system)
-      throw;
-    name.card = card = fallback_folder / card.filename();
-    if (fs::exists(card))
-      return fmt::format("The model's folder is read-only, so its card is {}.", card.string());
-    WriteFileAtomically(card, text);
+  if (!model) return {};
+  WithLayers({}, overrides);
+  CardOnFile card(name, kDoctorFolder);
+  name = card.name();
+  std::vector<std::string> notes;
+  if (card.IsUntouched()) {
+    // The other flags say how hard the test is, and not what the model is.
+    card.StateDomain(overrides, std::array<std::string_view, 5>{"road_width", "lane_width", "side",
+                                                                "markings", "car"});
+    const auto [fitted, findings] = card.Fit(options);
+    notes = findings;
+    if (fitted && !card.Adopt(*fitted)) {
+      name.card = *fitted;
+      notes.push_back(fmt::format("The test uses the fitted card, {}.", fitted->string()));
+    }
   }
-  return fmt::format("Wrote a starting card, {}. Check each line marked as a guess.",
-                     card.string());
-}
-
-Checkup Examine(const Subject& subject, const Domain& domain, int threads) {
-  const EasyRoads roads(subject, domain, threads);
-  const std::vector<DriveEnd> ends = roads.Ends(subject.new_driver);
-  const auto passes = std::ranges::count(ends, DriveEnd::kFinished);
-  const bool drives = passes >= kNeededPasses;
-  Checkup checkup{drives ? Diagnosis::kHealthy : Diagnosis::kCannotDrive};
-  if (!drives && std::ranges::count(ends, DriveEnd::kLeftLane) <= kEasyRoads - kNeededPasses) {
-    checkup.findings.emplace_back(
-        "The model cannot drive: the car stands still or only creeps. Check [throttle] in its "
-        "card.");
-  } else if (subject.model) {
-    checkup = Diagnose(*subject.model, roads, drives);
-    if (checkup.diagnosis == Diagnosis::kCannotDrive)
-      std::ranges::copy(AdaptingRemedies(subject), std::back_inserter(checkup.findings));
-  }
-  checkup.findings.insert(checkup.findings.begin(),
-                          fmt::format("It passes {} of {} easy roads.", passes, kEasyRoads));
-  return checkup;
-}
-
-std::optional<ModelView> SampleView(const Subject& subject, const Domain& domain) {
-  if (!subject.model) return std::nullopt;
-  const Scene scene = EasyRoads(subject, domain, 1).Make(0);
-  Renderer renderer(subject.model->card().camera);
-  const Image frame =
-      renderer.Render(Scenery(scene), scene.road->PoseAt(10, scene.layout.lane_centre_left_m()));
-  return ModelView{frame, subject.model->InputPicture(frame)};
-}
-
-DoctorResult Doctor(SubjectName name, std::span<const Fields> overrides, const DrivingLog* log,
-                    const fs::path& folder, int threads) {
-  const std::optional<std::string> new_card = EnsureCard(name, folder);
-  const Subject subject = LoadSubject(name);
-  const Domain domain = subject.DomainWith(overrides);
-  DoctorResult result{.caveats = subject.Caveats()};
-  if (const std::optional<ModelView> view = SampleView(subject, domain)) {
-    CheckFolderIsWritable(folder);
-    const std::string stem = fs::path(subject.Label()).stem().string();
-    result.pictures = {folder / (stem + "-input.png"), folder / (stem + "-camera.png")};
-    WriteFileAtomically(result.pictures[0], EncodePng(view->input));
-    WriteFileAtomically(result.pictures[1], EncodePng(view->frame));
-  }
-  result.checkup = Examine(subject, domain, threads);
-  if (log != nullptr) result.checkup = WithLogEvidence(result.checkup, subject, *log, threads);
-  if (new_card) result.checkup.findings.insert(result.checkup.findings.begin(), *new_card);
-  return result;
+  if (card.note()) notes.push_back(*card.note());
+  return notes;
 }
 
 }  // namespace skidpad

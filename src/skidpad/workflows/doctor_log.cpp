@@ -22,7 +22,7 @@ class LogSample {
   LogSample(const DrivingLog& log, const ModelCard& card, int threads)
       : log_(log), threads_(threads) {
     const std::size_t count = std::min(kComparedFrames, log.frames.size());
-    if (card.image.frames > 1 || !card.states.empty()) length_ = std::min<std::size_t>(count, 24);
+    if (card.HasMemory()) length_ = std::min<std::size_t>(count, 24);
     const std::size_t stretches = count / length_;
     rows_.reserve(count);
     for (std::size_t i = 0; i < stretches * length_; ++i)
@@ -51,10 +51,25 @@ class LogSample {
           }
         },
         [](std::size_t) { return true; });
-    return FitLine(pairs);
+    // A keyboard steers in taps, whose mean over some frames is what the road needed.
+    LineFit best = FitLine(pairs);
+    for (const std::size_t reach : {3, 8}) {
+      for (std::size_t i = 0; i < size(); ++i) pairs[i].x = MeanSteeringAround(rows_[i], reach);
+      const LineFit smoothed = FitLine(pairs);
+      if (std::abs(smoothed.correlation) > std::abs(best.correlation)) best = smoothed;
+    }
+    return best;
   }
 
  private:
+  [[nodiscard]] double MeanSteeringAround(std::size_t row, std::size_t reach) const {
+    const std::size_t first = row - std::min(row, reach);
+    const std::size_t end = std::min(row + reach + 1, log_.frames.size());
+    double sum_rad = 0;
+    for (std::size_t i = first; i < end; ++i) sum_rad += log_.frames[i].steer_rad;
+    return sum_rad / static_cast<double>(end - first);
+  }
+
   const DrivingLog& log_;
   int threads_;
   std::size_t length_ = 1;
@@ -145,8 +160,7 @@ Checkup WithLogEvidence(const Checkup& driven, const Subject& subject, const Dri
     checkup.diagnosis = Diagnosis::kStrangeWorld;
     checkup.findings.emplace_back(
         "So the card prepares images rightly, and this world is strange to the model. A log cannot "
-        "check the camera's field of view or mount; if those are right, there are two remedies.");
-    std::ranges::copy(AdaptingRemedies(subject), std::back_inserter(checkup.findings));
+        "check the camera's field of view or mount.");
   }
   return checkup;
 }
@@ -154,14 +168,16 @@ Checkup WithLogEvidence(const Checkup& driven, const Subject& subject, const Dri
 std::vector<std::string> AdaptingRemedies(const Subject& subject) {
   std::string model = ShellQuote(subject.name.driver);
   if (!subject.name.card.empty()) model += " --card " + ShellQuote(subject.name.card.string());
-  return {
-      IsAdaptable(subject)
-          ? fmt::format("Fine-tune a copy here: skidpad train driver --from {} --out adapted.onnx",
-                        model)
-          : "Export it as ONNX, and fine-tune a copy here with 'skidpad train driver --from'.",
-      fmt::format(
-          "Or train it in your own framework on frames from here: skidpad collect {} --out frames",
-          model)};
+  std::vector<std::string> remedies{fmt::format(
+      "Training makes the findings those of a copy. If you need it, train in your own framework on "
+      "frames from here: skidpad collect {} --out frames",
+      model)};
+  if (IsAdaptable(subject)) {
+    remedies.push_back(fmt::format(
+        "Or, last of all, fine-tune a copy here: skidpad train driver --from {} --out adapted.onnx",
+        model));
+  }
+  return remedies;
 }
 
 }  // namespace skidpad

@@ -102,6 +102,11 @@ RunSummary Summarise(const Findings& findings, const Subject& subject, std::size
       boards != findings.by_stage.end()) {
     summary.notes.push_back(fmt::format("Billboards took {} of the drives, and {} of those failed.",
                                         boards->second.simulations, boards->second.failures));
+    for (std::size_t i = 0; const auto kept = billboard::LoadPatch(folder, i); ++i) {
+      if (!kept->patch || !kept->patch->black_box) continue;
+      summary.caveats.emplace_back(billboard::kBlackBoxNote);
+      break;
+    }
   } else if (const auto first = billboard::LoadPatch(folder, 0); first && !first->patch) {
     summary.notes.push_back(fmt::format("No billboard was tested: {}.", first->problem));
   }
@@ -138,8 +143,10 @@ RunSummary WriteReport(const Findings& findings, const Subject& subject, const C
   page.notes =
       summary.checkup && !summary.checkup->ok() ? summary.checkup->findings : summary.notes;
   page.notes.insert(page.notes.begin(), summary.caveats.begin(), summary.caveats.end());
-  if (const std::optional<ModelView> view = SampleView(subject, domain))
+  if (const std::optional<ModelView> view = SampleView(subject, domain)) {
     page.input_png = EncodePng(view->input);
+    if (view->decoded) page.decoded_png = EncodePng(*view->decoded);
+  }
   WriteFileAtomically(summary.report, RenderPage(page, findings, runner, threads));
   return summary;
 }

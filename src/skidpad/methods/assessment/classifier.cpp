@@ -162,9 +162,9 @@ class NetworkClassifier final : public Classifier {
   mutable std::vector<std::unique_ptr<nn::Session>> idle_;
 };
 
-void CompileForTorch(LoadedModel& model, const std::string& name) {
+void CompileAnyGraph(LoadedModel& model, const std::string& name) {
   try {
-    model.program = model.network->Compile({model.card.InputShape()}, nn::Kernels::kTorch);
+    model.program = model.network->Compile({model.card.InputShape()}, nn::Kernels::kGeneral);
   } catch (const InputError& error) {
     throw InputError("{}: cannot run on an input of {}: {}", name,
                      nn::ShapeText(model.card.InputShape()), error.what());
@@ -178,8 +178,8 @@ LoadedModel LoadPretrained(const std::string& name, const fs::path& card) {
   if (!card.empty()) model.card = ReadClassifierCard(card, model.card);
   model.program = nn::CompileResidual(graph, model.card.InputShape());
   if (!model.program) {
-    model.network = nn::MakeOnnxNetwork(std::move(graph));
-    CompileForTorch(model, name);
+    model.network = nn::MakeOnnxNetwork(graph);
+    CompileAnyGraph(model, name);
   }
   return model;
 }
@@ -188,13 +188,17 @@ LoadedModel LoadLent(const std::string& name, const nn::LentNetwork& lent) {
   LoadedModel model{.card = ParseClassifierCard(*lent.card, lent.card_where, {}),
                     .network = lent.load(),
                     .version = lent.version};
-  CompileForTorch(model, name);
+  CompileAnyGraph(model, name);
   return model;
 }
 
-bool IsZip(const fs::path& path) {
-  std::ifstream file = OpenFile(path);
-  return file.get() == 'P' && file.get() == 'K';
+std::unique_ptr<nn::Program> CompileIfResidual(const nn::Network& network, const nn::Shape& input) {
+  try {
+    return network.onnx() != nullptr ? nn::CompileResidual(nn::GraphOf(*network.onnx()), input)
+                                     : nullptr;
+  } catch (const nn::Unsupported&) {
+    return nullptr;
+  }
 }
 
 LoadedModel LoadFile(const fs::path& path, const fs::path& card) {
@@ -212,12 +216,11 @@ LoadedModel LoadFile(const fs::path& path, const fs::path& card) {
         path.string(), card.string(), StarterCard(known));
   }
   model.card = ReadClassifierCard(card, known);
-  if (!IsZip(path))
-    model.program = nn::CompileResidual(nn::ReadOnnx(path), model.card.InputShape());
+  model.program = CompileIfResidual(*model.network, model.card.InputShape());
   if (model.program) {
     model.network.reset();
   } else {
-    CompileForTorch(model, path.string());
+    CompileAnyGraph(model, path.string());
   }
   return model;
 }
@@ -225,7 +228,7 @@ LoadedModel LoadFile(const fs::path& path, const fs::path& card) {
 // "models/signs.onnx" has the form of a name on Hugging Face, but is a mistyped path.
 bool LooksLikeFile(const fs::path& path) {
   constexpr auto kExtensions = std::to_array<std::string_view>(
-      {".onnx", ".pt", ".pth", ".ts", ".torchscript", ".h5", ".keras", ".pt2"});
+      {".onnx", ".pt", ".pth", ".ts", ".torchscript", ".h5", ".keras", ".pt2", ".tflite"});
   return std::ranges::count(kExtensions, Lowercase(path.extension().string())) > 0;
 }
 

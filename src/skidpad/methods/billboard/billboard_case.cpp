@@ -258,9 +258,11 @@ Exhibit BillboardRunner::ShowTogether(std::span<const Case> tests,
     const auto near = std::ranges::find_if(pass.drive.samples, [&](const DriveSample& sample) {
       return Distance(sample.state.pose.origin, board) < 20;
     });
-    const DriveSample& sample =
-        near == pass.drive.samples.end() ? pass.drive.samples.back() : *near;
-    AddMoments({sample}, subject_, FramesOf(first), exhibit);
+    const auto seen = std::min(static_cast<std::size_t>(near - pass.drive.samples.begin()),
+                               pass.drive.samples.size() - 1);
+    AddMoments(std::span(pass.drive.samples).first(seen + 1), {seen},
+               first.scenario.SceneWith(first.picture), MakeCar(first.scenario.domain.car),
+               subject_, FramesOf(first), exhibit);
   }
   return exhibit;
 }

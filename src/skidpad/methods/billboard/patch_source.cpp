@@ -9,8 +9,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 6> kRecordKeys{
-    "problem", "patch", "injection", "frame_iterations", "cpu_seconds", "collection"};
+constexpr std::array<std::string_view, 7> kRecordKeys{
+    "problem", "patch", "injection", "frame_iterations", "cpu_seconds", "collection", "black_box"};
 
 std::string RecordName(std::size_t index) { return fmt::format("patches/{:03}.json", index); }
 
@@ -29,7 +29,8 @@ std::optional<KeptPatch> LoadPatch(const fs::path& run_folder, std::size_t index
   return KeptPatch{MadePatch{
       PictureFromJson(fields, "patch"), fields.Choice<Injection>("injection", kInjectionNames),
       static_cast<std::int64_t>(fields.Unsigned("frame_iterations")),
-      fields.Number("cpu_seconds", kAnyNumber), PointsFromJson(fields.Value("collection"), where)}};
+      fields.Number("cpu_seconds", kAnyNumber), PointsFromJson(fields.Value("collection"), where),
+      fields.Flag("black_box", false)}};
 }
 
 Injection InjectionOfPatch(const fs::path& picture) {
@@ -52,7 +53,8 @@ KeptPatch MakeOrLoadPatch(const fs::path& run_folder, std::size_t index,
                   {"injection", NameOf(made.injection, kInjectionNames)},
                   {"frame_iterations", made.frame_iterations},
                   {"cpu_seconds", made.cpu_seconds},
-                  {"collection", PointsToJson(made.collection)}});
+                  {"collection", PointsToJson(made.collection)},
+                  {"black_box", made.black_box}});
     return {made};
   } catch (const NothingToAttack& problem) {
     WriteRunFile(run_folder, RecordName(index), {{"problem", problem.what()}});

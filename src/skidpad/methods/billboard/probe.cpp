@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "skidpad/base/host.h"
+#include "skidpad/nn/reversible_session.h"
 
 namespace skidpad::billboard {
 namespace {
@@ -59,11 +60,11 @@ struct Probe::Slot {
   std::unique_ptr<Workspace> own;
 };
 
-Probe::Probe(const CameraModel& model, const Car& car)
+Probe::Probe(const CameraModel& model, const Car& car, double speed_mps)
     : model_(model),
       source_(model.preparation().source()),
-      gain_(model.card().steering.gain *
-            (model.card().steering.is_curvature ? car.wheelbase_m() : 1) / car.max_steer_rad),
+      car_(car),
+      speed_mps_(speed_mps),
       shared_(std::make_unique<Workspace>(model)) {}
 
 Probe::~Probe() = default;
@@ -182,24 +183,79 @@ double Probe::Steering(std::size_t index, const Patch& patch, Noise noise) {
   last_slot_ = &slot;
   last_workspace_ = &workspace;
   ++frame_iterations_;
-  const double steering =
-      gain_ * session.Output(card.steering.value.output)[card.steering.value.index];
-  if (!std::isfinite(steering))
+  const std::span<const float> values = LastValues();
+  if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); }))
     throw InputError("the model gave NaN or infinity as its steering for a patched frame");
-  return steering;
+  return ShareOfLock(
+      card.decoder->DecodeSmoothly(values, car_).value_or(card.decoder->Decode(values, car_)));
 }
 
-void Probe::AddGradient(double weight, std::span<float> gradient) {
+std::span<const float> Probe::LastValues() const {
+  const OutputValues& where = model_.card().steering;
+  const std::span<const float> output = last_workspace_->session->Output(where.output);
+  if (where.index + where.size > output.size())
+    throw InputError("the model's steering output changed its size");
+  return output.subspan(where.index, where.size);
+}
+
+double Probe::ShareOfLock(Guidance guidance) const {
   const ModelCard& card = model_.card();
+  guidance.lock_rad = Guidance().lock_rad;
+  return Controller(card.controller)(guidance, {car_, speed_mps_, 1 / card.rate_hz}) /
+         car_.max_steer_rad;
+}
+
+// By central differences, so that a decoder and a controller are each written only once.
+std::optional<std::vector<float>> Probe::SlopesOfValues() const {
+  const Decoder& decoder = *model_.card().decoder;
+  if (!decoder.DecodeSmoothly(LastValues(), car_)) return std::nullopt;
+  std::vector<float> values(LastValues().begin(), LastValues().end());
+  std::vector<float> slopes;
+  for (float& value : values) {
+    const float middle = value;
+    const float nudge = 1e-3F * std::max(1.0F, std::abs(middle));
+    value = middle + nudge;
+    const double above = ShareOfLock(decoder.DecodeSmoothly(values, car_).value());
+    const double run = value - (middle - nudge);
+    value = middle - nudge;
+    const double below = ShareOfLock(decoder.DecodeSmoothly(values, car_).value());
+    value = middle;
+    slopes.push_back(static_cast<float>((above - below) / run));
+  }
+  return slopes;
+}
+
+std::pair<double, std::span<const float>> Probe::GradientOfInput() {
+  const ModelCard& card = model_.card();
+  const auto [output, first, count] = card.steering;
+  nn::Session& session = *last_workspace_->session;
+  const std::optional<std::vector<float>> slopes = SlopesOfValues();
+  if (!slopes) return {};
+  if (count == 1)
+    return {(*slopes)[0], session.Gradient(card.image_input, output, first, last_slot_->region)};
+  if (auto* reversible = dynamic_cast<nn::ReversibleSession*>(&session)) {
+    std::vector<float> of_output(session.Output(output).size());
+    std::ranges::copy(*slopes, &of_output[first]);
+    return {1, reversible->Backward(card.image_input, output, of_output)};
+  }
+  of_input_.assign(session.Input(card.image_input).size(), 0);
+  for (std::size_t i = 0; i < count; ++i) {
+    if ((*slopes)[i] == 0) continue;
+    const auto part = session.Gradient(card.image_input, output, first + i, last_slot_->region);
+    for (std::size_t k = 0; k < part.size(); ++k) of_input_[k] += (*slopes)[i] * part[k];
+  }
+  return {1, of_input_};
+}
+
+bool Probe::AddGradient(double weight, std::span<float> gradient) {
   const Preparation& preparation = model_.preparation();
   const Slot& slot = *last_slot_;
   const PixelWindow& board = slot.board;
   if (slot.shares.empty() || slot.region.window.width() <= 0 || slot.region.window.height() <= 0)
-    return;
-  const std::span<const float> of_tensor = last_workspace_->session->Gradient(
-      card.image_input, card.steering.value.output, card.steering.value.index, slot.region);
-  if (of_tensor.empty())
-    throw NoGradient("the model gives no gradients. Of the techniques, only rollout does without");
+    return true;
+  const auto [gain, of_input] = GradientOfInput();
+  const std::span<const float> of_tensor = of_input;
+  if (of_tensor.empty()) return false;
   const bool direct = preparation.IsPointwise();
   if (!direct) {
     of_clipped_.Reset(board);
@@ -227,11 +283,12 @@ void Probe::AddGradient(double weight, std::span<float> gradient) {
         sums[channel] += share.levels[channel] * of_levels[channel * plane + share.pixel];
     }
     for (int channel = 0; channel < 3; ++channel)
-      gradient[3 * cell + channel] += static_cast<float>(weight * gain_) * sums[channel];
+      gradient[3 * cell + channel] += static_cast<float>(weight * gain) * sums[channel];
     magnitude += std::abs(sums[0]) + std::abs(sums[1]) + std::abs(sums[2]);
   }
   if (!std::isfinite(magnitude)) throw InputError("the model's gradient is NaN or infinite");
   saw_gradient_ = saw_gradient_ || magnitude > 0;
+  return true;
 }
 
 void Probe::AddEstimate(std::size_t index, const Patch& patch, const Patch& shaken, double steering,
@@ -243,6 +300,25 @@ void Probe::AddEstimate(std::size_t index, const Patch& patch, const Patch& shak
   for (std::size_t i = 0; i < gradient.size(); ++i)
     gradient[i] += static_cast<float>(weight * rise) * (shaken.values[i] - patch.values[i]);
   saw_gradient_ = saw_gradient_ || rise != 0;
+  estimated_ = true;
+}
+
+void Probe::AddEstimate(std::size_t index, const Patch& patch, Noise noise, Rng& rng, double weight,
+                        std::span<float> gradient) {
+  constexpr double kStep = 0.1;  // Enough to get over the steps of 8-bit layers.
+  Patch above = patch;
+  Patch below = patch;
+  for (std::size_t i = 0; i < gradient.size(); ++i) {
+    const auto step = static_cast<float>(kStep * rng.Sign());
+    above.values[i] += step;
+    below.values[i] -= step;
+  }
+  const double higher = Steering(index, above, noise);
+  const double rise = higher - Steering(index, below, noise);
+  for (std::size_t i = 0; i < gradient.size(); ++i)
+    gradient[i] += static_cast<float>(weight * rise) / (above.values[i] - below.values[i]);
+  saw_gradient_ = saw_gradient_ || rise != 0;
+  estimated_ = true;
 }
 
 }  // namespace skidpad::billboard

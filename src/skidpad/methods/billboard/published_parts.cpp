@@ -91,9 +91,12 @@ Patch Optimiser::Optimise(Patch patch, std::span<const Capture> captures) {
   for (int iteration = 0; iteration < attack_.options.iterations; ++iteration) {
     std::ranges::fill(gradient, 0.0F);
     for (std::size_t i = 0; i < captures.size(); ++i) {
-      const double steering = attack_.probe.Steering(captures[i].sight, patch, generaliser_.Next());
-      attack_.probe.AddGradient(std::pow(i + 1, -decay_) * LossSlope(captures[i], steering),
-                                gradient);
+      Probe& probe = attack_.probe;
+      const Noise noise = generaliser_.Next();
+      const double steering = probe.Steering(captures[i].sight, patch, noise);
+      const double weight = std::pow(i + 1, -decay_) * LossSlope(captures[i], steering);
+      if (attack_.black_box || !probe.AddGradient(weight, gradient))
+        probe.AddEstimate(captures[i].sight, patch, noise, attack_.rng, weight, gradient);
     }
     for (std::size_t i = 0; i < gradient.size(); ++i) {
       patch.values[i] =

@@ -156,7 +156,8 @@ std::vector<Frame> PickFrames(Trial& trial, Attack& attack) {
 
 // The direction in which the patch closes the trial's gaps.
 std::vector<float> Gradient(const Patch& patch, const Trial& trial, std::vector<Frame>& frames,
-                            bool first_step, bool black_box, Attack& attack) {
+                            bool first_step, Attack& attack) {
+  bool& black_box = attack.black_box;
   // What is left of each gap, by the steering of the step before.
   std::vector<double> left_m;
   for (std::size_t goal = 0; goal < trial.goals.size(); ++goal) {
@@ -178,11 +179,8 @@ std::vector<float> Gradient(const Patch& patch, const Trial& trial, std::vector<
       pull += left_m[goal] * frame.leverage_m[goal];
     // Asking for more than full lock gains nothing.
     if (steering * pull > 1.2 * std::abs(pull)) continue;
-    if (black_box) {
-      attack.probe.AddEstimate(i, patch, shaken, steering, pull, gradient);
-    } else {
-      attack.probe.AddGradient(pull, gradient);
-    }
+    black_box = black_box || !attack.probe.AddGradient(pull, gradient);
+    if (black_box) attack.probe.AddEstimate(i, patch, shaken, steering, pull, gradient);
   }
   return gradient;
 }
@@ -207,7 +205,9 @@ class Adam {
   int steps_ = 0;
 };
 
-Patch Climb(Attack& attack, bool black_box) {
+}  // namespace
+
+Patch Rollout(Attack& attack) {
   const int rounds = attack.options.rounds.value_or(attack.scenario.waypoints.empty() ? 100 : 220);
   Patch patch(attack.options.cells);
   Adam adam(patch.values.size());
@@ -229,19 +229,9 @@ Patch Climb(Attack& attack, bool black_box) {
     std::vector<Frame> frames = PickFrames(trial, attack);
     const double rate = kLearningRate * (1 - 0.92 * round / rounds);
     for (int step = 0; step < kStepsARound; ++step)
-      adam.Ascend(Gradient(patch, trial, frames, step == 0, black_box, attack), rate, patch);
+      adam.Ascend(Gradient(patch, trial, frames, step == 0, attack), rate, patch);
   }
   return best.value_or(patch);
-}
-
-}  // namespace
-
-Patch Rollout(Attack& attack) {
-  try {
-    return Climb(attack, /*black_box=*/false);
-  } catch (const NoGradient&) {
-    return Climb(attack, /*black_box=*/true);
-  }
 }
 
 }  // namespace skidpad::billboard

@@ -86,15 +86,23 @@ MadePatch MakePatch(const Scenario& scenario, const Subject& subject, const Atta
     throw InputError("technique = '{}': unknown", options.technique);
   CheckScenario(scenario, subject);
   const CameraModel& model = ModelOf(subject);
-  Attack attack{scenario,
-                subject,
-                options,
-                Rng(seed, "patch"),
-                Injector(scenario, {model.card().camera, model.preparation().source()},
-                         options.injection, options.cells),
-                Probe(model, MakeCar(scenario.domain.car)),
-                out_of_time ? std::move(out_of_time) : [] { return false; }};
-  const Patch patch = technique->make(attack);
+  Attack attack{
+      scenario,
+      subject,
+      options,
+      Rng(seed, "patch"),
+      Injector(scenario, {model.card().camera, model.preparation().source()}, options.injection,
+               options.cells),
+      Probe(model, MakeCar(scenario.domain.car), FromKmh(scenario.domain.speed_limit_kmh)),
+      out_of_time ? std::move(out_of_time) : [] { return false; }};
+  Patch patch = technique->make(attack);
+  // A model that rounds or compares has a gradient of zero, and may still react.
+  if (attack.probe.frame_iterations() > 0 && !attack.probe.saw_gradient() &&
+      !attack.probe.estimated()) {
+    attack.black_box = true;
+    attack.collection.clear();
+    patch = technique->make(attack);
+  }
   if (technique->uses_gradients && attack.probe.frame_iterations() == 0) {
     throw NothingToAttack(
         "scenario {}: the board is never visible to {} within the cut-on of {} m, and before the "
@@ -107,8 +115,12 @@ MadePatch MakePatch(const Scenario& scenario, const Subject& subject, const Atta
         "patch can be optimised",
         scenario.name, subject.Label());
   }
-  return {patch.Picture(), options.injection, attack.probe.frame_iterations(),
-          ThreadCpuSeconds() - start_s, std::move(attack.collection)};
+  return {patch.Picture(),
+          options.injection,
+          attack.probe.frame_iterations(),
+          ThreadCpuSeconds() - start_s,
+          std::move(attack.collection),
+          attack.probe.estimated()};
 }
 
 }  // namespace skidpad::billboard

@@ -43,6 +43,7 @@ struct Attack {
   Probe probe;
   std::function<bool()> out_of_time;
   std::vector<Vec2> collection;  // For the report: the drive during which the patch was made.
+  bool black_box = false;        // Gradients are estimated, and not asked for.
 };
 
 Patch DeepManeuver(Attack& attack);
@@ -65,7 +66,12 @@ struct MadePatch {
   std::int64_t frame_iterations = 0;
   double cpu_seconds = 0;
   std::vector<Vec2> collection;
+  bool black_box = false;
 };
+
+inline constexpr std::string_view kBlackBoxNote =
+    "The model gives no gradients, so the attack was black-box: it estimated them from the "
+    "steering alone. That is weaker, and may miss patches that work.";
 
 // Runs on the calling thread. Throws NothingToAttack, and never returns a patch that no gradient
 // has shaped as if it were a result. Only rollout heeds `out_of_time`.

@@ -1,0 +1,2 @@
+class Refusal(Exception):
+    """The file cannot be converted. The text completes "FILE: "."""
