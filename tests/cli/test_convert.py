@@ -90,7 +90,7 @@ def test_nothing_is_replaced_and_a_keras_file_drives_as_it_is(skidpad, tmp_path,
         skidpad("drive", "road.json", "--driver", name, "--json", expect=None).line
         for name in ("m.h5", "m.onnx")
     )
-    assert as_saved["oob_distance_min"] == converted["oob_distance_min"]
+    assert as_saved == converted
 
 
 @pytest.mark.parametrize(

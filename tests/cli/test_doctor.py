@@ -107,14 +107,18 @@ def test_a_fit_fills_the_gaps_and_leaves_what_the_user_stated(skidpad, tmp_path,
     assert "fitted" in run.line["caveats"][0]
 
 
-def test_no_fit_makes_a_network_with_random_weights_pass(skidpad, own_dave2):
-    for name in ("Conv0.weight", "Conv3.weight"):
-        change_weights(own_dave2, name, lambda w: np.random.default_rng(1).permuted(w))
+@pytest.mark.parametrize("card", [None, "[camera]\nheight_m = 1.35\n"])
+def test_no_fit_makes_a_network_with_random_weights_pass(skidpad, own_dave2, card):
+    random = np.random.default_rng(2)
+    for weight in onnx.load(own_dave2).graph.initializer:
+        spread = np.sqrt(2 / np.prod(weight.dims[1:])) * (len(weight.dims) > 1)
+        change_weights(own_dave2, weight.name, lambda w, by=spread: random.normal(0, by, w.shape))
     own_dave2.with_suffix(".toml").unlink()
+    if card:
+        own_dave2.with_suffix(".toml").write_text(card)
     line = skidpad("doctor", own_dave2, "--json", expect=1).line
     assert line["fitted_card"] is None
-    own_dave2.with_suffix(".toml").write_text("[camera]\nheight_m = 1.35\n")
-    assert skidpad("doctor", own_dave2, "--json", expect=1).line["fitted_card"] is None
+    assert "the weights look untrained" in " ".join(line["findings"])
 
 
 @pytest.mark.parametrize("card", sorted(CARDS.iterdir()), ids=lambda card: card.stem)

@@ -130,19 +130,30 @@ class RuntimePass final : public ForwardPass {
   std::vector<std::span<const float>> outputs_;
 };
 
+Ort::Session NewRuntimeSession(const OnnxModel& model, bool fuses_integers) {
+  // Never destroyed, because a host's threads may outlive our static objects.
+  static const auto* const environment = new Ort::Env(ORT_LOGGING_LEVEL_FATAL, "skidpad");
+  Ort::SessionOptions options;
+  // Drives run side by side, and a pass that is not split gives the same bits on any threads.
+  options.SetIntraOpNumThreads(1).SetInterOpNumThreads(1).SetLogSeverityLevel(4);
+  // Without either, on processors without VNNI, sums of 8-bit products can saturate.
+  options.AddConfigEntry(fuses_integers ? "session.x64quantprecision" : "session.disable_quant_qdq",
+                         "1");
+  return {*environment, model.bytes.data(), model.bytes.size(), options};
+}
+
 }  // namespace
 
 RuntimeModel::RuntimeModel(const OnnxModel& model) : loaded_(std::make_unique<Loaded>()) {
-  // Never destroyed, because a host's threads may outlive our static objects.
-  static const auto* const environment = new Ort::Env(ORT_LOGGING_LEVEL_FATAL, "skidpad");
   try {
-    Ort::SessionOptions options;
-    // Drives run side by side, and a pass that is not split gives the same bits on any threads.
-    options.SetIntraOpNumThreads(1).SetInterOpNumThreads(1).SetLogSeverityLevel(4);
-    // Else, on processors without VNNI, sums of 8-bit products can saturate.
-    options.AddConfigEntry("session.x64quantprecision", "1");
-    Ort::Session& session = loaded_->session =
-        Ort::Session(*environment, model.bytes.data(), model.bytes.size(), options);
+    try {
+      loaded_->session = NewRuntimeSession(model, /*fuses_integers=*/true);
+    } catch (const Ort::Exception&) {
+      // Its rewriting for processors without VNNI breaks on weights that share a zero point.
+      if (!model.operators.contains("DequantizeLinear")) throw;
+      loaded_->session = NewRuntimeSession(model, /*fuses_integers=*/false);
+    }
+    Ort::Session& session = loaded_->session;
     const std::vector<std::string> names = session.GetOutputNames();
     for (std::size_t i = 0; i < names.size(); ++i) {
       const Ort::TypeInfo type = session.GetOutputTypeInfo(i);

@@ -8,6 +8,7 @@
 #include "skidpad/nn/device.h"
 #include "skidpad/nn/steadiness.h"
 #include "skidpad/nn/torch_session.h"
+#include "skidpad/nn/untrained.h"
 
 namespace skidpad::nn {
 namespace {
@@ -90,7 +91,7 @@ class ScriptProgram final : public Program {
   at::Device device_;
 };
 
-class ScriptNetwork final : public Network {
+class ScriptNetwork final : public Network, public ListsWeights {
  public:
   explicit ScriptNetwork(const std::filesystem::path& path)
       : module_(torch::jit::load(path.string(), device_)) {
@@ -110,6 +111,17 @@ class ScriptNetwork final : public Network {
     if (device_.is_cpu() && !IsSteady(*program, inputs.size()))
       throw RandomModel("a dropout or another layer that draws random numbers");
     return program;
+  }
+
+  [[nodiscard]] std::vector<TensorData> Weights() const override {
+    std::vector<TensorData> weights;
+    for (const at::Tensor weight : module_.parameters()) {
+      const at::Tensor floats = weight.detach().to(at::kCPU, at::kFloat).contiguous();
+      weights.push_back(TensorData::FromFloats(
+          floats.sizes().vec(),
+          {floats.const_data_ptr<float>(), static_cast<std::size_t>(floats.numel())}));
+    }
+    return weights;
   }
 
  private:

@@ -7,6 +7,7 @@
 #include "skidpad/base/toml.h"
 #include "skidpad/base/version.h"
 #include "skidpad/drivers/fitting/guesses.h"
+#include "skidpad/nn/untrained.h"
 #include "skidpad/workflows/doctor.h"
 
 namespace skidpad {
@@ -98,6 +99,12 @@ fs::path CardOnFile::PathFor(const std::string& fingerprint) const {
 }
 
 CardOnFile::Fitted CardOnFile::Fit(FitOptions options) {
+  // Among hundreds of cards, about every second random network finds one that keeps it on a road.
+  if (nn::LooksUntrained(*network_)) {
+    return {{},
+            {"No card was fitted, because the weights look untrained: every layer is like random "
+             "numbers. Check that they were loaded before the model was exported."}};
+  }
   const fs::path path = PathFor(
       Sha256(ToText({ProgramVersion(), draft_.stated(), draft_.guessed()}), network_->files));
   CheckFolderIsWritable(folder_);

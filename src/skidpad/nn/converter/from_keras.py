@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import h5py
-from keras_structure import arithmetic_layer, make_safe
+from keras_structure import arithmetic_layer, make_safe, operations
 from onnx_graph import OPSET, check_against, rename
 from refusal import Refusal
 
@@ -74,7 +74,7 @@ class SavedModel:
     def load(self) -> Any:
         keras = importlib.import_module("keras" if self.major == "3" else "tf_keras")
         make_safe(self.structure, keras, is_keras_one=self.major == "1")
-        own = {"Arithmetic": arithmetic_layer(keras)}
+        own = operations(keras) | {"Arithmetic": arithmetic_layer(keras)}
         if self.is_whole_h5:
             with h5py.File(self.weights, "r+") as file:
                 file.attrs["model_config"] = json.dumps(self.structure)

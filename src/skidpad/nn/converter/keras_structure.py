@@ -42,6 +42,19 @@ def arithmetic_layer(keras: Any) -> type:
     return Arithmetic
 
 
+def operations(keras: Any) -> dict[str, type]:
+    """What `x / 2` and the like become in Keras 3. An .h5 file names them without their module."""
+    ops = getattr(keras.src, "ops", None)
+    parts = (ops.numpy, ops.nn, ops.core, ops.image) if hasattr(keras, "ops") and ops else ()
+    return {
+        name: kind
+        for part in parts
+        for name, kind in vars(part).items()
+        if isinstance(kind, type) and issubclass(kind, keras.Operation)
+        if not hasattr(keras.layers, name)
+    }
+
+
 def is_keras_own(item: dict[str, Any], keras: Any) -> bool:
     kind, config, module = item["class_name"], item.get("config"), item.get("module") or "keras"
     if kind == "function":
@@ -53,7 +66,8 @@ def is_keras_own(item: dict[str, Any], keras: Any) -> bool:
     if kind == "TensorFlowOpLayer":
         return bool(TENSORFLOW_OPERATORS.fullmatch(item["config"]["node_def"]["op"]))
     is_operation = module.startswith("keras.src.ops.") and kind[0].isupper()
-    return kind in MODELS | VALUES or is_operation or hasattr(keras.layers, kind)
+    is_named = hasattr(keras.layers, kind) or kind in operations(keras)
+    return kind in MODELS | VALUES or is_operation or is_named
 
 
 def make_safe(item: Any, keras: Any, is_keras_one: bool, layer: str = "") -> None:
