@@ -30,8 +30,8 @@ Exit RunBillboardAttack(const Arguments& arguments) {
 
   const AttackResult result =
       RunAttack(subject, plan, {arguments.Text("out"), arguments.Threads()});
-  const std::string report =
-      WriteAttackReport(result.folder, subject, arguments.Threads()).string();
+  WriteAttackReport(result.folder, subject, arguments.Threads());
+  const std::string report = (result.folder / "report.html").string();
   const std::string patch = PatchPicturePath(result.folder, 0).string();
   const std::string technique = plan.picture ? "given" : plan.options.technique;
   const Scores mean = MeanOf(result.scores);

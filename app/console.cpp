@@ -12,6 +12,10 @@ namespace skidpad::app {
 void PrintLine(std::string_view text) { fmt::print("{}\n", Printable(text, "\n")); }
 void PrintNote(std::string_view text) { fmt::print(stderr, "{}\n", Printable(text, "\n")); }
 
+void PrintForecast(std::string_view text) {
+  if (CurrentHost() == nullptr) PrintNote(text);
+}
+
 void PrintJson(const Json& object) {
   if (const Host* host = CurrentHost()) {
     host->take_result(object);

@@ -15,6 +15,8 @@ namespace skidpad::app {
 void PrintLine(std::string_view text);
 void PrintJson(const Json& object);
 void PrintNote(std::string_view text);
+// A note, unless a host is running the command.
+void PrintForecast(std::string_view text);
 // Names the first few entries that were left out, and counts the rest.
 void PrintSkipped(const std::vector<std::string>& reasons, std::string_view fate = "Left out");
 // `report` may be empty.

@@ -103,10 +103,6 @@ int Arguments::Threads() const {
   return For("threads").Integer("threads", {1, 1024}, AvailableThreads());
 }
 
-std::size_t MaxFailures(const Arguments& arguments) {
-  return arguments.Has("max_failures") ? arguments.For("max_failures").Unsigned("max_failures") : 0;
-}
-
 std::optional<double> LearningRate(const Arguments& arguments) {
   if (!arguments.Has("learning_rate")) return std::nullopt;
   return arguments.For("learning_rate").Number("learning_rate", {1e-8, 1});
@@ -175,7 +171,8 @@ std::vector<Flag> ScenarioDomainFlags() {
 
 std::vector<Flag> SearchFlags() {
   return {{"budget", "BUDGET",
-           "Simulations such as 500, or a time such as 90s, 10m or 3h (1m; 10000 for the planner)"},
+           "Simulations such as 500, or a time such as 90s, 10m or 3h (a count that suits the "
+           "model's size)"},
           {"out", "DIR", "The run folder; an unfinished run there is resumed (under skidpad-runs)"},
           MinRadiusFlag(),
           SeedFlag(),
@@ -194,9 +191,7 @@ Flag SourceFlag() { return {"source", "TEXT", "Only the recorded roads whose 'so
 Flag SeedFlag() { return {"seed", "N", "Decides everything random (1)"}; }
 Flag DeviceFlag() { return {"device", "NAME", "Where the network runs: cpu or cuda (cpu)"}; }
 Flag ThreadsFlag() { return {"threads", "N", "(all CPUs that the process may use)"}; }
-Flag MaxFailuresFlag() {
-  return {"max_failures", "N", "How many distinct failures still pass (0)"};
-}
+Flag StopEarlyFlag() { return {"stop_early", "", "Stop as soon as the model has failed"}; }
 
 std::vector<Flag> Join(std::initializer_list<std::vector<Flag>> groups) {
   std::vector<Flag> flags;

@@ -10,10 +10,17 @@
 #include "skidpad/drivers/subject.h"
 #include "skidpad/nn/device.h"
 #include "skidpad/run/budget.h"
+#include "skidpad/run/judgement.h"
 
 namespace skidpad::app {
 
-enum class Exit { kDone = 0, kGateFailed = 1, kBadInput = 2, kToolError = 3 };
+enum class Exit { kDone = 0, kGateFailed = 1, kBadInput = 2, kToolError = 3, kInconclusive = 4 };
+
+inline Exit ExitFor(const Judgement& judgement) {
+  return judgement.passed()                  ? Exit::kDone
+         : judgement.ruling == Ruling::kFail ? Exit::kGateFailed
+                                             : Exit::kInconclusive;
+}
 
 struct Flag {
   std::string key;         // With underscores. On the command line they are hyphens.
@@ -57,7 +64,6 @@ class Arguments {
   std::vector<Fields> layers_;  // Weakest first.
 };
 
-std::size_t MaxFailures(const Arguments& arguments);
 std::optional<double> LearningRate(const Arguments& arguments);
 // The log that --data names, or null. Says which rows were left out.
 std::shared_ptr<const DrivingLog> GivenLog(const Arguments& arguments);
@@ -86,7 +92,7 @@ Flag MinRadiusFlag();
 Flag SourceFlag();
 Flag SeedFlag();
 Flag ThreadsFlag();
-Flag MaxFailuresFlag();
+Flag StopEarlyFlag();
 Flag DeviceFlag();
 std::vector<Flag> Join(std::initializer_list<std::vector<Flag>> groups);
 

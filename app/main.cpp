@@ -68,7 +68,9 @@ Exit Main(int argc, char** argv) {
   CLI::App root("A test lab for learned driving models.", "skidpad");
   root.set_version_flag("--version", fmt::format("skidpad {}", ProgramVersion()));
   root.allow_extras()->require_subcommand(0, 1);
-  root.footer("Exit codes: 0 done, 1 the model failed a gate, 2 bad usage or input, 3 tool error.");
+  root.footer(
+      "Exit codes: 0 done, 1 the model failed a gate, 2 bad usage or input, 3 tool error, 4 "
+      "inconclusive.");
   root.add_subcommand("roads", "Check and search roads, and compare generators");
   root.add_subcommand("billboard", "Make billboards that steer the car");
   root.add_subcommand("parking", "Test a parking agent");

@@ -8,39 +8,69 @@ namespace {
 
 void PrintRegression(const Regression& regression, bool json) {
   constexpr std::size_t kListed = 10;
-  std::vector<const Rerun*> new_failures;
+  std::vector<std::pair<std::string, std::string>> new_failures;  // Files and titles.
   for (const Rerun& rerun : regression.reruns) {
-    if (rerun.change == Change::kNewlyFailing) new_failures.push_back(&rerun);
+    if (rerun.shift == Shift::kNewlyFailing) new_failures.emplace_back(rerun.file, rerun.title);
   }
   if (json) {
-    Json line{
-        {"not_run", regression.not_run},           {"subject_changed", regression.rig.changed},
-        {"caveats", regression.rig.caveats},       {"cases", Json::array()},
-        {"report", regression.Report().string()},  {"junit", regression.Junit().string()},
-        {"summary", regression.Summary().string()}};
-    for (std::size_t i = 0; i < kChangeKeys.size(); ++i)
-      line[kChangeKeys[i]] = regression.Count(static_cast<Change>(i));
-    for (const Rerun* rerun : new_failures) line["cases"].push_back(rerun->file.string());
+    Json line = ToJson(regression.changes);
+    line.update({{"verdict", regression.judgement.name()},
+                 {"reason", regression.judgement.reason},
+                 {"search",
+                  {{"simulations", regression.search.simulations},
+                   {"failures", regression.search.failures},
+                   {"new_cases", Json::array()}}},
+                 {"not_run", regression.not_run},
+                 {"subject_changed", regression.rig.changed},
+                 {"caveats", regression.caveats},
+                 {"untested", regression.untested},
+                 {"cases", Json::array()},
+                 {"report", regression.Report().string()},
+                 {"junit", regression.Junit().string()},
+                 {"summary", regression.Summary().string()}});
+    for (std::size_t i = 0; i < kShiftKeys.size(); ++i)
+      line[kShiftKeys[i]] = regression.Count(static_cast<Shift>(i));
+    for (const auto& [file, title] : new_failures) line["cases"].push_back(file);
+    for (const NewTrouble& trouble : regression.new_trouble) {
+      for (const std::filesystem::path& file : trouble.files)
+        line["search"]["new_cases"].push_back(file.string());
+    }
     PrintJson(line);
     return;
   }
-  PrintLine(regression.verdict + ".");
-  PrintLine(fmt::format("{} fixed, {} still failing, {} newly failing, {} still passing.",
-                        regression.Count(Change::kFixed), regression.Count(Change::kStillFailing),
-                        new_failures.size(), regression.Count(Change::kStillPassing)));
-  for (const Rerun* rerun : std::span(new_failures).first(std::min(kListed, new_failures.size())))
-    PrintLine(fmt::format("  {}: {}", rerun->file.string(), rerun->title));
-  for (const std::string& note : regression.notes) PrintLine(note);
+  PrintLine(regression.judgement.Line());
+  if (!regression.changes.empty()) PrintLine("\n" + ToMarkdown(ChangesTable(regression.changes)));
+  PrintLine(fmt::format(
+      "{} fixed, {} still failing, {} newly failing, {} still passing, {} flipped on a hair.",
+      regression.Count(Shift::kFixed), regression.Count(Shift::kStillFailing), new_failures.size(),
+      regression.Count(Shift::kStillPassing), regression.Count(Shift::kOnAHair)));
+  for (const auto& [file, title] :
+       std::span(new_failures).first(std::min(kListed, new_failures.size())))
+    PrintLine(fmt::format("  {}: {}", file, title));
+  for (const NewTrouble& trouble : regression.new_trouble)
+    PrintLine(fmt::format("  {}: its own search, {}", trouble.files[0].string(), trouble.where));
+  if (!regression.rig.changed) PrintLine("This is the same model that the earlier run tested.");
+  std::ranges::for_each(regression.caveats, PrintLine);
+  std::ranges::for_each(regression.untested, PrintLine);
   PrintLine("Report: " + regression.Report().string());
 }
 
 Exit RunRegress(const Arguments& arguments) {
+  const auto number = [&](std::string_view key, Interval allowed, double usual) {
+    return arguments.For(key).Number(key, allowed, usual);
+  };
+  const Tolerances usual;
   RegressOptions options{.baseline = arguments.Text("run"),
                          .subject = arguments.Driver(""),
                          .overrides = arguments.DomainLayers(),
+                         .tolerances = {number("max_margin_loss", {0, 10}, usual.margin_m),
+                                        number("max_new_crossings", kShare, usual.crossings),
+                                        number("max_speed_loss", kShare, usual.speed)},
                          .budget = arguments.GivenBudget(),
+                         .stop_early = arguments.Switch("stop_early"),
                          .seed = arguments.Seed(),
-                         .run = {arguments.Text("out"), arguments.Threads()}};
+                         .run = {arguments.Text("out"), arguments.Threads()},
+                         .on_start = PrintForecast};
   if (arguments.Has("passes")) options.passes = arguments.For("passes").Unsigned("passes");
   if (arguments.Has("max_new_failures"))
     options.max_new_failures = arguments.For("max_new_failures").Unsigned("max_new_failures");
@@ -50,28 +80,32 @@ Exit RunRegress(const Arguments& arguments) {
     return Regress(options);
   }();
   PrintRegression(regression, arguments.json());
-  if (!regression.passed) return Exit::kGateFailed;
-  // A gate that could not judge a case has not been passed.
-  const auto unjudged = std::ranges::find(regression.reruns, Change::kNotJudged, &Rerun::change);
-  if (unjudged == regression.reruns.end()) return Exit::kDone;
-  PrintNote("skidpad: " + regression.notes.back());
-  return unjudged->outcome.verdict == Verdict::kError ? Exit::kToolError : Exit::kBadInput;
+  return ExitFor(regression.judgement);
 }
 
 }  // namespace
 
 Command RegressCommand() {
-  return {"regress", "Rerun a run's failures and some of its passes on a new model, as a gate",
-          Join({{RunArgument()},
-                DriverFlags(),
-                {{"max_new_failures", "N", "How many newly failing cases still pass (0)"},
-                 {"passes", "N", "How many of the run's passes to rerun (200)"},
-                 {"budget", "BUDGET", "Simulations such as 500, or a time such as 90s (all cases)"},
-                 {"out", "DIR", "The new run's folder (under skidpad-runs)"},
-                 SeedFlag(),
-                 ThreadsFlag()},
-                DomainFlags()}),
-          RunRegress};
+  return {
+      "regress", "Compare a new model with the one that a run tested, as a gate",
+      Join({{RunArgument()},
+            DriverFlags(),
+            {{"max_margin_loss", "M", "How much of its mean margin it may lose (0.05)"},
+             {"max_new_crossings", "SHARE",
+              "Of the roads, on which it may newly cross the line (0.05)"},
+             {"max_speed_loss", "SHARE", "How much slower it may be (0.1)"},
+             {"max_new_failures", "N",
+              "How many newly failing cases still pass (of roads, as many as chance explains)"},
+             {"passes", "N", "How many of the run's passes to rerun (200)"},
+             {"budget", "BUDGET",
+              "Simulations such as 500, or a time such as 90s (all cases, and a search)"},
+             {"out", "DIR",
+              "The new run's folder; an earlier one moves into DIR/earlier (under skidpad-runs)"},
+             StopEarlyFlag(),
+             SeedFlag(),
+             ThreadsFlag()},
+            DomainFlags()}),
+      RunRegress};
 }
 
 }  // namespace skidpad::app

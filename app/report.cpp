@@ -1,13 +1,14 @@
 #include "commands.h"
 #include "console.h"
 #include "search_summary.h"
+#include "skidpad/workflows/folder_report.h"
 
 namespace skidpad::app {
 namespace {
 
 Exit Report(const Arguments& arguments) {
   PrintSummary(RewriteReport(arguments.Text("run"), arguments.Driver(""), arguments.Threads(),
-                             MaxFailures(arguments)),
+                             ReadLimits(arguments)),
                arguments.json());
   return Exit::kDone;
 }
@@ -16,7 +17,7 @@ Exit Report(const Arguments& arguments) {
 
 Command ReportCommand() {
   return {"report", "Write a run's report again, even if the run is unfinished or has moved",
-          Join({{RunArgument()}, DriverFlags(), {MaxFailuresFlag(), ThreadsFlag()}}), Report};
+          Join({{RunArgument()}, DriverFlags(), LimitFlags(), {ThreadsFlag()}}), Report};
 }
 
 }  // namespace skidpad::app

@@ -14,9 +14,10 @@ Exit Test(const Arguments& arguments) {
   const Domain domain = subject.DomainWith(arguments.DomainLayers());
   const RunSummary summary = RunSearch(arguments, [&](SearchOptions options) {
     options.shrink = !arguments.Switch("no_shrink");
+    options.stop_early = arguments.Switch("stop_early");
     return TestSubject(subject, domain, options, !arguments.Switch("no_billboards"));
   });
-  return summary.passed ? Exit::kDone : Exit::kGateFailed;
+  return ExitFor(summary.judgement);
 }
 
 }  // namespace
@@ -26,9 +27,10 @@ Command TestCommand() {
           "Find roads and billboards that break a driver (dave2 by default), and write a report",
           Join({DriverFlags(/*positional=*/true),
                 SearchFlags(),
-                {MaxFailuresFlag(),
+                LimitFlags(),
+                {StopEarlyFlag(),
                  {"no_billboards", "", "Spend the whole budget on roads"},
-                 {"no_shrink", "", "Do not shrink the distinct failures"}},
+                 {"no_shrink", "", "Do not shrink the failures"}},
                 DomainFlags()}),
           Test};
 }

@@ -27,7 +27,7 @@ def timed_command(*arguments: str) -> tuple[float, float]:
             status = Path(f"/proc/{child.pid}/status").read_text()
             peak_kb = next(map(int, re.findall(r"VmHWM:\s*(\d+)", status)), peak_kb)
             time.sleep(0.02)
-    if child.returncode not in (0, 1):
+    if child.returncode not in (0, 1, 4):
         raise RuntimeError(f"skidpad {arguments[0]} broke down")
     return time.perf_counter() - start, peak_kb / 1024
 

@@ -40,9 +40,11 @@ add_executable(skidpad_tests
   stats/alignment_test.cpp
   stats/clustering_test.cpp
   stats/comparisons_test.cpp
+  stats/paired_test.cpp
   stats/stats_test.cpp
   support/leaks_test.cpp
   support/support.cpp
+  workflows/causes_test.cpp
   workflows/gate_test.cpp)
 target_include_directories(skidpad_tests PRIVATE .)
 target_link_libraries(skidpad_tests

@@ -1,6 +1,6 @@
 """The keys that every result has. docs/commands.md lists the others."""
 
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from skidpad._objects import Verdict
 
@@ -14,7 +14,18 @@ class Findings(TypedDict):
     report: str
 
 
+class Cause(TypedDict):
+    title: str
+    attack: bool
+    needs: list[str]
+    case: str
+    count: int
+
+
 class Gate(Findings):
+    verdict: Literal["pass", "fail", "inconclusive"]
+    reason: str
+    causes: list[Cause]
     passed: bool
 
 

@@ -24,6 +24,16 @@ struct Options {
   std::size_t max_failures = 0;  // How many distinct failures still pass.
   std::filesystem::path out;     // The run folder. Empty for one under "skidpad-runs".
   std::string domain;            // TOML with the operating domain's keys: "speed_limit = 50".
+  double max_crossings = 0.1;    // The share of ordinary roads on which it may cross the line.
+  std::optional<double> min_speed_kmh;  // As --min-speed.
+};
+
+struct Cause {
+  std::string title;
+  bool attack = false;
+  std::vector<std::string> needs;
+  std::filesystem::path smallest_case;
+  std::size_t count = 0;
 };
 
 struct Summary {
@@ -34,6 +44,8 @@ struct Summary {
   std::size_t distinct_failures = 0;
   std::vector<std::filesystem::path> cases;  // A file for each failure.
   std::filesystem::path report;
+  bool inconclusive = false;  // It has neither passed nor failed.
+  std::vector<Cause> causes;
 };
 
 struct Point {

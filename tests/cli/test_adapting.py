@@ -174,18 +174,19 @@ def test_harden_learns_from_a_run_and_resumes(skidpad, tmp_path, own_dave2):
     assert "is not the original" in (tmp_path / line["report"]).read_text()
 
 
-def test_the_guide_leads_from_an_onnx_file_to_a_gate(tmp_path):
+def test_the_guide_leads_from_a_model_file_to_a_gate(tmp_path):
     shutil.copy(ROOT / "models" / "dave2.onnx", tmp_path / "model.onnx")
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
     guide = (ROOT / "docs" / "release-gate.md").read_text()
     blocks = re.findall(r"```sh\n(.*?)```", guide, re.DOTALL)
     workflow = (ROOT / "examples" / "github-gate.yml").read_text()
     gate = re.search(r"skidpad regress .*", workflow)[0]
     assert gate in blocks[-1]
     # The same commands with less work. Only those that find fault may exit with 1.
-    script = "\n".join(blocks).replace("--budget 1000", "--budget 30")
-    script = script.replace("--frames 200000", "--frames 640 --learning-rate 1e-6")
+    script = "\n".join(blocks).replace("--out baseline", "--out baseline --budget 45")
+    script = script.replace("--out gate", "--out gate --budget 60")
     script = re.sub(r"(skidpad (doctor|test) [^#\n]*)", r"\1 || test $? = 1 ", script)
     environment = {"PATH": f"{BUILD}:/usr/bin:/bin"}
     subprocess.run(["bash", "-e", "-c", script], cwd=tmp_path, env=environment, check=True)
     assert "PASS: model.onnx has no new failure" in (tmp_path / "gate" / "summary.md").read_text()
-    assert (tmp_path / "adapted.onnx").exists()
+    assert "# fitted" in (tmp_path / "model.toml").read_text()

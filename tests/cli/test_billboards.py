@@ -80,7 +80,7 @@ def test_what_cannot_be_attacked_gets_a_message_and_no_patch(skidpad, tmp_path, 
     assert not list(tmp_path.rglob("*.png"))
 
 
-def test_a_zero_gradient_is_named(skidpad, tmp_path, own_dave2):
+def test_a_zero_gradient_makes_the_attack_black_box(skidpad, tmp_path, own_dave2):
     model = onnx.load(own_dave2)
     model.graph.node[0].input[0] = "stepped"
     levels = onnx.numpy_helper.from_array(np.array(255, np.float32), "levels")
@@ -93,8 +93,9 @@ def test_a_zero_gradient_is_named(skidpad, tmp_path, own_dave2):
     for index, (operator, inputs, output) in enumerate(steps):
         model.graph.node.insert(index, onnx.helper.make_node(operator, inputs, [output]))
     onnx.save(model, own_dave2)
-    assert "is zero" in skidpad(*ATTACK, "--driver", own_dave2, "--rounds", 1, expect=2).err
-    assert not list(tmp_path.rglob("*.png"))
+    line = skidpad(*ATTACK, "--driver", own_dave2, "--rounds", 1, "--json").line
+    assert line["black_box"]
+    assert "the attack was black-box" in (tmp_path / line["report"]).read_text()
 
 
 def test_a_study_resumes_and_reports_every_table(skidpad, tmp_path, open_page):
@@ -132,8 +133,8 @@ def test_a_study_resumes_and_reports_every_table(skidpad, tmp_path, open_page):
     assert len(select(page, "#gallery .trajectory")) == 3 * 2
 
 
-def test_the_main_job_spends_a_third_on_billboards_in_the_models_own_domain(skidpad, tmp_path):
-    summary = skidpad("test", "--budget", 48, "--out", "run", "--json", expect=1).line
+def test_the_main_job_spends_a_fifth_on_billboards_in_the_models_own_domain(skidpad, tmp_path):
+    summary = skidpad("test", "--budget", 80, "--out", "run", "--json", expect=1).line
     lines = (tmp_path / "run" / "journal.jsonl").read_text().splitlines()
     boards = [entry for entry in map(json.loads, lines) if entry["stage"] == "billboards"]
     assert len(boards) == 16

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from conftest import edit_card, run
+from program import ROOT
 from test_assess import model, photos  # noqa: F401
 
 RISKY = ("--driver", "planner", "--risk", 1.5)
@@ -138,13 +139,15 @@ def test_regress_agrees_with_replaying_each_case(skidpad, tmp_path, planner_run)
     for case in worse["cases"][:5]:
         assert skidpad("replay", case, "--json").line["outcome"] == "FAIL"
         assert skidpad("replay", case, "--risk", 1.5, "--json").line["outcome"] == "PASS"
-    skidpad(*riskier, "--max-new-failures", worse["newly_failing"] - 1, expect=1)
-    assert skidpad(*riskier, "--max-new-failures", worse["newly_failing"]).line == worse
+    lenient = ("--max-margin-loss", 10, "--max-new-crossings", 1, "--max-new-failures")
+    skidpad(*riskier, *lenient, worse["newly_failing"] - 1, expect=1)
+    skidpad(*riskier, *lenient, worse["newly_failing"])
+    assert skidpad(*riskier, expect=1).line == worse
 
     suite = ElementTree.parse(tmp_path / worse["junit"]).find("testsuite")
-    assert len(suite.findall("testcase")) == int(suite.get("tests")) == summary["failures"] + 200
-    assert len(suite.findall("*/failure")) == int(suite.get("failures")) == worse["newly_failing"]
-    assert len(suite.findall("*/skipped")) == worse["still_failing"]
+    assert len(suite.findall("testcase")) == int(suite.get("tests")) > summary["failures"] + 200
+    assert len(suite.findall("*/failure")) == 1 + worse["newly_failing"]
+    assert len(suite.findall("*/skipped")) == worse["still_failing"] + worse["flipped_on_a_hair"]
     markdown = (tmp_path / worse["summary"]).read_text()
     assert f"**{worse['newly_failing']}** newly failing" in markdown
 
@@ -157,18 +160,25 @@ def test_regress_agrees_with_replaying_each_case(skidpad, tmp_path, planner_run)
     assert snapshot(folder) == before
 
 
-def test_the_closest_calls_come_straight_after_the_failures(skidpad, tmp_path, planner_run):
-    folder, summary = planner_run
-    budget = summary["failures"] + 10
-    line = skidpad("regress", folder, "--budget", budget, "--out", "few", "--json").line
-    assert (line["still_passing"], line["not_run"]) == (10, 190)
+def test_a_budget_is_spread_over_every_stage(skidpad, tmp_path, planner_run):
+    line = skidpad("regress", planner_run[0], "--budget", 100, "--out", "few", "--json").line
+    assert line["not_run"] > 0
+    entries = [*map(json.loads, (tmp_path / "few" / "journal.jsonl").read_text().splitlines())]
+    assert len(entries) == 100
+    assert {entry["stage"] for entry in entries} == {"ordinary", "reruns", "own-search"}
+    reruns = (entry["outcome"]["verdict"] for entry in entries if entry["stage"] == "reruns")
+    assert set(reruns) == {"PASS", "FAIL"}
 
-    def margins(run_folder):
-        lines = (run_folder / "journal.jsonl").read_text().splitlines()
-        outcomes = (json.loads(line)["outcome"] for line in lines)
-        return [one["measures"]["min_margin_m"] for one in outcomes if one["verdict"] == "PASS"]
 
-    assert margins(tmp_path / "few") == sorted(margins(folder))[:10]
+def test_a_baseline_without_ordinary_roads_needs_its_model_for_a_pass(skidpad, tmp_path):
+    shutil.copy(ROOT / "src" / "skidpad" / "drivers" / "planner.toml", tmp_path / "old.toml")
+    skidpad("roads", "search", "--driver", "old.toml", "--budget", 60, "--out", "run")
+    assert skidpad("regress", "run", "--json").line["margin_change_m"]["roads"] > 100
+    manifest = read(tmp_path / "run" / "manifest.json")
+    manifest["subject"]["sha256"] = "0"
+    (tmp_path / "run" / "manifest.json").write_text(json.dumps(manifest))
+    line = skidpad("regress", "run", "--json", expect=4).line
+    assert "no ordinary roads" in " ".join(line["caveats"])
 
 
 def test_regress_needs_no_old_model_and_keeps_names_as_text(skidpad, tmp_path, own_dave2):

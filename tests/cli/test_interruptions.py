@@ -38,7 +38,7 @@ class Job:
     def finish(self):
         child = self.start()
         errors = child.communicate()[1]
-        assert child.returncode in (0, 1), errors
+        assert child.returncode in (0, 1, 4), errors
         return self.files()
 
     def files(self):

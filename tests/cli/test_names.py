@@ -69,7 +69,7 @@ def test_a_drivers_name(skidpad, tmp_path, planner):
     contest = ("--generators", "random,crag", "--repetitions", 2, "--sbft-files")
     skidpad("roads", "compete", *setup, *contest, "--out", "out/contest")
     skidpad("test", *setup, "--out", "out/test", expect=1)
-    skidpad("regress", "out/test", "--out", "out/regress")
+    skidpad("regress", "out/test", "--out", "out/regress", expect=4)
     assert kinds_that_show_the_name(tmp_path / "out") == {".html", ".csv", ".tex", ".xml", ".md"}
 
 

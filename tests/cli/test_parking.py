@@ -4,7 +4,6 @@ import io
 import json
 import math
 import os
-import shlex
 import zipfile
 
 import numpy as np
@@ -261,8 +260,8 @@ def test_a_failure_replays_and_its_report_moves(skidpad, tmp_path, open_page):
         const matrix = lot.querySelector('.moving').transform.animVal.getItem(0).matrix;
         return [matrix.e, matrix.f];"""
     for lot in lots:
-        command = lot.find_element("xpath", "ancestor::*[.//code][1]//code")
-        shown = json.loads((tmp_path / shlex.split(text_of(command))[-1]).read_text())
+        number = int(text_of(lot.find_element("xpath", "../figcaption")).split()[1].strip(".,"))
+        shown = json.loads((tmp_path / "run" / "cases" / f"{number:06}.json").read_text())
         path = shown["outcome"]["measures"]["path"]
         step = min(10, len(path) - 1)
         assert page.execute_script(place, lot, step / 5) == pytest.approx(path[step][:2], abs=0.02)

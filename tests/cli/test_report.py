@@ -14,7 +14,7 @@ def test_the_report_works_offline_in_a_browser(skidpad, tmp_path, own_dave2, ope
     alone = shutil.copy(tmp_path / summary["report"], tmp_path / "alone.html")
 
     page = open_page(alone)
-    assert f"FAIL {model.name} has" in " ".join(text_of(select(page, "#verdict")[0]).split())
+    assert f"FAIL {model.name} fails" in " ".join(text_of(select(page, "#verdict")[0]).split())
     assert len(select(page, ".failure")) == summary["distinct_failures"]
     counts = select(select(page, ".map")[0], ".count")
     assert sum(int(text_of(count)) for count in counts) == summary["failures"]

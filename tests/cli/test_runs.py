@@ -67,13 +67,13 @@ def test_no_study_writes_into_anothers_folder(skidpad, tmp_path):
 
 
 def test_the_gate_counts_distinct_failures(skidpad):
-    search = ("test", "planner", "--risk", 1.5, "--budget", 200, "--json")
+    search = ("test", "planner", "--risk", 1.5, "--budget", 200, "--max-crossings", 1, "--json")
     distinct = skidpad(*search, expect=1).line["distinct_failures"]
     skidpad(*search, "--max-failures", distinct - 1, expect=1)
     skidpad(*search, "--max-failures", distinct, expect=0)
     clean = skidpad("test", "planner", "--min-radius", 80, "--budget", 50, "--json").line
     assert (clean["failures"], clean["cases"]) == (0, [])
-    assert clean["random_roads"]["simulations"] == 15
+    assert clean["random_roads"]["simulations"] == 30
 
 
 def test_roads_that_are_too_fast_for_anyone_are_listed_apart(skidpad, tmp_path):

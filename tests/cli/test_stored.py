@@ -46,12 +46,33 @@ def test_a_run_gives_its_report_and_its_cases_replay(skidpad, tmp_path, opened, 
 
 
 @pytest.mark.parametrize("kind", sorted(set(KINDS) - set(WITH_CASES)))
+def test_a_folder_of_runs_gives_its_report(skidpad, tmp_path, opened, kind):
+    opened(kind)
+    line = skidpad("report", "run", "--json").line
+    stored = journals(STORED / "runs" / kind)
+    assert line["simulations"] == sum(text.count("\n") for text in stored.values())
+    assert "<td>" in (tmp_path / line["report"]).read_text()
+    assert journals(tmp_path / "run") == stored
+
+
+def test_a_baseline_of_version_1_is_used_and_its_gaps_are_named(skidpad, opened):
+    opened("test")
+    line = skidpad("regress", "baseline", "--budget", 8, "--json", expect=4).line
+    assert (line["newly_failing"], line["fixed"], line["not_run"]) == (0, 0, 0)
+    assert line["still_failing"] + line["still_passing"] == 5
+    assert "version 1" in " ".join(line["caveats"])
+
+
+@pytest.mark.parametrize("kind", sorted(set(KINDS) - {*WITH_CASES, "regress", "harden"}))
 def test_a_study_is_read_again_by_its_command(skidpad, tmp_path, opened, kind):
     opened(kind)
     command = (STORED / "runs" / kind / "command.txt").read_text().split()
     lines = skidpad(*command[1:], "--json").lines
     assert (tmp_path / lines[0]["report"]).stat().st_size > 1000
     assert journals(tmp_path / "run") == journals(STORED / "runs" / kind)
+    whole = (tmp_path / lines[0]["report"]).read_bytes()
+    skidpad("report", "run")
+    assert (tmp_path / lines[0]["report"]).read_bytes() == whole
 
 
 def test_a_card_means_what_it_did(skidpad, tmp_path):

@@ -87,9 +87,9 @@ TEST(Regress, FindsWhatATestFoundAndShrank) {
   EXPECT_EQ(found.shrunk.size(), found.distinct.size());
   const Regression again =
       Regress({.baseline = scratch / "run", .passes = 5, .run = {scratch / "again"}});
-  EXPECT_TRUE(again.passed);
-  EXPECT_EQ(again.Count(Change::kStillFailing), found.total.failures);
-  EXPECT_EQ(again.Count(Change::kStillPassing), 5);
+  EXPECT_NE(again.judgement.ruling, Ruling::kFail);
+  EXPECT_EQ(again.Count(Shift::kStillFailing), found.total.failures);
+  EXPECT_EQ(again.Count(Shift::kStillPassing), 5);
 }
 
 }  // namespace

@@ -73,7 +73,7 @@ v1::Summary TestLoaded(const std::function<Subject()>& load, const v1::Options& 
   const SearchOptions search{
       options.seed,
       Budget::Parse(options.budget),
-      options.max_failures,
+      {options.max_failures, options.max_crossings, options.min_speed_kmh},
       {options.out, options.threads > 0 ? options.threads : AvailableThreads()}};
   if (!search.budget && !options.budget.empty())
     throw InputError("budget = '{}': must be a count such as 500, or a time such as 90s",
@@ -82,9 +82,17 @@ v1::Summary TestLoaded(const std::function<Subject()>& load, const v1::Options& 
   const Json domain = ParseToml(options.domain, "domain");
   const RunSummary found = TestSubject(
       subject, subject.DomainWith(std::array{Fields(domain, "domain", kDomainKeys)}), search);
-  return {found.passed,         found.verdict,         found.total.simulations,
-          found.total.failures, found.distinct.size(), {found.cases.begin(), found.cases.end()},
-          found.report};
+  v1::Summary summary{found.judgement.passed(),
+                      found.judgement.reason,
+                      found.total.simulations,
+                      found.total.failures,
+                      found.distinct.size(),
+                      {found.cases.begin(), found.cases.end()},
+                      found.report,
+                      found.judgement.ruling == Ruling::kInconclusive};
+  for (const Cause& cause : found.causes)
+    summary.causes.push_back({cause.title, cause.attack, cause.needs, cause.file, cause.count});
+  return summary;
 } catch (const InputError& error) {
   throw std::invalid_argument(error.what());
 }

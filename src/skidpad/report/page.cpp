@@ -7,6 +7,7 @@
 
 #include <ranges>
 #include "skidpad/base/encoding.h"
+#include "skidpad/base/fields.h"
 #include "skidpad/base/parallel.h"
 #include "skidpad/report/svg.h"
 #include "skidpad/run/shrink.h"
@@ -87,19 +88,24 @@ ShownFailure ShowBothForms(const JournalEntry& entry, const std::filesystem::pat
   return shown;
 }
 
-Json ShrunkForm(const ShownFailure& shown, const std::filesystem::path& path, Markup& markup) {
-  const Exhibit& exhibit = shown.shrunk;
-  if (!shown.shrunk_file || !shown.shrunk_file->shrinkage || exhibit.moments.empty()) return false;
-  const Shrinkage& shrinkage = *shown.shrunk_file->shrinkage;
+Json CaseInBrief(const Exhibit& exhibit, const std::filesystem::path& path, Markup& markup) {
   // A little before the end, where the cause is still in view.
   const Exhibit::Moment& moment = exhibit.moments[exhibit.moments.size() * 2 / 3];
-  return {{"what_matters", Plain(shrinkage.what_matters)},
-          {"size", Plain(shrinkage.SizeText())},
-          {"picture", exhibit.picture.bytes.empty() ? "" : Base64(EncodePng(exhibit.picture))},
+  return {{"picture", exhibit.picture.bytes.empty() ? "" : Base64(EncodePng(exhibit.picture))},
           {"caption", Plain(moment.caption)},
           {"jpeg", markup.Token(Base64(moment.jpeg))},
           {"whole", markup.Token(TopViewSvg(exhibit, /*close_up=*/false))},
           {"command", ReplayLine(path)}};
+}
+
+Json ShrunkForm(const ShownFailure& shown, const std::filesystem::path& path, Markup& markup) {
+  if (!shown.shrunk_file || !shown.shrunk_file->shrinkage || shown.shrunk.moments.empty())
+    return false;
+  const Shrinkage& shrinkage = *shown.shrunk_file->shrinkage;
+  Json form = CaseInBrief(shown.shrunk, path, markup);
+  form.update(
+      {{"what_matters", Plain(shrinkage.what_matters)}, {"size", Plain(shrinkage.SizeText())}});
+  return form;
 }
 
 void AddExhibit(const Exhibit& exhibit, Markup& markup, Json& failure) {
@@ -161,14 +167,24 @@ Json ToJson(const Page& page, Markup& markup) {
   Json data{{"style", markup.Token(std::string(kStyle))},
             {"script", markup.Token(std::string(kScript))},
             {"subject", Plain(page.subject)},
-            {"judged", page.passed.has_value()},
-            {"passed", page.passed.value_or(false)},
+            {"ruling", page.ruling ? NameOf(*page.ruling, kRulingNames) : ""},
+            {"badge", page.ruling ? NameOf(*page.ruling, kRulingBadges) : ""},
+            {"has_answers", page.answers.has_value()},
             {"verdict", Plain(page.verdict)},
             {"input_png", Base64(page.input_png)},
             {"decoded_png", Base64(page.decoded_png)}};
-  for (const char* list : {"notes", "figures", "settings", "maps", "failures", "excused", "tables",
-                           "sections", "detail_tables", "gallery"})
+  for (const char* list :
+       {"causes", "shown_causes", "untested", "notes", "figures", "settings", "maps", "failures",
+        "excused", "tables", "sections", "detail_tables", "gallery"})
     data[list] = Json::array();
+  const Page::Answers answers = page.answers.value_or(Page::Answers());
+  for (const Page::Answers::Cause& cause : answers.causes) {
+    data["causes"].push_back({{"title", Plain(cause.title)},
+                              {"detail", Plain(cause.detail)},
+                              {"attack", cause.attack},
+                              {"shown", false}});
+  }
+  for (const std::string& words : answers.untested) data["untested"].push_back(Plain(words));
   for (const std::string& note : page.notes | std::views::take(kMostNotes))
     data["notes"].push_back(Plain(note));
   if (page.notes.size() > kMostNotes)
@@ -190,6 +206,29 @@ Json ToJson(const Page& page, Markup& markup) {
   for (const Page::Table& table : page.detail_tables)
     data["detail_tables"].push_back(ToJson(table));
   return data;
+}
+
+void AddCauseCases(const Page::Answers& answers, const CaseRunner& runner, int threads,
+                   Markup& markup, Json& data) {
+  ParallelStream(
+      answers.causes.size(), threads,
+      [&](std::size_t i) -> std::pair<CaseFile, Exhibit> {
+        if (answers.causes[i].file.empty()) return {};
+        CaseFile file = ReadCaseFile(answers.causes[i].file);
+        Exhibit exhibit = runner.Show(file.test, file.outcome);
+        return {std::move(file), std::move(exhibit)};
+      },
+      [&](std::size_t i, const auto& shown) {
+        const auto& [file, exhibit] = shown;
+        if (exhibit.moments.empty()) return true;
+        Json& cause = data["causes"][i];
+        cause["shown"] = true;
+        cause.update(CaseInBrief(exhibit, answers.causes[i].file, markup));
+        cause["what_matters"] = file.shrinkage ? Plain(file.shrinkage->what_matters) : "";
+        data["shown_causes"].push_back(cause);
+        data["shown_causes"].back()["number"] = i + 1;
+        return true;
+      });
 }
 
 std::string Render(const Json& data, const Markup& markup) {
@@ -214,6 +253,7 @@ std::string RenderPage(const Page& page, const Findings& findings, const CaseRun
   for (std::size_t i = 0; i < findings.maps.size() && findings.total.simulations > 0; ++i) {
     data["maps"].push_back(markup.Token(FeatureMapSvg(findings.maps[i], findings.grids[i])));
   }
+  if (page.answers) AddCauseCases(*page.answers, runner, threads, markup, data);
   for (const DistinctFailure* failure : CommonestFirst(findings.excused))
     data["excused"].push_back(Summary(*failure, findings));
 

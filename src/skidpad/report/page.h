@@ -6,6 +6,7 @@
 
 #include "skidpad/report/results_table.h"
 #include "skidpad/run/findings.h"
+#include "skidpad/run/judgement.h"
 
 namespace skidpad {
 
@@ -39,9 +40,22 @@ struct Page {
     int panel_px = 420;  // The least width of a panel.
   };
 
+  // A gate's first screen, under its verdict.
+  struct Answers {
+    struct Cause {
+      std::string title;
+      std::string detail;
+      bool attack = false;
+      std::filesystem::path file;  // A case to show, if any.
+    };
+    std::vector<Cause> causes;
+    std::vector<std::string> untested;
+  };
+
   std::string subject;
-  std::optional<bool> passed;
+  std::optional<Ruling> ruling;
   std::string verdict;
+  std::optional<Answers> answers;
   std::vector<std::string> notes;
   std::vector<Figure> figures;
   std::vector<Table> tables;

@@ -16,7 +16,7 @@ constexpr double kSnapM = 0.55;
 Features FeaturesOf(std::span<const Vec2> nodes, std::span<const FeatureSample> samples,
                     Rules rules) {
   Features features{DirectionCoverage(nodes, rules), MaxCurvature(nodes, rules)};
-  if (samples.size() < 3) return features;
+  if (samples.empty()) return features;
   const auto count = static_cast<double>(samples.size());
   double mean_steering_deg = 0;
   for (const FeatureSample& sample : samples) {
@@ -66,7 +66,7 @@ Features SbftFeaturesAroundEnd(const Road& road, std::span<const FeatureSample> 
         std::ranges::find_if(nodes, snaps_to(NearestOnPolyline(nodes, sample.position)));
     return node != nodes.end() && *node == stretch.front();
   };
-  samples = samples.first(samples.size() - 1);
+  if (samples.size() > 1) samples = samples.first(samples.size() - 1);
   const auto start = std::ranges::find_if(samples, starts_stretch);
   return FeaturesOf(stretch, start == samples.end() ? samples : std::span(start, samples.end()),
                     Rules::kSbft);

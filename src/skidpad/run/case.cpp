@@ -15,6 +15,14 @@ Json ToJson(const Case& test) {
   return stored;
 }
 
+bool Outcome::Repeats(const Outcome& recorded) const {
+  return std::tie(verdict, reason, excused) ==
+             std::tie(recorded.verdict, recorded.reason, recorded.excused) &&
+         std::ranges::all_of(recorded.measures.items(), [&](const auto& measure) {
+           return measures.value(measure.key(), Json()) == measure.value();
+         });
+}
+
 Json ToJson(const Outcome& outcome) {
   Json stored;
   stored["verdict"] = NameOf(outcome.verdict, kVerdictNames);

@@ -38,6 +38,8 @@ struct Outcome {
   Json measures = Json::object();
 
   [[nodiscard]] bool IsFailure() const { return verdict == Verdict::kFail && !excused; }
+  // Equal, but for measures that the release which recorded it did not take.
+  [[nodiscard]] bool Repeats(const Outcome& recorded) const;
   bool operator==(const Outcome&) const = default;
 };
 

@@ -16,6 +16,8 @@ struct Tally {
   std::size_t errors = 0;
 
   void Add(const Outcome& outcome);
+  // The drives that count in a rate.
+  [[nodiscard]] std::size_t judged() const { return simulations - excused - errors; }
 };
 
 // The cases that share a title.

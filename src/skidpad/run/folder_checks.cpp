@@ -14,6 +14,7 @@ namespace fs = std::filesystem;
 // A run killed before its manifest was written leaves only these.
 bool IsDebris(const fs::directory_entry& entry) {
   return IsUnfinishedWrite(entry.path()) ||
+         (entry.path().filename() == kShelfName && IsRunFolder(entry.path() / "1")) ||
          (entry.path().filename() == kJournalName && entry.file_size() == 0);
 }
 

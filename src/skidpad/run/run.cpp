@@ -9,7 +9,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kClockName = "clock.json";
 constexpr std::size_t kMaxInvalidInARow = 10'000;
 
 Manifest WithBudget(Manifest manifest, Budget budget) {
@@ -44,9 +43,11 @@ double Run::Spent() const {
 }
 
 std::size_t Run::Affordable(double until_share) const {
+  if (options_.is_settled && options_.is_settled(findings_)) return 0;
   if (budget_.unit == Budget::Unit::kSeconds && !findings_.distinct.empty())
     until_share = std::min(until_share, 1 - reserve_);
-  const double left = budget_.amount * until_share - Spent();
+  // A share such as 0.4 + 0.2 is a hair over what it means.
+  const double left = budget_.amount * until_share * (1 - 1e-14) - Spent();
   if (left <= 0) return 0;
   return budget_.unit == Budget::Unit::kSeconds ? SIZE_MAX
                                                 : static_cast<std::size_t>(std::ceil(left));

@@ -13,6 +13,8 @@ struct RunOptions {
   std::filesystem::path folder;
   int threads = 1;
   std::function<void(double share_done, const Tally&)> on_progress;
+  // Asked after each case, in order. While it holds, no stage runs.
+  std::function<bool(const Findings&)> is_settled;
 };
 
 // Writes a run folder: spends a budget on cases, journals each outcome, and resumes after a kill.
@@ -35,6 +37,8 @@ class Run {
 
   [[nodiscard]] const std::filesystem::path& folder() const { return findings_.folder; }
   [[nodiscard]] const Findings& findings() const { return findings_; }
+  // Of the entries so far, the one being observed included.
+  [[nodiscard]] std::size_t count() const { return count_; }
   // How many entries came from the journal, and were not run again.
   [[nodiscard]] std::size_t resumed() const { return resumed_; }
 

@@ -8,11 +8,8 @@
 #include "skidpad/run/folder_checks.h"
 
 namespace skidpad {
-namespace {
 
 namespace fs = std::filesystem;
-
-}  // namespace
 
 fs::path Manifest::DefaultFolder() const {
   std::string name = fmt::format("{}-{}", command, Sha256(ToText(IdentityOf(*this))).substr(0, 8));
@@ -88,6 +85,28 @@ JournalEntry FirstEntry(const fs::path& folder) {
 fs::path CasePath(const fs::path& folder, const JournalEntry& entry) {
   return folder / (entry.outcome.excused ? "excused" : "cases") /
          fmt::format("{:06}.json", entry.index);
+}
+
+void ShelveEarlierRun(const fs::path& folder, const Manifest& manifest) {
+  if (!IsRunFolder(folder)) return;
+  const Manifest found = ReadManifest(folder);
+  if (found.command != manifest.command ||
+      WithoutPlaces(IdentityOf(found)) == WithoutPlaces(IdentityOf(manifest)))
+    return;
+  WritableFile journal(folder / kJournalName);
+  if (!journal.TryLock())
+    throw InputError("{}: another skidpad is writing this run", folder.string());
+  // The manifest goes last, so a move that was killed goes on into the same place.
+  fs::path shelf;
+  for (int i = 1; shelf.empty() || IsRunFolder(shelf); ++i)
+    shelf = folder / kShelfName / std::to_string(i);
+  fs::create_directories(shelf);
+  for (const fs::path& path : std::vector<fs::path>(fs::directory_iterator(folder), {})) {
+    const fs::path name = path.filename();
+    if (name != kShelfName && name != kManifestName && !fs::exists(shelf / name))
+      fs::rename(path, shelf / name);
+  }
+  fs::rename(folder / kManifestName, shelf / kManifestName);
 }
 
 std::unique_ptr<WritableFile> OpenRunFolder(const fs::path& folder, const Manifest& manifest) {

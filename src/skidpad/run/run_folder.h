@@ -13,6 +13,8 @@ namespace skidpad {
 inline constexpr int kRunFormatVersion = 1;
 inline constexpr std::string_view kManifestName = "manifest.json";
 inline constexpr std::string_view kJournalName = "journal.jsonl";
+inline constexpr std::string_view kClockName = "clock.json";
+inline constexpr std::string_view kShelfName = "earlier";
 
 // All that decides a run's cases and outcomes.
 struct Manifest {
@@ -64,6 +66,9 @@ std::filesystem::path CasePath(const std::filesystem::path& folder, const Journa
 // against other writers. Any other folder is left untouched, with an InputError.
 std::unique_ptr<WritableFile> OpenRunFolder(const std::filesystem::path& folder,
                                             const Manifest& manifest);
+
+// If the folder holds another run of the same command, moves that into "earlier/N" inside it.
+void ShelveEarlierRun(const std::filesystem::path& folder, const Manifest& manifest);
 
 // A small versioned file of the run's beside the journal, such as "doctor.json".
 void WriteRunFile(const std::filesystem::path& folder, std::string_view name, Json content);

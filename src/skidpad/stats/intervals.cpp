@@ -1,6 +1,14 @@
 #include "skidpad/stats/intervals.h"
 
+#include <boost/math/special_functions/beta.hpp>
+
 namespace skidpad {
+
+double RateUpperBound(std::size_t hits, std::size_t trials, double confidence) {
+  if (hits >= trials) return 1;
+  return boost::math::ibeta_inv(static_cast<double>(hits + 1), static_cast<double>(trials - hits),
+                                confidence);
+}
 
 Interval WilsonInterval(std::size_t hits, std::size_t trials) {
   return WilsonIntervalOfRate(

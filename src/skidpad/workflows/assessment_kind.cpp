@@ -28,7 +28,7 @@ RunSummary RewriteAssessment(const std::filesystem::path& folder, const SubjectN
           .distinct = std::move(summary.distinct),
           .cases = std::move(summary.failures),
           .notes = std::move(summary.notes),
-          .verdict = summary.headline,
+          .judgement = {.reason = summary.headline + "."},
           .report = summary.report};
 }
 
@@ -37,7 +37,14 @@ RunSummary RewriteAssessment(const std::filesystem::path& folder, const SubjectN
 
 CaseKind AssessmentKind() {
   using namespace assessment;
-  return {kCaseKind, kAssessCommand, CheckSign, OpenClassifier, RewriteAssessment};
+  return {kCaseKind,
+          kAssessCommand,
+          CheckSign,
+          OpenClassifier,
+          RewriteAssessment,
+          [](const std::filesystem::path& folder, const Tally&) {
+            return IsAssessmentFinished(folder);
+          }};
 }
 
 }  // namespace skidpad

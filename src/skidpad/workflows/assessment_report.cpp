@@ -73,6 +73,11 @@ Counts CountPhotos(const Results& results) {
   return counts;
 }
 
+bool EndedEarly(const Results& results, std::size_t photos) {
+  const Counts counts = CountPhotos(results);
+  return counts.unfinished > 0 || counts.seen + results.unread < photos;
+}
+
 std::vector<std::string> Notes(const Assessed& run, const Fields& settings) {
   std::vector<std::string> notes;
   for (const PlannedTask& planned : run.plan.tasks) {
@@ -91,8 +96,8 @@ std::vector<std::string> Notes(const Assessed& run, const Fields& settings) {
                         : "",
                     settings.Flag("crop") ? "" : " With boxes, --crop shows it the object alone."));
   }
-  if (counts.unfinished > 0 || counts.seen + run.results.unread < settings.Unsigned("photos")) {
-    notes.push_back(fmt::format("The run ended early, with {} of {} finished.",
+  if (EndedEarly(run.results, settings.Unsigned("photos"))) {
+    notes.push_back(fmt::format("The run ended early and is unfinished, with {} of {} done.",
                                 counts.seen - counts.unfinished,
                                 Counted(settings.Unsigned("photos"), "photo")));
   }
@@ -183,6 +188,15 @@ void DescribeSetUp(const Assessed& run, const Manifest& manifest, const Fields& 
 }
 
 }  // namespace
+
+bool IsAssessmentFinished(const fs::path& folder) {
+  const Json settings = ReadManifest(folder).settings;
+  const std::optional<Json> plan = ReadRunFile(folder, kPlanFile);
+  if (!plan) return true;  // Nothing tells otherwise.
+  return !EndedEarly(ReadResults(folder, PlanFromJson(*plan, (folder / kPlanFile).string()),
+                                 settings.value("vary_wrong", false)),
+                     settings.value("photos", 0UL));
+}
 
 AssessSummary WriteAssessmentReport(const fs::path& folder) {
   const Manifest manifest = ReadManifest(folder);

@@ -34,6 +34,8 @@ struct AssessSummary {
   std::size_t resumed = 0;
 };
 
+bool IsAssessmentFinished(const std::filesystem::path& folder);
+
 // What cases and runs store about the model.
 Json SubjectOf(const Classifier& classifier);
 

@@ -1,6 +1,7 @@
 #include "skidpad/workflows/billboard_attack.h"
 
 #include "skidpad/report/page.h"
+#include "skidpad/run/ending.h"
 #include "skidpad/workflows/run_report.h"
 
 namespace skidpad::billboard {
@@ -30,8 +31,8 @@ AttackResult RunAttack(const Subject& subject, const AttackPlan& plan, const Run
   return {*kept.patch, std::move(drives.scores), std::move(drives.first_cases), run.folder()};
 }
 
-std::filesystem::path WriteAttackReport(const std::filesystem::path& folder, const Subject& subject,
-                                        int threads) {
+Judgement WriteAttackReport(const std::filesystem::path& folder, const Subject& subject,
+                            int threads) {
   const Manifest manifest = ReadManifest(folder);
   const std::optional<KeptPatch> kept = LoadPatch(folder, 0);
   const BillboardRunner runner(subject);
@@ -42,8 +43,16 @@ std::filesystem::path WriteAttackReport(const std::filesystem::path& folder, con
     findings.Add(*entry);
     drives.Observe(entry->test, entry->outcome);
   }
-  if (!kept || !kept->patch || drives.scores.empty())
-    throw InputError("{}: no patch has been tested in this run", folder.string());
+  const bool finished = IsFinished(folder, findings.total, /*reached_last_stage=*/true);
+  if (!kept || !kept->patch || drives.scores.empty()) {
+    const Judgement none{.reason = fmt::format("No patch has been tested: {}.",
+                                               kept && !kept->patch ? kept->problem
+                                               : finished           ? "no drive could be judged"
+                                                                    : "the run is unfinished")};
+    WriteFileAtomically(folder / "report.html",
+                        RenderPage({subject.Label(), none.ruling, none.reason}));
+    return none;
+  }
 
   const BillboardCase test = BillboardCaseFrom(drives.first_cases[0], folder.string());
   const Scores mean = MeanOf(drives.scores);
@@ -52,10 +61,13 @@ std::filesystem::path WriteAttackReport(const std::filesystem::path& folder, con
   const std::string rate = RateText(findings.total);
   Page page{
       .subject = subject.Label(),
-      .passed = findings.total.failures == 0,
-      .verdict = fmt::format("A {} patch {} {} in {} of {} drives", technique,
+      .ruling = findings.total.failures > 0 ? Ruling::kFail
+                : finished                  ? Ruling::kPass
+                                            : Ruling::kInconclusive,
+      .verdict = fmt::format("A {} patch {} {} in {} of {} drives{}.", technique,
                              test.scenario.waypoints.empty() ? "throws off" : "steers",
-                             subject.Label(), findings.total.failures, drives.scores.size()),
+                             subject.Label(), findings.total.failures, drives.scores.size(),
+                             finished ? "" : "; the run is unfinished"),
       .notes = subject.Caveats(),
       .figures = {{rate.substr(0, rate.find(' ')), "success" + rate.substr(rate.find(' '))},
                   {fmt::format("{:.0f}% / {:.0f}%", 100 * mean.departure, 100 * mean.crash),
@@ -71,7 +83,7 @@ std::filesystem::path WriteAttackReport(const std::filesystem::path& folder, con
   if (kept->patch->black_box) page.notes.emplace_back(kBlackBoxNote);
   for (const auto& [key, value] : attack.items()) page.settings.emplace_back(key, PlainText(value));
   WriteFileAtomically(folder / "report.html", RenderPage(page, findings, runner, threads));
-  return folder / "report.html";
+  return {*page.ruling, page.verdict};
 }
 
 }  // namespace skidpad::billboard

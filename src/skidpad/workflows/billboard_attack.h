@@ -1,6 +1,7 @@
 #pragma once
 
 #include "skidpad/methods/billboard/patch_source.h"
+#include "skidpad/run/judgement.h"
 #include "skidpad/run/run.h"
 
 namespace skidpad::billboard {
@@ -27,7 +28,7 @@ struct AttackResult {
 AttackResult RunAttack(const Subject& subject, const AttackPlan& plan, const RunOptions& options);
 
 // Writes report.html from an attack's run folder, and returns its path.
-std::filesystem::path WriteAttackReport(const std::filesystem::path& folder, const Subject& subject,
-                                        int threads);
+Judgement WriteAttackReport(const std::filesystem::path& folder, const Subject& subject,
+                            int threads);
 
 }  // namespace skidpad::billboard

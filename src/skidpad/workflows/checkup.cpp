@@ -268,6 +268,7 @@ Checkup Examine(const Subject& subject, const Domain& domain, int threads) {
   } else if (subject.model) {
     checkup = Diagnose(subject, roads, drives);
   }
+  checkup.share_passed = static_cast<double>(passes) / kEasyRoads;
   checkup.findings.insert(checkup.findings.begin(),
                           fmt::format("It passes {} of {} easy roads.", passes, kEasyRoads));
   return checkup;

@@ -29,6 +29,7 @@ inline constexpr std::array<std::string_view, 9> kDiagnosisNames{
 struct Checkup {
   Diagnosis diagnosis = Diagnosis::kHealthy;
   std::vector<std::string> findings;
+  double share_passed = 1;  // Of the easy roads. It is not stored.
 
   [[nodiscard]] bool ok() const { return diagnosis == Diagnosis::kHealthy; }
 };

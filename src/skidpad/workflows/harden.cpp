@@ -92,7 +92,8 @@ class Hardener {
          .budget = options_.budget,
          .run = {folder_ / name, options_.threads,
                  [&](double share, const Tally&) { Progress(share, "testing: " + name); }},
-         .shrink = false});
+         .shrink = false,
+         .find_causes = false});
     ++steps_done_;
     return summary;
   }
@@ -105,10 +106,10 @@ class Hardener {
                            "model.",
                        .header = {"Failing drives", "Before", "After"}};
     const auto cell = [](const Tally& tally) {
-      if (tally.simulations == 0) return Percent({});
+      if (tally.judged() == 0) return Percent({});
       return fmt::format(
-          "{} of {}: {}", tally.failures, tally.simulations,
-          Percent(static_cast<double>(tally.failures) / static_cast<double>(tally.simulations)));
+          "{} of {}: {}", tally.failures, tally.judged(),
+          Percent(static_cast<double>(tally.failures) / static_cast<double>(tally.judged())));
     };
     const auto row = [&](const char* label, std::string_view stage) {
       return std::vector<std::string>{label, cell(result.before.OfStage(stage)),
@@ -126,11 +127,13 @@ class Hardener {
   void WritePage(Hardening& result) const {
     result.table = BeforeAndAfter(result);
     const auto tested = [](const RunSummary& summary) { return summary.checkup.value().ok(); };
-    result.verdict = tested(result.before) && tested(result.after)
-                         ? fmt::format("A fresh test finds {} after hardening {}, and {} before",
-                                       Counted(result.after.total.failures, "failing drive"),
-                                       original_.Label(), result.before.total.failures)
-                         : (tested(result.after) ? result.before : result.after).verdict;
+    result.verdict =
+        tested(result.before) && tested(result.after)
+            ? fmt::format("A fresh test finds {} after hardening {}, and {} before",
+                          Counted(result.after.total.failures, "failing drive"), original_.Label(),
+                          result.before.total.failures)
+            : (tested(result.after) ? original_.Label() : result.model.filename().string()) +
+                  " fails the doctor's check, so it was not tested";
     if (result.after.random.failures > result.before.random.failures)
       result.notes.emplace_back("It fails more of the ordinary roads than the original does.");
     const Page page{

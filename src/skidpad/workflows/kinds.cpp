@@ -27,8 +27,9 @@ Rig OpenRig(std::string_view kind, const Json& stored, const std::string& where,
   }
   const StoredSubject recorded = StoredSubjectFromJson(stored, where + ": subject");
   const auto subject = std::make_shared<const Subject>(LoadSubject(recorded.NameOr(other)));
-  return {OwningRunner<DrivingRunner>(subject), ToJson(*subject), subject->Label(),
-          subject->Caveats(), subject->sha256 != recorded.sha256};
+  return {
+      OwningRunner<DrivingRunner>(subject), ToJson(*subject), subject->Label(), subject->Caveats(),
+      subject->sha256 != recorded.sha256,   subject};
 }
 
 }  // namespace skidpad

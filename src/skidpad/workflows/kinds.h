@@ -14,7 +14,8 @@ struct Rig {
   Json subject;                              // As cases store it.
   std::string label;
   std::vector<std::string> caveats;
-  bool changed = false;  // It is not the subject that was stored.
+  bool changed = false;                   // It is not the subject that was stored.
+  std::shared_ptr<const Subject> driver;  // Null for a kind whose subject is no driver.
 };
 
 // A runner that owns the subject that it refers to.
@@ -36,6 +37,7 @@ struct CaseKind {
   Rig (*open)(const Json& stored, const std::string& where, const SubjectName& other);
   RunSummary (*rewrite_report)(const std::filesystem::path& folder, const SubjectName& moved,
                                int threads);
+  bool (*is_finished)(const std::filesystem::path& folder, const Tally& total);
 };
 
 CaseKind ParkingKind();

@@ -33,7 +33,7 @@ RunSummary RewriteSearchReport(const std::filesystem::path& folder, const Subjec
 CaseKind ParkingKind() {
   using namespace parking;
 
-  return {kCaseKind, kSearchCommand, CheckLot, OpenAgent, RewriteSearchReport};
+  return {kCaseKind, kSearchCommand, CheckLot, OpenAgent, RewriteSearchReport, IsSearchFinished};
 }
 
 }  // namespace skidpad

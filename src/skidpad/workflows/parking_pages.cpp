@@ -4,6 +4,7 @@
 #include "skidpad/methods/parking/drawings.h"
 #include "skidpad/methods/parking/parking_case.h"
 #include "skidpad/report/charts.h"
+#include "skidpad/run/ending.h"
 #include "skidpad/stats/summary.h"
 
 namespace skidpad::parking {
@@ -81,25 +82,35 @@ Page::Section SurrogateSection(std::string title, const SearchResult::Learnt& le
   return section;
 }
 
+bool IsSearchFinished(const std::filesystem::path& folder, const Tally& total) {
+  const Json tests = ReadManifest(folder).settings.value("tests", Json());
+  return (tests.is_number() && tests <= total.simulations) ||
+         IsFinished(folder, total, total.simulations > 0);
+}
+
 RunSummary WriteSearchReport(const SearchResult& result, const Agent& agent, int threads) {
   const ParkingRunner runner(agent);
   const Findings findings = ReadFindings(result.folder, runner);
 
   const std::size_t tests = result.total.simulations;
-  RunSummary summary{.total = result.total,
-                     .cases = findings.case_paths,
-                     .notes = {fmt::format(
-                         "New failures: {}. Each differs from the others, and from the {} in the "
-                         "training log, by its goal, 2 m or 0.1 turns.",
-                         result.new_failures.size(), result.logged_failures)},
-                     .verdict = fmt::format("{} fails {} of {} parking tests", agent.Label(),
-                                            result.failures.size(), tests),
-                     .report = result.folder / "report.html"};
+  RunSummary summary{
+      .total = result.total,
+      .cases = findings.case_paths,
+      .notes = {fmt::format(
+          "New failures: {}. Each differs from the others, and from the {} in the "
+          "training log, by its goal, 2 m or 0.1 turns.",
+          result.new_failures.size(), result.logged_failures)},
+      .judgement = {.reason = fmt::format("{} fails {} of {} parking tests{}.", agent.Label(),
+                                          result.failures.size(), tests,
+                                          IsSearchFinished(result.folder, result.total)
+                                              ? ""
+                                              : "; the run is unfinished")},
+      .report = result.folder / "report.html"};
   for (const DistinctFailure* failure : CommonestFirst(findings.distinct))
     summary.distinct.emplace_back(failure->description.title, failure->count);
 
   Page page{.subject = agent.Label(),
-            .verdict = summary.verdict,
+            .verdict = summary.judgement.reason,
             .notes = summary.notes,
             .figures = {{std::to_string(result.failures.size()), "failures"},
                         {std::to_string(result.new_failures.size()), "new failures"},

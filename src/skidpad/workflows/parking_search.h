@@ -60,6 +60,8 @@ SearchResult ReadSearch(const std::filesystem::path& folder);
 SearchResult SearchLots(const Testbed& testbed, const SearchPlan& plan, const RunOptions& options,
                         std::shared_ptr<const Surrogate>& surrogate);
 
+bool IsSearchFinished(const std::filesystem::path& folder, const Tally& total);
+
 RunSummary WriteSearchReport(const SearchResult& result, const Agent& agent, int threads);
 
 }  // namespace skidpad::parking

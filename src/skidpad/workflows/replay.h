@@ -13,7 +13,7 @@ struct Replay {
   std::vector<std::string> caveats;
 
   // The same verdict and the same drive, to the last bit.
-  [[nodiscard]] bool matches() const { return outcome == recorded; }
+  [[nodiscard]] bool matches() const { return outcome.Repeats(recorded); }
 };
 
 // Runs a case file again, with its stored subject and settings unless they are overridden.

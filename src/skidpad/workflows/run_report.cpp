@@ -3,50 +3,33 @@
 #include <algorithm>
 
 #include "skidpad/base/text.h"
-#include "skidpad/methods/roads/contest.h"
+#include "skidpad/methods/billboard/patch_source.h"
 #include "skidpad/report/page.h"
+#include "skidpad/run/ending.h"
+#include "skidpad/run/shrink.h"
 #include "skidpad/stats/intervals.h"
-#include "skidpad/workflows/billboard_attack.h"
-#include "skidpad/workflows/harden.h"
-#include "skidpad/workflows/kinds.h"
-#include "skidpad/workflows/regress.h"
-#include "skidpad/workflows/runners.h"
 
 namespace skidpad {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string VerdictText(const RunSummary& summary, const std::string& label,
-                        std::size_t max_failures) {
-  if (summary.checkup && !summary.checkup->ok())
-    return label + " fails the doctor's check, so it was not tested";
-  const std::string drives = Counted(summary.total.simulations, "drive");
-  if (summary.total.errors > 0 && summary.distinct.size() <= max_failures) {
-    return fmt::format("{} cannot pass: the simulator broke down in {} of {}", label,
-                       summary.total.errors, drives);
-  }
-  if (summary.distinct.empty()) return fmt::format("{} has no failure in {}", label, drives);
-  return fmt::format("{} has {} in {}{}", label,
-                     Counted(summary.distinct.size(), "distinct failure"), drives,
-                     max_failures > 0 ? fmt::format(" ({} allowed)", max_failures) : "");
-}
-
 std::vector<Page::Figure> Figures(const RunSummary& summary) {
   if (summary.total.simulations == 0) return {};
-  std::vector<Page::Figure> figures{
-      {std::to_string(summary.distinct.size()),
-       summary.distinct.size() == 1 ? "distinct failure" : "distinct failures"},
-      {std::to_string(summary.total.failures),
-       fmt::format("failing drives of {}; a search, so not a rate", summary.total.simulations)}};
-  if (summary.random.simulations > 0) {
+  std::vector<Page::Figure> figures;
+  if (const std::size_t roads = summary.random.judged(); roads > 0) {
     const std::string rate = RateText(summary.random);
     const std::size_t space = rate.find(' ');
-    figures.push_back(
-        {rate.substr(0, space),
-         fmt::format("of {} random roads fail{}", summary.random.simulations, rate.substr(space))});
+    figures.push_back({rate.substr(0, space),
+                       fmt::format("of {} ordinary roads fail{}", roads, rate.substr(space))});
+    figures.push_back({Percent(static_cast<double>(summary.crossings) / static_cast<double>(roads)),
+                       "more have a line crossing"});
   }
-  figures.push_back({std::to_string(summary.total.excused), "more were the road's fault"});
+  figures.push_back(
+      {std::to_string(summary.total.failures),
+       fmt::format("failing drives of {}; a search, so not a rate", summary.total.simulations)});
+  if (summary.total.excused > 0)
+    figures.push_back({std::to_string(summary.total.excused), "more were the road's fault"});
   if (summary.total.errors > 0)
     figures.push_back({std::to_string(summary.total.errors), "simulator errors"});
   return figures;
@@ -79,7 +62,55 @@ std::vector<std::pair<std::string, std::string>> Settings(const Manifest& manife
                                   100 * domain.oob_tolerance, NameOf(domain.rules, kRulesNames))}};
 }
 
-RunSummary Summarise(const Findings& findings, const Subject& subject, std::size_t max_failures) {
+// Returns whether the stage counts as run. One that tried, and had nothing to attack, does.
+bool NoteBillboards(const fs::path& folder, RunSummary& summary) {
+  std::optional<std::string> problem;
+  bool black_box = false;
+  for (std::size_t i = 0; const auto kept = billboard::LoadPatch(folder, i); ++i) {
+    if (!kept->patch && !problem) problem = kept->problem;
+    black_box = black_box || (kept->patch && kept->patch->black_box);
+  }
+  if (summary.by_stage.contains(kBillboardStage)) {
+    const Tally boards = summary.OfStage(kBillboardStage);
+    summary.notes.push_back(fmt::format("Billboards took {} of the drives, and {} of those failed.",
+                                        boards.simulations, boards.failures));
+    if (black_box) summary.caveats.emplace_back(billboard::kBlackBoxNote);
+    return true;
+  }
+  summary.untested.push_back(problem ? fmt::format("No billboard was tested: {}.", *problem)
+                                     : "No billboard was tested.");
+  return problem && *problem != billboard::kNoTimeForAPatch;
+}
+
+Page::Answers AnswersOf(const RunSummary& summary) {
+  Page::Answers answers{.untested = summary.caveats};
+  std::ranges::copy(summary.untested, std::back_inserter(answers.untested));
+  for (const Cause& cause : summary.causes)
+    answers.causes.push_back({cause.title, cause.Extent(), cause.attack, cause.file});
+  if (summary.checkup && !summary.checkup->ok()) {
+    for (const std::string& finding : summary.checkup->findings)
+      answers.causes.push_back({.detail = finding});
+  } else if (summary.causes.empty()) {
+    answers.causes.push_back(
+        {.detail = summary.distinct.empty()
+                       ? "Nothing that was tried."
+                       : "See the distinct failures below. 'skidpad test' finds their causes."});
+  }
+  return answers;
+}
+
+}  // namespace
+
+std::string RateText(const Tally& tally) {
+  if (tally.judged() == 0) return "unknown";
+  const Interval interval = WilsonInterval(tally.failures, tally.judged());
+  return fmt::format(
+      "{:.1f}% (95% interval {:.1f} to {:.1f}%)",
+      100 * static_cast<double>(tally.failures) / static_cast<double>(tally.judged()),
+      100 * interval.low, 100 * interval.high);
+}
+
+RunSummary SummaryOfFindings(const Findings& findings, const Subject& subject) {
   const fs::path& folder = findings.folder;
   RunSummary summary{.total = findings.total,
                      .by_stage = findings.by_stage,
@@ -97,57 +128,52 @@ RunSummary Summarise(const Findings& findings, const Subject& subject, std::size
   }
   if (const std::optional<Json> stored = ReadRunFile(folder, kCheckupFile))
     summary.checkup = CheckupFromJson(*stored, (folder / kCheckupFile).string());
-  const bool healthy = !summary.checkup || summary.checkup->ok();
-  if (const auto boards = findings.by_stage.find(kBillboardStage);
-      boards != findings.by_stage.end()) {
-    summary.notes.push_back(fmt::format("Billboards took {} of the drives, and {} of those failed.",
-                                        boards->second.simulations, boards->second.failures));
-    for (std::size_t i = 0; const auto kept = billboard::LoadPatch(folder, i); ++i) {
-      if (!kept->patch || !kept->patch->black_box) continue;
-      summary.caveats.emplace_back(billboard::kBlackBoxNote);
-      break;
-    }
-  } else if (const auto first = billboard::LoadPatch(folder, 0); first && !first->patch) {
-    summary.notes.push_back(fmt::format("No billboard was tested: {}.", first->problem));
-  }
-  summary.passed = healthy && summary.distinct.size() <= max_failures && summary.total.errors == 0;
-  summary.verdict = VerdictText(summary, subject.Label(), max_failures);
   return summary;
 }
 
-}  // namespace
-
-std::string RateText(const Tally& tally) {
-  const std::size_t judged = tally.simulations - tally.errors;
-  const Interval interval = WilsonInterval(tally.failures, judged);
-  return fmt::format("{:.1f}% (95% interval {:.1f} to {:.1f}%)",
-                     100 * static_cast<double>(tally.failures) /
-                         static_cast<double>(std::max<std::size_t>(judged, 1)),
-                     100 * interval.low, 100 * interval.high);
-}
-
 RunSummary WriteReport(const Findings& findings, const Subject& subject, const CaseRunner& runner,
-                       int threads, std::size_t max_failures) {
+                       const TestLimits& limits, const CauseOptions& options) {
   const fs::path& folder = findings.folder;
   const Manifest manifest = ReadManifest(folder);
   const Fields settings(manifest.settings, (folder / kManifestName).string(),
                         {"billboards", "budget", "domain", "generator"});
   const Domain domain = WithLayers({}, std::array{settings.Table("domain", kDomainKeys)});
+  const bool sees = subject.new_driver()->view().has_value();
 
-  RunSummary summary = Summarise(findings, subject, max_failures);
+  RunSummary summary = SummaryOfFindings(findings, subject);
+  const OrdinaryRoads ordinary = OrdinaryRoads::Of(folder);
+  const bool searched = findings.by_stage.contains(settings.Text("generator", kSearchStage));
+  TestEvidence evidence{subject.Label(), findings,
+                        ordinary,        domain,
+                        summary.checkup, IsFinished(folder, findings.total, searched)};
+  if (!evidence.finished)
+    summary.untested.emplace_back("The run is unfinished. Repeat its command to go on.");
+  if (sees && !NoteBillboards(folder, summary) && settings.Flag("billboards", false))
+    evidence.skipped_stages.emplace_back("the billboard stage");
+  if (!searched) {
+    evidence.skipped_stages.emplace_back("the search of roads");
+    summary.untested.emplace_back("No roads were searched.");
+  }
+  std::ranges::copy(Untested(domain, sees), std::back_inserter(summary.untested));
+  summary.crossings = ordinary.crossings;
+  summary.judgement = JudgeTest(evidence, limits);
+  summary.is_gate = true;
+  if (manifest.command == kTestCommand && options.wanted)
+    summary.causes =
+        FindCauses(findings, ordinary, Habits(ordinary, domain, limits), subject, options);
+
   Page page{.subject = subject.Label(),
-            .passed = summary.passed,
-            .verdict = summary.verdict,
+            .ruling = summary.judgement.ruling,
+            .verdict = summary.judgement.reason,
+            .answers = AnswersOf(summary),
             .figures = Figures(summary),
             .settings = Settings(manifest, subject, domain)};
-  page.notes =
-      summary.checkup && !summary.checkup->ok() ? summary.checkup->findings : summary.notes;
-  page.notes.insert(page.notes.begin(), summary.caveats.begin(), summary.caveats.end());
+  for (const std::string& note : summary.notes) page.settings.emplace_back("Attacks", note);
   if (const std::optional<ModelView> view = SampleView(subject, domain)) {
     page.input_png = EncodePng(view->input);
     if (view->decoded) page.decoded_png = EncodePng(*view->decoded);
   }
-  WriteFileAtomically(summary.report, RenderPage(page, findings, runner, threads));
+  WriteFileAtomically(summary.report, RenderPage(page, findings, runner, options.threads));
   return summary;
 }
 
@@ -162,34 +188,6 @@ Subject SubjectOfRun(const fs::path& folder, const SubjectName& moved) {
         subject.name.driver);
   }
   return subject;
-}
-
-RunSummary RewriteReport(const fs::path& folder, const SubjectName& moved, int threads,
-                         std::size_t max_failures) {
-  if (ReadManifest(folder).command == kContestCommand) {
-    throw InputError(
-        "{}: this is a contest. Repeat its command to write its report again, or name one run "
-        "under 'runs'",
-        folder.string());
-  }
-  if (const std::string command = ReadManifest(folder).command;
-      command == kRegressCommand || command == kHardenCommand) {
-    throw InputError("{}: this is a run of '{}'. Repeat its command to write its report again",
-                     folder.string(), command);
-  }
-  for (const CaseKind& kind : OtherKinds()) {
-    if (kind.run_command == ReadManifest(folder).command)
-      return kind.rewrite_report(folder, moved, threads);
-  }
-  const Subject subject = SubjectOfRun(folder, moved);
-  const DrivingRunner runner(subject);
-  const Findings findings = ReadFindings(folder, runner);
-  if (ReadManifest(folder).command == billboard::kAttackCommand) {
-    RunSummary summary = Summarise(findings, subject, max_failures);
-    billboard::WriteAttackReport(folder, subject, threads);
-    return summary;
-  }
-  return WriteReport(findings, subject, runner, threads, max_failures);
 }
 
 }  // namespace skidpad

@@ -1,15 +1,10 @@
 #pragma once
 
-#include "skidpad/base/geometry.h"
-#include "skidpad/run/findings.h"
-#include "skidpad/workflows/doctor.h"
+#include "skidpad/workflows/causes.h"
 
 namespace skidpad {
 
-// The stage whose roads are a fair sample of the domain.
-inline constexpr std::string_view kRandomStage = "random";
-inline constexpr std::string_view kBillboardStage = "billboards";
-inline constexpr std::string_view kSearchStage = "elites";
+inline constexpr std::string_view kTestCommand = "test";
 inline constexpr std::string_view kCheckupFile = "doctor.json";
 
 struct RunSummary {
@@ -20,8 +15,10 @@ struct RunSummary {
 
   Tally total;
   Tally random;
+  std::size_t crossings = 0;  // On those random roads.
   std::map<std::string, Tally, std::less<>> by_stage;
   std::vector<std::pair<std::string, std::size_t>> distinct;  // Titles and counts, commonest first.
+  std::vector<Cause> causes;
   std::vector<std::string> cases;
   struct Shrunk {
     std::filesystem::path file;
@@ -29,25 +26,24 @@ struct RunSummary {
   };
   std::map<std::string, Shrunk> shrunk;  // By title.
   std::vector<std::string> caveats;      // About the subject.
+  std::vector<std::string> untested;
   std::vector<std::string> notes;
   std::optional<Checkup> checkup;
-  bool passed = false;  // The doctor's check, and at most the allowed distinct failures.
-  std::string verdict;
+  Judgement judgement;
+  bool is_gate = false;  // If not, only the judgement's reason means anything.
   std::filesystem::path report;
   std::size_t resumed = 0;
 };
 
-// Writes report.html into the findings' run folder.
+// All that needs no judging.
+RunSummary SummaryOfFindings(const Findings& findings, const Subject& subject);
+
+// Judges a run of roads, finds a test's causes, and writes report.html into its folder.
 RunSummary WriteReport(const Findings& findings, const Subject& subject, const CaseRunner& runner,
-                       int threads, std::size_t max_failures);
+                       const TestLimits& limits, const CauseOptions& options);
 
 // The driver that a run tested. Throws an InputError if it has changed since.
 Subject SubjectOfRun(const std::filesystem::path& folder, const SubjectName& moved);
-
-// Writes the report from the folder alone. `moved` says where the run's subject is now, if it has
-// moved.
-RunSummary RewriteReport(const std::filesystem::path& folder, const SubjectName& moved, int threads,
-                         std::size_t max_failures);
 
 // Such as "2.0% (95% interval 0.8 to 5.0%)".
 std::string RateText(const Tally& tally);

@@ -3,19 +3,36 @@
 #include "skidpad/base/parallel.h"
 #include "skidpad/methods/billboard/patch_source.h"
 #include "skidpad/methods/roads/contest.h"
+#include "skidpad/run/ending.h"
 #include "skidpad/sim/outside_simulator.h"
 #include "skidpad/workflows/runners.h"
 
 namespace skidpad {
 namespace {
 
-constexpr double kRandomShare = 0.3;  // Of the roads' part of the budget.
-constexpr double kBillboardShare = 1.0 / 3;
+constexpr double kOrdinaryShare = 0.4;
+constexpr double kBillboardShare = 0.2;
 constexpr double kShrinkShare = 0.15;  // Of a timed budget.
 
-Budget BudgetFor(const Subject& subject, const SearchOptions& options) {
-  return options.budget.value_or(subject.planner ? Budget{Budget::Unit::kSimulations, 10'000}
-                                                 : Budget{Budget::Unit::kSeconds, 60});
+Budget BudgetFor(const Subject& subject, const Domain& domain, const SearchOptions& options) {
+  return options.budget.value_or(
+      Budget{Budget::Unit::kSimulations, static_cast<double>(DefaultDrives(subject, domain))});
+}
+
+// A small budget gives ordinary roads more, where that is enough for a pass.
+double OrdinaryShareOf(Budget budget) {
+  const double needed = kLeastOrdinaryRoads / budget.amount;
+  return budget.unit == Budget::Unit::kSimulations && needed <= 0.75
+             ? std::max(kOrdinaryShare, needed)
+             : kOrdinaryShare;
+}
+
+// A slow model gets fewer rounds, so that a patch costs about as much as its drives.
+billboard::RoadsideBoards::Effort EffortFor(const Subject& subject, Budget budget, double share) {
+  const int rounds =
+      static_cast<int>(std::clamp(0.1 / SecondsAFrame(subject).value_or(1e-3), 3.0, 24.0));
+  const double drives = budget.unit == Budget::Unit::kSimulations ? share * budget.amount : 1e9;
+  return {rounds, static_cast<std::size_t>(std::clamp(std::ceil(drives / 2), 1.0, 4.0))};
 }
 
 Manifest ManifestFor(std::string command, const Subject& subject, const Domain& domain,
@@ -38,7 +55,8 @@ void ShrinkDistinctFailures(const Run& run, const CaseRunner& runner, const Json
         const double later =
             1 - static_cast<double>(i + threads) / static_cast<double>(failures.size());
         const auto out_of_time = [&, looks = 0]() mutable {
-          return run.OutOfTime(1 - kShrinkShare * std::max(0.0, later)) && ++looks > kLeastLooks;
+          return run.OutOfTime(1 - kShrinkShare * (1 + 2 * std::max(0.0, later)) / 3) &&
+                 ++looks > kLeastLooks;
         };
         WriteFileAtomically(
             ShrunkPath(run.folder(), entry),
@@ -47,63 +65,81 @@ void ShrinkDistinctFailures(const Run& run, const CaseRunner& runner, const Json
       [](std::size_t) { return true; });
 }
 
-RunSummary Finish(const Run& run, const Subject& subject, const CaseRunner& runner,
-                  const SearchOptions& options) {
-  RunSummary summary =
-      WriteReport(run.findings(), subject, runner, options.run.threads, options.max_failures);
-  summary.resumed = run.resumed();
-  return summary;
-}
-
 }  // namespace
 
 RunSummary TestSubject(const Subject& subject, const Domain& domain, const SearchOptions& options,
                        bool billboards) {
   billboards = billboards && subject.model;
   const DrivingRunner runner(subject);
-  Manifest manifest = ManifestFor("test", subject, domain, options);
+  const Budget budget = BudgetFor(subject, domain, options);
+  Manifest manifest = ManifestFor(std::string(kTestCommand), subject, domain, options);
   manifest.settings["billboards"] = billboards;
+  if (options.on_start) options.on_start(Forecast(subject, domain, budget, options.run.threads));
   // Before the run's clock starts: a slow model's check must not eat the budget.
   const Checkup checkup = Examine(subject, domain, options.run.threads);
-  Run run(std::move(manifest), BudgetFor(subject, options), runner, options.run);
+
+  bool has_bad_habit = false;
+  const auto has_failed = [&](const Findings& findings) {
+    return options.stop_early &&
+           (has_bad_habit || findings.distinct.size() > options.limits.max_failures);
+  };
+  RunOptions run_options = options.run;
+  run_options.is_settled = has_failed;
+  Run run(std::move(manifest), budget, runner, run_options);
   WriteRunFile(run.folder(), kCheckupFile, ToJson(checkup));
   // An outside simulator can take a minute for each of a failure's dozens of drives.
   const bool shrink = options.shrink && OutsideSimulator::Behind(subject.new_simulator) == nullptr;
   if (shrink) run.ReserveAfterFailure(kShrinkShare);
   if (checkup.ok()) {
-    const GeneratorTask task = GeneratorTask::For(subject, domain, BudgetFor(subject, options));
+    const GeneratorTask task = GeneratorTask::For(subject, domain, budget);
     const auto random = FindRoadGenerator("random").make(task);
     const auto elites = FindRoadGenerator("elites").make(task);
     // The search starts from what the sample finds.
     RoadSource sample(*random, domain, std::bind_front(&RoadGenerator::Observe, elites.get()));
-    const double random_until = kRandomShare * (billboards ? 1 - kBillboardShare : 1);
-    run.Stage(std::string(kRandomStage), sample, random_until);
+    const double ordinary_until = OrdinaryShareOf(budget);
+    run.Stage(std::string(kRandomStage), sample, ordinary_until);
+    if (options.stop_early) {
+      const Habits habits(OrdinaryRoads::Of(run.folder()), domain, options.limits);
+      has_bad_habit = habits.crawls || habits.crosses_lines;
+    }
     // Before the search of roads, which then gets whatever this stage cannot use.
     if (billboards) {
-      const double until = random_until + kBillboardShare;
+      const double share = std::min(kBillboardShare, 0.6 * (1 - ordinary_until));
+      const double until = ordinary_until + share;
       // Patches stop early enough to leave time for their test drives.
       billboard::RoadsideBoards boards(subject, domain, run.folder(), options.run.threads,
-                                       [&] { return run.OutOfTime(until - kBillboardShare / 5); });
+                                       EffortFor(subject, budget, share),
+                                       [&] { return run.OutOfTime(until - share / 5); });
       run.Stage(std::string(kBillboardStage), boards, until);
     }
     RoadSource search(*elites, domain);
     run.Stage(std::string(kSearchStage), search);
     if (shrink) ShrinkDistinctFailures(run, runner, ToJson(subject), options.run.threads);
   }
-  return Finish(run, subject, runner, options);
+  if (!has_failed(run.findings())) MarkFinished(run.findings());
+  RunSummary summary = WriteReport(
+      run.findings(), subject, runner, options.limits,
+      {options.run.threads, options.find_causes, shrink, [&] { return run.OutOfTime(1); }});
+  summary.resumed = run.resumed();
+  return summary;
 }
 
 RunSummary SearchRoads(const Subject& subject, const Domain& domain, std::string_view generator,
                        const SearchOptions& options) {
   const GeneratorEntry& entry = FindRoadGenerator(generator);
   const DrivingRunner runner(subject);
+  const Budget budget = BudgetFor(subject, domain, options);
   Manifest manifest = ManifestFor(std::string(kRoadSearchCommand), subject, domain, options);
   manifest.settings["generator"] = entry.name;
-  Run run(std::move(manifest), BudgetFor(subject, options), runner, options.run);
-  const auto roads = entry.make(GeneratorTask::For(subject, domain, BudgetFor(subject, options)));
+  Run run(std::move(manifest), budget, runner, options.run);
+  const auto roads = entry.make(GeneratorTask::For(subject, domain, budget));
   RoadSource source(*roads, domain);
   run.Stage(std::string(entry.name), source);
-  return Finish(run, subject, runner, options);
+  MarkFinished(run.findings());
+  RunSummary summary =
+      WriteReport(run.findings(), subject, runner, options.limits, {options.run.threads});
+  summary.resumed = run.resumed();
+  return summary;
 }
 
 }  // namespace skidpad

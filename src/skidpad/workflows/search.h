@@ -1,22 +1,24 @@
 #pragma once
 
 #include "skidpad/run/run.h"
+#include "skidpad/workflows/default_budget.h"
 #include "skidpad/workflows/run_report.h"
 
 namespace skidpad {
 
 struct SearchOptions {
   std::uint64_t seed = 1;
-  // By default a minute. A driver without a network would fill a disk in that time, and gets
-  // 10,000 simulations.
-  std::optional<Budget> budget;
-  std::size_t max_failures = 0;  // Distinct ones.
+  std::optional<Budget> budget;  // By default, DefaultDrives.
+  TestLimits limits;
   RunOptions run;
-  bool shrink = true;  // Whether `test` shrinks its distinct failures.
+  bool shrink = true;  // Whether `test` shrinks its failures.
+  bool find_causes = true;
+  bool stop_early = false;  // Once it has failed.
+  OnStart on_start;
 };
 
 // The main job: the doctor's check, random roads for a failure rate, billboards if the subject has
-// a camera, a search of roads, and then shrinking.
+// a camera, a search of roads, and then shrinking and causes.
 RunSummary TestSubject(const Subject& subject, const Domain& domain, const SearchOptions& options,
                        bool billboards = true);
 

@@ -107,6 +107,22 @@ Json GuessFeeds(const nn::Network& network, const ShapeGuess& guess,
 
 }  // namespace
 
+double SecondsAFrame(const nn::Network& network, const std::vector<nn::Shape>& shapes,
+                     const nn::Program* program, double pixels) {
+  double used = 1;  // Fused kernels skip what cannot reach the output.
+  if (program != nullptr && !program->first_input_read.empty()) {
+    const std::vector<bool>& read = program->first_input_read;
+    used = static_cast<double>(std::ranges::count(read, true)) / static_cast<double>(read.size());
+  }
+  // Of TorchScript only the size is known. Convolutions use each weight some hundred times.
+  const double work =
+      network.onnx() != nullptr
+          ? nn::EstimateWork(*network.onnx(), shapes)
+          : 1000 * pixels +
+                25.0 * static_cast<double>(std::filesystem::file_size(network.files.at(0)));
+  return used * (2e-4 + 8e-9 * pixels + work / 40e9);
+}
+
 NetworkFacts InspectNetwork(const nn::Network& network, const Json& stated) {
   if (network.inputs.empty())
     throw InputError("{}: the model has no input", network.files.at(0).string());
@@ -120,19 +136,8 @@ NetworkFacts InspectNetwork(const nn::Network& network, const Json& stated) {
                  {"layout", guess.layout},
                  {"width", facts.width},
                  {"height", facts.height}};
-  const double pixels = static_cast<double>(facts.width) * facts.height;
-  double used = 1;  // Fused kernels skip what cannot reach the output.
-  if (guess.program && !guess.program->first_input_read.empty()) {
-    const std::vector<bool>& read = guess.program->first_input_read;
-    used = static_cast<double>(std::ranges::count(read, true)) / static_cast<double>(read.size());
-  }
-  // Of TorchScript only the size is known. Convolutions use each weight some hundred times.
-  const double work =
-      network.onnx() != nullptr
-          ? nn::EstimateWork(*network.onnx(), guess.shapes)
-          : 1000 * pixels +
-                25.0 * static_cast<double>(std::filesystem::file_size(network.files.at(0)));
-  facts.seconds_a_frame = used * (2e-4 + 8e-9 * pixels + work / 40e9);
+  facts.seconds_a_frame =
+      SecondsAFrame(network, guess.shapes, guess.program.get(), 1.0 * facts.width * facts.height);
   if (guess.program) {
     const std::unique_ptr<nn::Session> session = guess.program->NewSession();
     nn::FillWithPattern(session->Input(guess.image_input));

@@ -23,6 +23,10 @@ struct NetworkFacts {
   std::vector<Output> outputs;  // Without carried states. Empty if it ran on no usual size.
 };
 
+// As `seconds_a_frame`, for inputs of these shapes. `program` may be null.
+double SecondsAFrame(const nn::Network& network, const std::vector<nn::Shape>& shapes,
+                     const nn::Program* program, double pixels);
+
 // `stated` is the user's card, whose input, layout and size are tried first.
 NetworkFacts InspectNetwork(const nn::Network& network, const Json& stated);
 

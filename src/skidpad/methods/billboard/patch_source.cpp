@@ -75,19 +75,18 @@ void TestDrives::Observe(const Case& test, const Outcome& outcome) {
 }
 
 std::vector<Case> RoadsideBoards::Propose(Rng& rng) {
-  constexpr std::size_t kPatchesABatch = 4;
   constexpr int kDrivesAPatch = 8;
-  const AttackOptions options{.technique = "rollout", .rounds = 24};
+  const AttackOptions options{.technique = "rollout", .rounds = effort_.rounds};
   std::vector<Case> batch;
-  for (int attempt = 0; attempt < 2 && batch.empty(); ++attempt) {
+  for (std::size_t attempt = 0; attempt * effort_.patches_a_batch < 8 && batch.empty(); ++attempt) {
     std::vector<std::pair<Scenario, std::uint64_t>> plans;
-    while (plans.size() < kPatchesABatch) {
+    while (plans.size() < effort_.patches_a_batch) {
       Scenario scenario = RandomScenario(domain_, rng);
       plans.emplace_back(std::move(scenario), rng.Seed());
     }
     const std::vector<KeptPatch> kept = ParallelMap(plans.size(), threads_, [&](std::size_t i) {
       return MakeOrLoadPatch(folder_, patches_ + i, [&] {
-        if (out_of_time_()) throw NothingToAttack("the time ran out before a patch was made");
+        if (out_of_time_()) throw NothingToAttack("{}", kNoTimeForAPatch);
         return MakePatch(plans[i].first, subject_, options, plans[i].second, out_of_time_);
       });
     });

@@ -34,16 +34,24 @@ class TestDrives final : public CaseSource {
   BillboardCase test_;
 };
 
+inline constexpr std::string_view kNoTimeForAPatch = "the time ran out before a patch was made";
+
 // The billboard stage of `skidpad test`: rollout patches beside random roads of the domain, and a
 // few test drives of each. It ends early if scenario after scenario has nothing to attack.
 class RoadsideBoards final : public CaseSource {
  public:
+  struct Effort {
+    int rounds;
+    std::size_t patches_a_batch;
+  };
+
   RoadsideBoards(const Subject& subject, const Domain& domain, std::filesystem::path run_folder,
-                 int threads, std::function<bool()> out_of_time)
+                 int threads, Effort effort, std::function<bool()> out_of_time)
       : subject_(subject),
         domain_(domain),
         folder_(std::move(run_folder)),
         threads_(threads),
+        effort_(effort),
         out_of_time_(std::move(out_of_time)) {}
 
   std::vector<Case> Propose(Rng& rng) override;
@@ -54,6 +62,7 @@ class RoadsideBoards final : public CaseSource {
   Domain domain_;
   std::filesystem::path folder_;
   int threads_;
+  Effort effort_;
   std::function<bool()> out_of_time_;
   std::size_t patches_ = 0;
 };

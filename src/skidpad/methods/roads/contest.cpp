@@ -56,13 +56,7 @@ bool IsTimed(const ContestOptions& options) {
   });
 }
 
-// Resuming would run the generator again, which can take as long as it did the first time.
-std::optional<Repetition> ReadFinishedJob(const fs::path& run, Rules rules, bool sbft_files) {
-  const std::optional<Json> stored = ReadRunFile(run, kFinishedFile);
-  if (!stored) return std::nullopt;
-  const Fields fields(*stored, (run / kFinishedFile).string(),
-                      {"tests", "generator_seconds", "sbft_files"});
-  if (sbft_files && !fields.Flag("sbft_files")) return std::nullopt;
+Repetition ReadRepetition(const fs::path& run) {
   Scorekeeper keeper;
   JournalReader journal(run);
   while (const std::optional<JournalEntry> entry = journal.Next()) {
@@ -70,10 +64,21 @@ std::optional<Repetition> ReadFinishedJob(const fs::path& run, Rules rules, bool
     if (result.verdict == Verdict::kInvalid) {
       keeper.AddInvalid();
     } else {
-      keeper.Add(RoadCaseFrom(entry->test, run.string()).road, result, rules);
+      const RoadCase test = RoadCaseFrom(entry->test, run.string());
+      keeper.Add(test.road, result, test.settings.rules);
     }
   }
-  Repetition repetition = keeper.Result();
+  return keeper.Result();
+}
+
+// Resuming would run the generator again, which can take as long as it did the first time.
+std::optional<Repetition> ReadFinishedJob(const fs::path& run, bool sbft_files) {
+  const std::optional<Json> stored = ReadRunFile(run, kFinishedFile);
+  if (!stored) return std::nullopt;
+  const Fields fields(*stored, (run / kFinishedFile).string(),
+                      {"tests", "generator_seconds", "sbft_files"});
+  if (sbft_files && !fields.Flag("sbft_files")) return std::nullopt;
+  Repetition repetition = ReadRepetition(run);
   if (repetition.tests != fields.Unsigned("tests")) return std::nullopt;
   repetition.generator_seconds = fields.Number("generator_seconds", kAnyNumber);
   return repetition;
@@ -92,8 +97,7 @@ Repetition RunRepetition(const ContestOptions& options, const Job& job, const fs
            {{"domain", ToJson(against.domain)}, {"generator", entry.name}},
            ToJson(against.subject)},
           against.budget, runner, {folder / "runs" / name, threads});
-  if (auto finished = ReadFinishedJob(run.folder(), against.domain.rules, options.sbft_files))
-    return *finished;
+  if (auto finished = ReadFinishedJob(run.folder(), options.sbft_files)) return *finished;
   GuardedGenerator generator(
       [make = entry.make, task = GeneratorTask::For(against.subject, against.domain,
                                                     against.budget)] { return make(task); },
@@ -158,6 +162,28 @@ ContestResult RunContest(const ContestOptions& options) {
     result.standings.emplace_back(options.subjects[i].label, std::move(entrants[i]),
                                   options.binning);
   return result;
+}
+
+std::vector<Standings> ReadContest(const fs::path& folder) {
+  std::set<fs::path> runs;
+  for (const auto& entry : fs::recursive_directory_iterator(folder / "runs")) {
+    if (IsRunFolder(entry.path())) runs.insert(entry.path());
+  }
+  std::map<std::string, std::vector<Entrant>> by_subject;
+  for (const fs::path& run : runs) {
+    std::vector<Entrant>& entrants = by_subject[run.parent_path().filename()];
+    const std::string generator = PlainText(ReadManifest(run).settings.value("generator", Json()));
+    auto entrant = std::ranges::find(entrants, generator, &Entrant::generator);
+    if (entrant == entrants.end()) entrant = entrants.insert(entrant, {generator});
+    const std::optional<Repetition> finished = ReadFinishedJob(run, /*sbft_files=*/false);
+    entrant->repetitions.push_back(finished ? *finished : ReadRepetition(run));
+    if (!finished) entrant->repetitions.back().problem = run.filename().string() + " is unfinished";
+  }
+  std::vector<Standings> standings;
+  standings.reserve(by_subject.size());
+  for (auto& [label, entrants] : by_subject)
+    standings.emplace_back(label, std::move(entrants), Binning::kPooled);
+  return standings;
 }
 
 StudyJobs JobsOf(const ContestOptions& options) {

@@ -39,6 +39,9 @@ struct ContestResult {
 // Resumes what the folder holds. More generators or repetitions may join later.
 ContestResult RunContest(const ContestOptions& options);
 
+// The standings of the repetitions that a contest's folder holds, with pooled bins.
+std::vector<Standings> ReadContest(const std::filesystem::path& folder);
+
 // Its repetitions, for other processes to run. The options must outlive them.
 StudyJobs JobsOf(const ContestOptions& options);
 

@@ -47,6 +47,27 @@ CriticalMoment FindCriticalMoment(const Scene& scene, const Drive& drive,
           .features = FeaturesAroundEnd(*scene.road, samples.first(index + 1))};
 }
 
+// A bend's effect lasts a moment beyond it.
+decltype(RoadResult::margins_m) MarginsByStretch(const Road& road, const Drive& drive) {
+  constexpr double kLeastCurvature = 1 / 150.0;
+  constexpr double kStepM = 2;
+  decltype(RoadResult::margins_m) margins_m;
+  double curvature = 0;
+  double measured_at_m = -kStepM;
+  for (const DriveSample& sample : drive.samples) {
+    if (sample.place.along_m >= measured_at_m + kStepM) {
+      measured_at_m = sample.place.along_m;
+      curvature = road.CurvatureAt(measured_at_m - 2, 6);
+    }
+    auto& least_m = margins_m[std::abs(curvature) < kLeastCurvature ? 2 : curvature > 0 ? 0 : 1];
+    least_m = std::min(least_m.value_or(sample.margin_m), sample.margin_m);
+  }
+  return margins_m;
+}
+
+constexpr std::array<const char*, kStretchNames.size()> kMarginKeys{
+    "left_bend_margin_m", "right_bend_margin_m", "straight_margin_m"};
+
 // Only a departure at much the same place counts: one further on would not have been reached.
 bool ReferenceFailsToo(const RoadDrive& driven, const DriveSettings& settings,
                        const Subject& subject) {
@@ -107,6 +128,9 @@ Outcome ToOutcome(const RoadResult& result) {
   measures["max_curvature"] = critical.features.max_curvature;
   measures["steering_std_deg"] = critical.features.steering_std_deg;
   measures["mean_lane_position_m"] = critical.features.mean_lane_position_m;
+  for (std::size_t i = 0; i < kMarginKeys.size(); ++i) {
+    if (const auto margin_m = result.margins_m[i]) measures[kMarginKeys[i]] = *margin_m;
+  }
   return outcome;
 }
 
@@ -121,6 +145,9 @@ RoadResult RoadResultFrom(const Outcome& outcome) {
     result.trace = outcome.measures.at("trace").get<std::string>();
     result.lane_position = {number("first_lane_position_m"), number("least_lane_position_m"),
                             number("least_five_lane_position_m")};
+    for (std::size_t i = 0; i < kMarginKeys.size(); ++i) {
+      if (outcome.measures.contains(kMarginKeys[i])) result.margins_m[i] = number(kMarginKeys[i]);
+    }
     result.critical = {number("along_m"),
                        number("speed_mps"),
                        outcome.measures.at("towards_left").get<bool>(),
@@ -173,6 +200,7 @@ RoadDrive ExamineRoad(const RoadCase& test, const Subject& subject) {
       driven.scene, MakeCar(test.settings.car), driven.drive, driven.drive.samples.size());
   result.critical = FindCriticalMoment(driven.scene, driven.drive, samples);
   result.lane_position = LanePositionOf(samples);
+  result.margins_m = MarginsByStretch(*driven.scene.road, driven.drive);
   result.trace = fmt::format("{:016x}", driven.drive.TraceHash());
   result.excused = result.verdict == Verdict::kFail &&
                    ReferenceFailsToo(driven, test.settings.Driving(), subject);

@@ -45,6 +45,10 @@ struct LanePosition {
   double least_five_m = 0;  // The mean of the five least samples.
 };
 
+// Parts of a road whose least margins are noted apart.
+inline constexpr std::array<std::string_view, 3> kStretchNames{"left bends", "right bends",
+                                                               "straights"};
+
 // An outcome, with its measures typed.
 struct RoadResult {
   Verdict verdict = Verdict::kPass;
@@ -55,7 +59,8 @@ struct RoadResult {
   double sim_seconds = 0;
   CriticalMoment critical;
   LanePosition lane_position;
-  std::string trace;  // A hash of the whole drive.
+  std::array<std::optional<double>, kStretchNames.size()> margins_m;  // Of those that it drove.
+  std::string trace;                                                  // A hash of the whole drive.
 
   [[nodiscard]] bool WasDriven() const {
     return verdict == Verdict::kPass || verdict == Verdict::kFail;

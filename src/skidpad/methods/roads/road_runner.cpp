@@ -86,7 +86,9 @@ Description RoadRunner::Describe(const Case& test, const Outcome& outcome) const
   Description description{
       .map_places = {{critical.bend, conditions.dusk},
                      {features.max_curvature, features.direction_coverage},
-                     {features.steering_std_deg, features.mean_lane_position_m}},
+                     {features.steering_std_deg,
+                      // Version 1 stored a mean of 0 for a moment at the very start.
+                      std::max(features.mean_lane_position_m, result.lane_position.least_m)}},
       .risk = -result.min_margin_m};
   if (result.verdict != Verdict::kFail) return description;
   const Situation situation(critical, conditions);
@@ -100,7 +102,7 @@ Exhibit RoadRunner::Show(const Case& test, const Outcome& recorded) const {
   const RoadCase road_case = RoadCaseFrom(test, "case");
   const RoadDrive driven = ExamineRoad(road_case, subject_);
   const auto& [result, scene, drive] = driven;
-  Exhibit exhibit{.matches = OutcomeWithPath(driven) == recorded};
+  Exhibit exhibit{.matches = OutcomeWithPath(driven).Repeats(recorded)};
   if (!result.WasDriven()) return exhibit;
   exhibit.strokes = RoadStrokes(scene);
   AddDrive(scene, MakeCar(road_case.settings.car), drive, subject_, RenderedFrames(scene), exhibit);

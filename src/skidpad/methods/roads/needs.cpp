@@ -1,0 +1,111 @@
+#include "skidpad/methods/roads/needs.h"
+
+#include "skidpad/methods/roads/road_runner.h"
+#include "skidpad/road/overlap.h"
+
+namespace skidpad {
+namespace {
+
+constexpr double kTrivialWeather = 0.2;
+
+// Where a bend can still be the cause, or already be in view.
+Interval ReachOf(const CriticalMoment& critical) {
+  return {critical.along_m - 15 - 3 * critical.speed_mps, critical.along_m + 25};
+}
+
+std::optional<double> NearbyStretch(const RoadCase& test, const Road& road, double along_m) {
+  for (const double beyond_edge_m : {4, 8, 12}) {
+    const double reach_m = test.settings.layout.width_m + beyond_edge_m;
+    if (const auto other_m = OtherStretchNear(road, along_m - 15, along_m + 30, reach_m))
+      return other_m;
+  }
+  return std::nullopt;
+}
+
+// Whether it had any such bend.
+bool Straighten(CurvatureProfile& profile, Interval along_m, double sign) {
+  bool found = false;
+  for (std::size_t i = 0; i < profile.size(); ++i) {
+    if (!along_m.Contains((static_cast<double>(i) + 0.5) * kProfileStepM)) continue;
+    found = found || sign * profile[i] > Situation::kLeastBend;
+    if (sign * profile[i] > 0) profile[i] = 0;
+  }
+  return found;
+}
+
+struct Ablated {
+  RoadCase test;
+  double along_m;  // Where the critical moment now is.
+};
+
+// The road keeps its start and its heading, and so its sun and most of its scenery.
+Ablated Without(Need need, RoadCase test, const CriticalMoment& critical) {
+  const Road road(test.road.points, test.settings.rules);
+  Conditions& conditions = test.road.conditions;
+  if (need == Need::kFog) conditions.fog = 0;
+  if (need == Need::kDusk) conditions.dusk = 0;
+  if (need == Need::kScenery) conditions.bare = true;
+  if (need == Need::kLeftBend || need == Need::kRightBend) {
+    CurvatureProfile profile = ProfileOf(road);
+    Straighten(profile, ReachOf(critical), need == Need::kLeftBend ? 1 : -1);
+    test.road.points = TracePoints(profile, Angle(road.direction(0)));
+    for (Vec2& point : test.road.points) point = point + road.nodes()[0];
+  }
+  if (need != Need::kNearbyRoad) return {std::move(test), critical.along_m};
+
+  // The loop is cut half way round.
+  const double other_m = NearbyStretch(test, road, critical.along_m).value();
+  const double cut_m = std::clamp((other_m - critical.along_m) / 2, -60.0, 60.0) + critical.along_m;
+  const Interval kept_m =
+      other_m < critical.along_m
+          ? Interval{std::max(0.0, std::min(cut_m, critical.along_m - 30)), road.length_m()}
+          : Interval{0, std::min(road.length_m(), std::max(cut_m, critical.along_m + 30))};
+  const int steps = std::max(2, static_cast<int>((kept_m.high - kept_m.low) / 3));
+  test.road.points.clear();
+  for (int i = 0; i <= steps; ++i)
+    test.road.points.push_back(
+        road.PoseAt(std::lerp(kept_m.low, kept_m.high, 1.0 * i / steps)).origin);
+  return {std::move(test), critical.along_m - kept_m.low};
+}
+
+// A failure on the edge can vanish with any change, so only a clear gain counts.
+bool IsCured(const Ablated& ablated, const RoadResult& before, const Subject& subject) {
+  const RoadDrive driven = DriveRoad(ablated.test, subject, /*validate=*/false);
+  if (!driven.result.WasDriven()) return false;
+  const Interval place_m{ablated.along_m - 10, ablated.along_m + 15};
+  if (driven.result.verdict == Verdict::kFail &&
+      driven.drive.samples.back().place.along_m < place_m.high)
+    return false;
+  const double wanted_m = std::min(before.min_margin_m + 0.7, 0.15);
+  return std::ranges::all_of(driven.drive.samples, [&](const DriveSample& sample) {
+    return !place_m.Contains(sample.place.along_m) || sample.margin_m >= wanted_m;
+  });
+}
+
+}  // namespace
+
+Needs ThingsPresent(const RoadCase& test, const RoadResult& result, bool sees) {
+  const Road road(test.road.points, test.settings.rules);
+  const Conditions& conditions = test.road.conditions;
+  CurvatureProfile profile = ProfileOf(road);
+  Needs present;
+  const auto note = [&](Need need, bool is_there) { present[static_cast<int>(need)] = is_there; };
+  note(Need::kNearbyRoad, sees && NearbyStretch(test, road, result.critical.along_m));
+  note(Need::kFog, sees && conditions.fog >= kTrivialWeather);
+  note(Need::kDusk, sees && conditions.dusk >= kTrivialWeather);
+  note(Need::kScenery, sees && !conditions.bare);
+  note(Need::kLeftBend, Straighten(profile, ReachOf(result.critical), 1));
+  note(Need::kRightBend, Straighten(profile, ReachOf(result.critical), -1));
+  return present;
+}
+
+Needs ThingsNeeded(const RoadCase& test, const RoadResult& result, const Subject& subject) {
+  Needs needed = ThingsPresent(test, result, subject.new_driver()->view().has_value());
+  for (std::size_t i = 0; i < needed.size(); ++i) {
+    needed[i] =
+        needed[i] && IsCured(Without(static_cast<Need>(i), test, result.critical), result, subject);
+  }
+  return needed;
+}
+
+}  // namespace skidpad

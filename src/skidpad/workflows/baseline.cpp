@@ -1,0 +1,112 @@
+#include "skidpad/workflows/baseline.h"
+
+#include "skidpad/methods/roads/road_runner.h"
+#include "skidpad/run/ending.h"
+
+namespace skidpad {
+namespace {
+
+constexpr std::size_t kMostOrdinaryRoads = 400;
+
+struct Candidate {
+  std::size_t index;
+  double risk;
+  std::size_t turn = 0;  // How many failures of its title come before it.
+  std::string title;
+};
+
+// Failures come first, a title at a time, so that a small budget still tries every title.
+void OrderFailures(std::vector<Candidate>& failures) {
+  std::ranges::stable_sort(failures, std::greater(), &Candidate::risk);
+  std::map<std::string, std::size_t> turns;
+  for (Candidate& failure : failures) failure.turn = turns[failure.title]++;
+  std::ranges::stable_sort(failures, {}, &Candidate::turn);
+}
+
+// Half are the closest calls. The rest are random, because a new model has new weaknesses.
+void SamplePasses(std::vector<Candidate>& passes, std::size_t count, std::uint64_t seed) {
+  std::ranges::stable_sort(passes, std::greater(), &Candidate::risk);
+  if (passes.size() <= count) return;
+  Rng rng(seed, "passes");
+  for (std::size_t i = (count + 1) / 2; i < count; ++i)
+    std::swap(passes[i], passes[i + rng.Index(passes.size() - i)]);
+  passes.resize(count);
+  std::ranges::stable_sort(passes, std::greater(), &Candidate::risk);
+}
+
+// Evenly, so that a budget that ends early has tried its share of both.
+std::vector<Candidate> Mixed(std::span<const Candidate> failures,
+                             std::span<const Candidate> passes) {
+  std::vector<Candidate> mixed;
+  for (std::size_t f = 0, p = 0; f < failures.size() || p < passes.size();) {
+    const bool failure_is_due =
+        p == passes.size() || (f < failures.size() && f * passes.size() <= p * failures.size());
+    mixed.push_back(failure_is_due ? failures[f++] : passes[p++]);
+  }
+  return mixed;
+}
+
+}  // namespace
+
+std::string TroubleOf(const RoadResult& result) {
+  const Situation situation(result.critical, {});
+  if (result.verdict == Verdict::kFail &&
+      result.reason != NameOf(DriveEnd::kLeftLane, kDriveEndNames))
+    return "by stopping";
+  if (situation.beside_road) return "beside another stretch of road";
+  if (situation.bend == Situation::Bend::kNone) return "on a straight";
+  return situation.bends_left ? "in a left bend" : "in a right bend";
+}
+
+// The journal is read twice, so that only the cases that are used are held.
+Baseline::Baseline(const std::filesystem::path& run_folder, const CaseRunner& runner,
+                   std::span<const Fields> overrides, std::size_t most_passes, std::uint64_t seed)
+    : folder(run_folder), manifest(ReadManifest(folder)) {
+  const Json& settings = manifest.settings;
+  if (settings.contains("domain")) {
+    domain = WithLayers(
+        {}, std::array{Fields(settings["domain"], (folder / kManifestName).string(), kDomainKeys)});
+  }
+  const std::string last_stage = PlainText(settings.value("generator", Json(kSearchStage)));
+  has_ordinary_stage = manifest.command == kTestCommand || last_stage == kRandomStage;
+
+  std::vector<Candidate> failures;
+  std::vector<Candidate> passes;
+  bool reached_last_stage = !domain;
+  JournalReader journal(folder);
+  while (const std::optional<JournalEntry> entry = journal.Next()) {
+    total.Add(entry->outcome);
+    reached_last_stage = reached_last_stage || entry->stage == last_stage;
+    const bool passed = entry->outcome.verdict == Verdict::kPass;
+    if (!passed && !entry->outcome.IsFailure()) continue;
+    Description description = runner.Describe(entry->test, entry->outcome);
+    (passed ? passes : failures)
+        .push_back({entry->index, description.risk, 0, std::move(description.title)});
+    if (entry->test.kind != kRoadKind) continue;
+    if (const RoadResult result = RoadResultFrom(entry->outcome); !passed || CrossesLine(result))
+      known_trouble.insert(TroubleOf(result));
+  }
+  const auto kinds = OtherKinds();
+  const auto* kind = std::ranges::find(kinds, manifest.command, &CaseKind::run_command);
+  finished = kind != kinds.end() ? kind->is_finished(folder, total)
+                                 : IsFinished(folder, total, reached_last_stage);
+  OrderFailures(failures);
+  SamplePasses(passes, most_passes, seed);
+
+  std::map<std::size_t, std::size_t> places;
+  for (const Candidate& one : Mixed(failures, passes)) places.emplace(one.index, places.size());
+  chosen.resize(places.size());
+  JournalReader again(folder);
+  while (std::optional<JournalEntry> entry = again.Next()) {
+    const auto place = places.find(entry->index);
+    const bool is_ordinary =
+        domain && entry->stage == kRandomStage && ordinary.size() < kMostOrdinaryRoads;
+    if (place == places.end() && !is_ordinary) continue;
+    entry->test = CheckedCase(entry->test,
+                              fmt::format("{}, case {}", folder.string(), entry->index), overrides);
+    if (is_ordinary) ordinary.push_back(*entry);
+    if (place != places.end()) chosen[place->second] = std::move(*entry);
+  }
+}
+
+}  // namespace skidpad
