@@ -152,7 +152,7 @@ def test_regress_agrees_with_replaying_each_case(skidpad, tmp_path, planner_run)
     assert f"**{worse['newly_failing']}** newly failing" in markdown
 
     better = skidpad("regress", folder, "--risk", 1.2, "--passes", 0, "--json").line
-    assert better["fixed"] > better["still_failing"]
+    assert better["fixed"] > better["newly_failing"] == 0
     page = (tmp_path / better["report"]).read_text()
     assert page.count('class="clean"') == page.count('class="trajectory"') > 0
 

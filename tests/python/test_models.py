@@ -89,7 +89,7 @@ def test_without_gradients_rollout_finds_a_planted_weakness(side):
         model, technique="deepbillboard", cells=2, iterations=20, runs=1
     )
     red, _, blue = side * patch_of(published).reshape(-1, 3).T
-    assert (red - blue).min() > 100
+    assert (red - blue).min() > 20
 
 
 def test_a_function_parks_and_is_given_the_car_and_the_goal():

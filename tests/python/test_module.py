@@ -182,10 +182,11 @@ def test_a_python_simulator_drives_the_car_and_feeds_the_camera():
 
 
 def test_one_breakdown_is_an_error_and_not_a_failure_but_the_gate_stays_shut():
-    options = {"budget": 6, "speed_limit": 20, "min_radius": 40, "oob_tolerance": 0.9}
+    options = {"budget": 40, "speed_limit": 20, "min_radius": 40, "map_size": 80}
     assert skidpad.test("planner", simulator=Bicycle(), out="sound", **options)["passed"]
     found = skidpad.test("planner", simulator=Bicycle(breaks=[10]), out="broken", **options)
     assert (found["passed"], found["errors"], found["failures"]) == (False, 1, 0)
+    assert found["verdict"] == "inconclusive"
     assert "the gearbox fell out" in journal("broken")
     assert "cannot pass" in Path(found["report"]).read_text()
 
