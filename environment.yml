@@ -32,6 +32,8 @@ dependencies:
   - libgrpc=1.83.1
   - liblightgbm=4.7.0=cpu*
   - pugixml=1.15
+  - yaml-cpp=0.8.0
+  - libiconv=1.18
   - python=3.13
   - huggingface_hub=1.32.0
   - pip

@@ -110,6 +110,10 @@ Exit RunAssess(const Arguments& arguments) {
   if (summary.resumed > 0)
     PrintNote(fmt::format("Resumed: {} cases were already in the run folder.", summary.resumed));
   for (const std::string& message : summary.skipped) PrintNote("Skipped " + message);
+  if (summary.judged == 0) {
+    std::ranges::for_each(summary.notes, PrintNote);
+    throw InputError("no photo was assessed. {} says why", summary.report.string());
+  }
   if (arguments.json()) {
     for (const std::string& note : summary.notes) PrintNote(note);
     for (const Alignment& row : summary.alignments) PrintJson(LineOf(row, summary));

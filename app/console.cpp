@@ -42,6 +42,13 @@ void FlushResults() {
     throw std::system_error(errno, std::generic_category(), "cannot write the results");
 }
 
+void RoadNotes::Print(std::span<const std::string> notes) {
+  constexpr std::size_t kMostNotes = 20;
+  for (const std::string& note : notes) {
+    if (printed_.size() < kMostNotes && printed_.insert(note).second) PrintNote(note);
+  }
+}
+
 Json IdOf(const RoadRecord& record) {
   return record.id_is_number ? ParseJson(record.id, "id") : Json(record.id);
 }

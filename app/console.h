@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 
 #include "flags.h"
@@ -19,6 +20,14 @@ void PrintNote(std::string_view text);
 void PrintForecast(std::string_view text);
 // Names the first few entries that were left out, and counts the rest.
 void PrintSkipped(const std::vector<std::string>& reasons, std::string_view fate = "Left out");
+// Prints each note once, however many roads have it.
+class RoadNotes {
+ public:
+  void Print(std::span<const std::string> notes);
+
+ private:
+  std::set<std::string> printed_;
+};
 // `report` may be empty.
 void PrintTables(std::span<const ResultsTable> tables, const std::filesystem::path& report);
 // Throws if results could not be written, as on a full disk.

@@ -1,6 +1,7 @@
 #include "commands.h"
 #include "console.h"
 #include "skidpad/base/escape.h"
+#include "skidpad/base/host.h"
 #include "skidpad/methods/roads/road_suite.h"
 
 namespace skidpad::app {
@@ -31,15 +32,23 @@ Exit DriveAll(const Arguments& arguments) {
   std::ranges::for_each(subject.Caveats(), PrintNote);
   const bool json = arguments.json();
   std::array<std::size_t, kVerdictNames.size()> counts{};
-  DriveRoads(arguments.Text("roads"), subject, subject.DomainWith(arguments.DomainLayers()),
+  RoadNotes notes;
+  std::string first_problem;
+  DriveRoads(arguments.Text("roads"), subject,
+             {subject.DomainWith(arguments.DomainLayers()), arguments.DomainLayers()},
              {arguments.Seed(), arguments.Threads(), !arguments.Switch("no_validate")},
              [&](const RoadRecord& record, const RoadResult& result) {
+               notes.Print(record.notes);
+               if (first_problem.empty()) first_problem = result.reason;
                Print(record, result, json);
                ++counts[static_cast<std::size_t>(result.verdict)];
              });
   if (!json)
     PrintLine(fmt::format("{} passed, {} failed, {} invalid, {} errors.", counts[0], counts[1],
                           counts[2], counts[3]));
+  // A host gets each road's outcome, and has no exit code to go by.
+  if (counts[0] + counts[1] == 0 && CurrentHost() == nullptr)
+    throw InputError("no road was judged. The first: {}", first_problem);
   return Exit::kDone;
 }
 

@@ -15,8 +15,10 @@ Exit RunExport(const Arguments& arguments) {
                               .overrides = arguments.DomainLayers(),
                               .out = arguments.For("out").Text("out")};
   std::size_t count = 0;
+  RoadNotes notes;
   PrintSkipped(ExportRoads(options, [&](const ExportedRoad& road) {
     ++count;
+    notes.Print(road.notes);
     if (!arguments.json()) return;
     PrintJson({{"id", road.id},
                {"file", road.files[0].string()},

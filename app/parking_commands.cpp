@@ -24,7 +24,7 @@ Flag LogFlag() {
 }
 
 Flag CollisionsFlag() {
-  return {"collisions", "NAME", "highway-env, which misses some corners, or exact (highway-env)"};
+  return {"collisions", "NAME", "exact, or highway-env, which misses some corners (exact)"};
 }
 
 Flag MinProgressFlag() {
@@ -49,7 +49,7 @@ parking::Testbed TestbedOf(const Arguments& arguments) {
 parking::Collisions CollisionsOf(const Arguments& arguments) {
   return arguments.For("collisions")
       .Choice<parking::Collisions>("collisions", parking::kCollisionNames,
-                                   parking::Collisions::kHighwayEnv);
+                                   parking::Collisions::kExact);
 }
 
 }  // namespace skidpad::app

@@ -36,15 +36,18 @@ std::string TextFor(const EpisodeRecord& record, const Episode& episode) {
 
 Exit ReplayAll(const Arguments& arguments) {
   const bool json = arguments.json();
-  ReplayEpisodes(arguments.Text("episodes"),
-                 {arguments.Text("agent"), CollisionsOf(arguments), arguments.Threads()},
-                 [&](const EpisodeRecord& record, const Episode& episode) {
-                   if (json) {
-                     PrintJson(LineFor(record, episode));
-                   } else {
-                     PrintLine(TextFor(record, episode));
-                   }
-                 });
+  ReplayEpisodes(
+      arguments.Text("episodes"),
+      {arguments.Text("agent"),
+       arguments.Has("collisions") ? std::optional(CollisionsOf(arguments)) : std::nullopt,
+       arguments.Threads()},
+      [&](const EpisodeRecord& record, const Episode& episode) {
+        if (json) {
+          PrintJson(LineFor(record, episode));
+        } else {
+          PrintLine(TextFor(record, episode));
+        }
+      });
   return Exit::kDone;
 }
 

@@ -84,6 +84,8 @@ Exit SearchAgent(const Arguments& arguments) {
   }();
   if (result.resumed > 0)
     PrintNote(fmt::format("Resumed: {} cases were already in the run folder.", result.resumed));
+  if (result.total.simulations == result.total.errors)
+    throw InputError("no lot was judged within the budget");
   const RunSummary summary = WriteSearchReport(result, testbed.agent, arguments.Threads());
   if (!arguments.json()) {
     PrintSummary(summary, /*json=*/false);

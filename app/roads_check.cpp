@@ -29,12 +29,18 @@ Exit Check(const Arguments& arguments) {
   const bool json = arguments.json();
   std::size_t valid = 0;
   std::size_t invalid = 0;
-  CheckRoads(arguments.Text("roads"), WithLayers({}, arguments.DomainLayers()), arguments.Threads(),
-             [&](const RoadRecord& record, const RoadCheck& check) {
+  std::size_t unread = 0;
+  RoadNotes notes;
+  CheckRoads(arguments.Text("roads"),
+             {WithLayers({}, arguments.DomainLayers()), arguments.DomainLayers()},
+             arguments.Threads(), [&](const RoadRecord& record, const RoadCheck& check) {
+               notes.Print(record.notes);
+               unread += record.problem.empty() ? 0 : 1;
                Print(record, check, json);
                ++(check.message.empty() ? valid : invalid);
              });
   if (!json) PrintLine(fmt::format("{} valid, {} invalid.", valid, invalid));
+  if (unread == valid + invalid) throw InputError("no road could be read, so none was checked");
   return Exit::kDone;
 }
 

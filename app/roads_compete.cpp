@@ -68,7 +68,9 @@ std::vector<GeneratorEntry> ReadGenerators(const Arguments& arguments) {
       if (!addresses.insert(has_address ? word : std::string(entry.name)).second) continue;
       if (std::ranges::count(chosen, entry.name, &GeneratorEntry::name) > 0)
         arguments.For("generators")
-            .Reject("generators", fmt::format("two are called {}", entry.name));
+            .Reject(
+                "generators",
+                fmt::format("two are called {}. Rename one, as in NAME=file.py:Class", entry.name));
       chosen.push_back(std::move(entry));
     }
   }
@@ -105,6 +107,7 @@ Exit Compete(const Arguments& arguments) {
   PrintStandings(result.standings, options.binning,
                  WriteContestReport(result.folder, result.standings, options.binning, settings),
                  arguments.json());
+  RequireJudged(result.standings);
   return Exit::kDone;
 }
 
@@ -113,7 +116,8 @@ Exit Compete(const Arguments& arguments) {
 Command RoadsCompeteCommand() {
   return {
       std::string(kContestCommand), "Compare road generators as the SBFT competition does",
-      Join({{{"generators", "A,B", "(all; see 'skidpad roads search --help')"},
+      Join({{{"generators", "A,B",
+              "Names as in 'roads search', or [NAME=]file.py:Class[@PYTHON] (all)"},
              {"driver", "DRIVER", "One driver, or several with commas (dave2)"},
              {"card", "FILE", "The model's card, if it is not the .toml file beside the model"},
              {"preset", "A,B", "The paper's set-ups: sbft-beamng, sbft-dave2 or both"},

@@ -28,6 +28,7 @@ Exit Score(const Arguments& arguments) {
                                           {{"Results", arguments.Text("results")},
                                            {"Rules", std::string(NameOf(rules, kRulesNames))}}),
                  arguments.json());
+  RequireJudged(subjects);
   return Exit::kDone;
 }
 

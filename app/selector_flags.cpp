@@ -80,6 +80,8 @@ Ranker ReadRanker(const Arguments& arguments) {
   if (arguments.Has("history")) {
     ReadRoadsOfSource(arguments.Text("history"), arguments.Text("source"),
                       [&](RoadRecord road) { history.push_back(std::move(road)); });
+    RoadNotes notes;
+    for (const RoadRecord& road : history) notes.Print(road.notes);
     const std::vector<std::string> unusable = Unusable(history, true);
     if (unusable.size() == history.size()) {
       throw InputError("{}: no road can be learned from. The first, {}", arguments.Text("history"),

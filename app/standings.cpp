@@ -46,4 +46,13 @@ void PrintStandings(std::span<const Standings> subjects, Binning binning,
   }
 }
 
+void RequireJudged(std::span<const Standings> subjects) {
+  for (const Standings& standings : subjects) {
+    for (const Entrant& entrant : standings.entrants) {
+      if (EntrantMeans(standings, entrant).simulations > 0) return;
+    }
+  }
+  throw InputError("no road was judged, because no generator gave a valid one");
+}
+
 }  // namespace skidpad::app

@@ -14,4 +14,7 @@ Binning ReadBinning(const Arguments& arguments);
 void PrintStandings(std::span<const Standings> subjects, Binning binning,
                     const std::filesystem::path& report, bool json);
 
+// Throws an InputError if no entrant had a road driven.
+void RequireJudged(std::span<const Standings> subjects);
+
 }  // namespace skidpad::app

@@ -28,7 +28,7 @@ void ParkingEpisodes(benchmark::State& state) {
   const Agent agent(chosen != nullptr ? chosen : std::string(kBundledAgent));
   Rng rng(1, "bench");
   while (state.KeepRunning())
-    benchmark::DoNotOptimize(agent.Play(RandomConfiguration(rng), Collisions::kHighwayEnv));
+    benchmark::DoNotOptimize(agent.Play(RandomConfiguration(rng), Collisions::kExact));
   state.SetItemsProcessed(state.iterations());
 }
 

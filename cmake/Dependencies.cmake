@@ -30,6 +30,8 @@ find_package(ONNX REQUIRED)
 find_package(onnxruntime REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(pugixml REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(Iconv REQUIRED)
 find_library(LIGHTGBM _lightgbm REQUIRED)
 
 find_path(BOOST_HEADERS boost/hash2/sha2.hpp REQUIRED)

@@ -2,7 +2,11 @@
 # The repository holds model.onnx, model.toml and the run folder "baseline", and has skidpad's
 # source as a submodule in tools/skidpad.
 name: Driving model gate
-on: pull_request
+# A pull request can use the default branch's cache, but not another pull request's.
+on:
+  pull_request:
+  push:
+    branches: [main]
 
 jobs:
   regress:
@@ -12,15 +16,23 @@ jobs:
         with:
           lfs: true
           submodules: true
-      - uses: actions/cache@v4
+      - id: cache
+        uses: actions/cache/restore@v4
         with:
           path: ~/.cache/skidpad
-          key: skidpad-${{ hashFiles('tools/skidpad/environment.yml', 'tools/skidpad/src/**') }}
+          key: skidpad-${{ hashFiles('tools/skidpad/environment.yml', 'tools/skidpad/src/**', 'tools/skidpad/app/**') }}
+          restore-keys: skidpad-
       - name: Build skidpad
         run: |
           tools/skidpad/dev bootstrap
           tools/skidpad/dev build
           echo "$PWD/tools/skidpad/build/release" >> "$GITHUB_PATH"
+      # Before the gate, so that a failing gate does not lose the build.
+      - if: ${{ steps.cache.outputs.cache-hit != 'true' }}
+        uses: actions/cache/save@v4
+        with:
+          path: ~/.cache/skidpad
+          key: ${{ steps.cache.outputs.cache-primary-key }}
       - name: Rerun the baseline
         run: skidpad regress baseline --driver model.onnx --out gate
       - if: ${{ !cancelled() }}

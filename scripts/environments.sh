@@ -82,6 +82,8 @@ use_module_test_environment() {
     echo "Creating $folder from tests/python/requirements.txt." >&2
     python -m venv --clear --system-site-packages --without-pip "$folder"
     "$folder/bin/python" -m pip install --quiet --no-deps --no-compile --requirement "$pins" >&2
+    # The client of the competition's BeamNG.tech 0.26, beside today's.
+    "$folder/bin/python" -m pip install --quiet --no-deps --no-compile --target "$folder/old-clients" beamngpy==1.24 >&2
     touch "$folder/.complete"
   ) 8>"$folder.lock"
   export SKIDPAD_TEST_PYTHON=$folder/bin/python

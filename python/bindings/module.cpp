@@ -137,7 +137,7 @@ void TraceInto(Traced& traced, const Json& given) {
                                               "trace", arguments.DomainLayers())
                                : RoadCase{InItsWorld(PointsFromJson(given["road_points"], "road"),
                                                      domain, arguments.Seed()),
-                                          domain};
+                                          SuiteDomain{domain, arguments.DomainLayers()}.For({})};
   if (const std::optional<View> view = subject.new_driver()->view()) traced.camera = view->camera;
   if (arguments.Switch("frames")) {
     subject.new_simulator = [&traced, inner = subject.new_simulator] {
@@ -203,7 +203,7 @@ class SbftTrack {
   Subject subject_;
   Domain domain_;
   std::uint64_t seed_;
-  Scorekeeper keeper_;
+  Scorekeeper keeper_{Scorekeeper::kPipelineStretches};
   std::pair<RoadTest, RoadResult> last_;
 };
 

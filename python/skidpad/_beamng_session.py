@@ -1,8 +1,10 @@
 """One connection to BeamNG.tech. Its conventions become skidpad's here, and nowhere else."""
 
 import contextlib
+import inspect
 import math
 import os
+import re
 import socket
 from typing import Any, NamedTuple
 
@@ -28,6 +30,10 @@ class World(NamedTuple):
     material: str
 
 
+def version_of(client: Any) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", client.__version__)[:2]))
+
+
 def _rotation(heading_rad: float) -> tuple[float, float, float, float]:
     """An unturned vehicle faces south, and a scenario's angles run clockwise."""
     half = (-math.pi / 2 - heading_rad) / 2
@@ -45,7 +51,10 @@ def _moved(car: State, forward_m: float, left_m: float) -> State:
 
 
 class Session:
-    """Any method may block for ever, or raise whatever the client does."""
+    """Any method may block for ever, or raise whatever the client does.
+
+    It calls the flat names, which every client since 1.24 has.
+    """
 
     def __init__(
         self,
@@ -59,8 +68,14 @@ class Session:
         self._client = client
         self._world = world
         self._launches = home is not None
+        # Older clients look for an installed simulator unless they are told not to.
+        remote = home is None and "remote" in inspect.signature(client.BeamNGpy).parameters
         self._game = client.BeamNGpy(
-            host, port, home=home and os.fspath(home), user=user and os.fspath(user)
+            host,
+            port,
+            home=home and os.fspath(home),
+            user=user and os.fspath(user),
+            **({"remote": True} if remote else {}),
         )
         self._vehicle: Any = None
         self._scene: Scene | None = None
@@ -77,7 +92,7 @@ class Session:
     def close(self) -> None:
         self._unload()
         if self._game.process is None:
-            self._game.disconnect()
+            self._game.connection.disconnect()
         else:
             self._game.close()
 
@@ -86,8 +101,10 @@ class Session:
         for owner in (self._vehicle, self._game):
             with contextlib.suppress(AttributeError, OSError):
                 wire = owner.connection.skt
-                wire.reconnect_tries = 0
-                wire.skt.shutdown(socket.SHUT_RDWR)
+                if not isinstance(wire, socket.socket):  # Newer clients wrap it.
+                    wire.reconnect_tries = 0
+                    wire = wire.skt
+                wire.shutdown(socket.SHUT_RDWR)
         if self._game.process is not None:
             self._game.process.kill()
 
@@ -96,11 +113,12 @@ class Session:
         spawn = _moved(start, -start.speed_mps * _RUN_UP_S / 2, 0)
         scenario = self._scenario(scene, spawn)
         scenario.make(self._game)
-        self._game.settings.set_deterministic(_STEPS_A_SECOND)
-        self._game.control.pause()
-        self._game.scenario.load(scenario)
-        self._game.scenario.start()
-        self._game.control.pause()  # Older versions resume when they load.
+        self._game.set_deterministic()
+        self._game.set_steps_per_second(_STEPS_A_SECOND)
+        self._game.pause()
+        self._game.load_scenario(scenario)
+        self._game.start_scenario()
+        self._game.pause()  # Older versions resume when they load.
         self._scene, self._ai_drives, self._steps_owed, self._last_dt_s = scene, False, 0, 0
         self._check_placed(spawn)
         if start.speed_mps > 0:
@@ -115,11 +133,10 @@ class Session:
         )
 
     def start_ai(self, task: Task) -> None:
-        ai = self._vehicle.ai
-        ai.set_aggression(task.risk)
-        ai.set_speed(task.speed_limit_mps, mode="limit")
-        ai.drive_in_lane(True)
-        ai.set_waypoint(_GOAL)
+        self._vehicle.ai_set_aggression(task.risk)
+        self._vehicle.ai_set_speed(task.speed_limit_mps, mode="limit")
+        self._vehicle.ai_drive_in_lane(True)
+        self._vehicle.ai_set_waypoint(_GOAL)
         self._ai_drives = True
 
     def step(self, steer_rad: float, pedal: float, dt_s: float) -> None:
@@ -137,12 +154,12 @@ class Session:
         steps = round(self._steps_owed)
         self._steps_owed -= steps
         if steps > 0:
-            self._game.control.step(steps, wait=True)
+            self._game.step(steps, wait=True)
         self._last_dt_s = dt_s
 
     def state(self) -> State:
-        self._vehicle.sensors.poll()
-        motion, electrics = self._vehicle.sensors["state"], self._vehicle.sensors["electrics"]
+        self._vehicle.poll_sensors()
+        motion, electrics = self._vehicle.state, self._vehicle.sensors["electrics"].data
         heading_rad = math.atan2(motion["dir"][1], motion["dir"][0])
         turn_rad = math.remainder(heading_rad - self._car.heading_rad, math.tau)
         reported = State(
@@ -187,7 +204,7 @@ class Session:
             client.ScenarioObject(_GOAL, _GOAL, "BeamNGWaypoint", place, (4, 4, 4), (0, 0, 0, 1))
         )
         self._vehicle = client.Vehicle("ego", model="etk800")
-        self._vehicle.sensors.attach("electrics", client.sensors.Electrics())
+        self._vehicle.attach_sensor("electrics", client.sensors.Electrics())
         origin = _moved(spawn, 0, -_POSITION_RIGHT_M)
         scenario.add_vehicle(
             self._vehicle,
@@ -224,6 +241,7 @@ class Session:
             resolution=(camera.width, camera.height),
             field_of_view_y=camera.vertical_fov_deg,
             near_far_planes=(0.05, 1000),
+            is_using_shared_memory=False,
             is_render_annotations=False,
             is_render_depth=False,
         )
@@ -233,4 +251,4 @@ class Session:
             self._cameras.popitem()[1].remove()
         if self._scene is not None:
             self._scene = None
-            self._game.scenario.stop()
+            self._game.stop_scenario()

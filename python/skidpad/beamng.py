@@ -10,7 +10,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from skidpad._beamng_session import Session, World
+from skidpad._beamng_session import Session, World, version_of
 from skidpad._core import InputError, SimulatorError
 from skidpad._objects import Camera, Driver, FilePath, Observation, Scene, State, Task
 from skidpad._optional import require
@@ -31,7 +31,7 @@ class BeamNG:
     def __init__(
         self,
         host: str = "127.0.0.1",
-        port: int = 25252,
+        port: int | None = None,
         *,
         home: FilePath | None = None,
         user: FilePath | None = None,
@@ -44,6 +44,8 @@ class BeamNG:
         client = require("beamngpy", "beamngpy", "BeamNG")
         if min(timeout_s, load_timeout_s) <= 0:
             raise InputError("BeamNG's time-outs must be above 0")
+        if port is None:
+            port = 64256 if version_of(client) <= (1, 30) else 25252
         world = World(level, ground_m, material)
         self._new_session = partial(Session, client, host, port, home, user, world)
         self._session: Session | None = None

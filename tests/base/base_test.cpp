@@ -70,7 +70,9 @@ TEST(Text, ReadsByteOrderMarksAndUtf16) {
   EXPECT_EQ(ReadText(folder.Write("a", "\xef\xbb\xbfx"), 100), "x");
   EXPECT_EQ(ReadText(folder.Write("b", "\xff\xfe\xe9\0\x3d\xd8\x97\xde"sv), 100), "é🚗");
   EXPECT_EQ(ReadText(folder.Write("c", "\xfe\xff\0x"sv), 100), "x");
-  EXPECT_EQ(RepairUtf8("caf\xe9 é"), "café é");
+  EXPECT_EQ(RepairUtf8("caf\xe9 é"), "caf\ufffd é");
+  EXPECT_THAT(InputErrorOf([] { ParseToml("a = 'caf\xe9'", "f"); }), HasSubstr("is not UTF-8"));
+  EXPECT_EQ(ToText(ParseToml("a = 1 # caf\xe9", "f")), R"({"a":1})");
 }
 
 TEST(Text, QuotesForShellsAndMarkup) {
@@ -103,7 +105,7 @@ TEST(Fields, ErrorsNameTheFileTheKeyTheValueAndTheRule) {
 
 TEST(Text, ControlCharactersAndFalseUtf8NeverReachAFile) {
   EXPECT_EQ(Printable("a\x1b[\n\u009b\uffffé", "\n"), "a [\n  é");
-  EXPECT_EQ(RepairUtf8("\xed\xa1\xa1"), "í¡¡");  // A surrogate.
+  EXPECT_EQ(RepairUtf8("\xed\xa1\xa1"), "\ufffd\ufffd\ufffd");  // A surrogate.
 }
 
 TEST(Toml, AKeyOfEndlessDotsIsRefusedButDotsElsewhereAreRead) {

@@ -297,7 +297,7 @@ def test_corrupt_and_huge_images_are_skipped_and_named(skidpad, model, photos, t
         "cut.png": (png[:300], "not a readable PNG"),
         "cut.jpg": (jpeg[:-200], "not a readable JPEG"),
         "empty.png": (b"", "the file is empty"),
-        "<b>text.jpg": (b"hello", "neither a PNG nor a JPEG"),
+        "<b>text.jpg": (b"hello", "neither a PNG, a JPEG"),
         "huge.png": (
             png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:],
             "is 50000x",

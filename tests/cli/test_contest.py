@@ -94,7 +94,7 @@ def test_the_competitions_own_files_score_the_same(skidpad, tmp_path):
         for key in ("driver", "valid_share", "failures", "left", "cells", "coverage"):
             assert by_name[line["generator"]][key] == line[key]
     assert "exists" in skidpad("roads", "score", "c/sbft", "--out", "scored", expect=2).err
-    (run / "test.9999.json").write_text(json.dumps(test | {"test_outcome": "FAILED"}))
+    (run / "test.9999.json").write_text(json.dumps(test | {"test_outcome": "CRASHED"}))
     assert "must be PASS, FAIL or ERROR" in skidpad("roads", "score", run).err
 
 

@@ -61,10 +61,13 @@ def test_the_scenario_starts_in_the_driven_lane(skidpad, tmp_path, flags, lane, 
     xmlschema.XMLSchema11(SCHEMAS / "opendrive_17_core.xsd").validate(
         path.read_text().replace('revMinor="6"', 'revMinor="7"')
     )
-    xmlschema.XMLSchema(SCHEMAS / "OpenSCENARIO_1_2.xsd").validate(scenario)
+    xmlschema.XMLSchema(SCHEMAS / "OpenSCENARIO_1_0.xsd").validate(scenario)
     assert etree.parse(path).find("road").get("name") == name
 
     start = etree.parse(scenario)
+    # What CARLA's ScenarioRunner asks for beyond the schema.
+    assert start.find("FileHeader").get("revMinor") == "0"
+    assert start.find(".//Vehicle//Property").attrib == {"name": "type", "value": "ego_vehicle"}
     assert start.find(".//LogicFile").get("filepath") == path.name
     assert int(start.find(".//LanePosition").get("laneId")) == lane
     assert float(start.find(".//AbsoluteTargetSpeed").get("value")) == pytest.approx(10)

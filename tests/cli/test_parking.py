@@ -321,3 +321,33 @@ def test_tqc_training_is_decided_by_its_seed(skidpad, tmp_path):
         skidpad("train", "parking", "--algorithm", "small-tqc", "--steps", 130, "--out", name)
     assert (tmp_path / "a.onnx").read_bytes() == (tmp_path / "b.onnx").read_bytes()
     assert (tmp_path / "a.log.jsonl").read_text().count("is_success") >= 1
+
+
+def test_collisions_are_exact_unless_the_user_or_the_case_says_otherwise(skidpad, tmp_path):
+    lot = "10#12#0.17#[10, 14, 17, 18]#(8.71, -4.69)"
+    agent = ("--agent", "parking", "--json")
+    assert skidpad("parking", "replay", lot, *agent).line["outcome"] == "crash"
+    asked = skidpad("parking", "replay", lot, *agent, "--collisions", "highway-env")
+    assert asked.line["outcome"] == "success"
+    case = {"case": {"spec": {"env_config": lot, "collisions": "highway-env"}}}
+    (tmp_path / "case.json").write_text(json.dumps(case))
+    assert skidpad("parking", "replay", "case.json", *agent).line == asked.line
+
+
+def test_walls_stop_the_car_and_other_settings_are_not_ignored(skidpad, tmp_path):
+    entry = {"config": "10#2#0.0#[]#(0, 0)", "actions": 30 * [[1, 0]]}
+    entries = [entry, entry | {"add_walls": True}, entry | {"policy_frequency": 2}]
+    (tmp_path / "lots.jsonl").write_text("\n".join(map(json.dumps, entries)))
+    free, walled, other = skidpad("parking", "replay", "lots.jsonl", "--json").lines
+    assert (free["outcome"], walled["outcome"]) == ("unfinished", "crash")
+    assert walled["x"] == pytest.approx(35 - 0.5 - 2.5, abs=0.1)
+    assert "policy_frequency" in other["message"]
+
+
+@pytest.mark.parametrize(("name", "successes"), [("vecnormalize", 49), ("squash", 29)])
+def test_outside_archives_park_as_their_exports_do(skidpad, data, name, successes):
+    folder = data / "faults" / "parking" / name
+    for agent in ("agent.zip", "right.onnx"):
+        flags = ("--agent", folder / agent, "--collisions", "highway-env", "--json")
+        lines = skidpad("parking", "replay", folder / "lots.jsonl", *flags).lines
+        assert sum(line["outcome"] == "success" for line in lines) == successes

@@ -48,7 +48,7 @@ def test_a_bad_road_is_a_result_and_the_others_run(skidpad, tmp_path):
     path = write_roads(tmp_path / "my röads.jsonl", roads)
     tuning = (ROOT / "src" / "skidpad" / "drivers" / "planner.toml").read_text()
     (tmp_path / "centred.toml").write_text(re.sub("line_shift_m.*", "line_shift_m = 0", tuning))
-    results = skidpad("drive", path, "--driver", "centred.toml", "--json").lines
+    results = skidpad("drive", path, "--driver", "centred.toml", "--map-size", 200, "--json").lines
     assert [result["id"] for result in results] == [road["id"] for road in roads]
     assert [result["outcome"] for result in results] == ["INVALID", "PASS", "INVALID", "PASS"]
     assert results[0]["min_margin_m"] is None

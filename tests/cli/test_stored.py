@@ -67,6 +67,8 @@ def test_a_baseline_of_version_1_is_used_and_its_gaps_are_named(skidpad, opened)
 def test_a_study_is_read_again_by_its_command(skidpad, tmp_path, opened, kind):
     opened(kind)
     command = (STORED / "runs" / kind / "command.txt").read_text().split()
+    if kind == "parking-study":  # The changelog's upgrade step.
+        command += ["--collisions", "highway-env"]
     lines = skidpad(*command[1:], "--json").lines
     assert (tmp_path / lines[0]["report"]).stat().st_size > 1000
     assert journals(tmp_path / "run") == journals(STORED / "runs" / kind)

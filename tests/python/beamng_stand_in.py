@@ -34,15 +34,28 @@ ACKS = {
     "CloseCamera": "ClosedCamera",
     "GetPlayerVehicleID": "getPlayerVehicleID",
     "SensorRequest": "SensorData",
+    "EngineFlags": "SetEngineFlags",
 }
+
+
+def objects_in(prefab):
+    """JSON Lines, or the TorqueScript of older clients."""
+    if "new SimGroup" not in prefab:
+        return [json.loads(re.sub(r",\s*([]}])", r"\1", line)) for line in prefab.splitlines()]
+    objects = []
+    for kind, name, body in re.findall(r"new (\w+)\((\w+)\) {(.*?)};", prefab, re.DOTALL):
+        objects.append(one := {"class": kind, "name": name, "nodes": []})
+        for key, text in re.findall(r'(Node|position|rotationMatrix) = "(.*?)"', body):
+            one[key] = [float(word) for word in text.split()]
+            one["nodes"] += [one[key]] if key == "Node" else []
+    return objects
 
 
 class World:
     """Places are complex numbers. `last` holds the latest request of each type."""
 
     def __init__(self, prefab):
-        objects = [json.loads(re.sub(r",\s*([]}])", r"\1", line)) for line in prefab.splitlines()]
-        by_class = {one["class"]: one for one in objects}
+        by_class = {one["class"]: one for one in objects_in(prefab)}
         nodes = np.array(by_class["DecalRoad"]["nodes"])
         self.road, self.width_m = nodes[:, :2] @ [1, 1j], nodes[0, 3]
         self.waypoint = by_class["BeamNGWaypoint"]["name"]
@@ -83,7 +96,7 @@ class World:
             }
         }
 
-    def picture(self):
+    def picture(self, old_client):
         """A grey road on green, for a level camera that looks ahead."""
         camera = self.last["OpenCamera"]
         (width, height), (left_m, back_m, up_m) = camera["size"], camera["pos"]
@@ -95,6 +108,8 @@ class World:
         away_m = abs((self.place + self.forward * local)[..., None] - near).min(-1)
         picture = np.full((height, width, 3), (60, 130, 50), np.uint8)
         picture[height // 2 :][away_m < self.width_m / 2] = 100
+        if old_client:  # It expects four channels, upside down.
+            picture = np.dstack([picture, np.full_like(picture[..., 0], 255)])[::-1, ::-1]
         return picture.tobytes()
 
 
@@ -138,8 +153,13 @@ class StandIn:
                 elif fault != "hang":
                     kind = ACKS.get(request["type"], request["type"])
                     reply = {"bngError": "out of memory"} if fault else self._answer(request)
-                    packed = msgpack.packb({"type": kind, "_id": request["_id"], **(reply or {})})
-                    peer.sendall(struct.pack("!I", len(packed)) + packed)
+                    replies = [{"type": kind, **(reply or {})}]
+                    if "_id" in request:
+                        replies[0]["_id"] = request["_id"]
+                    elif "AdHoc" in kind:
+                        replies.append({"type": f"Completed{kind}"})
+                    for packed in map(msgpack.packb, replies):
+                        peer.sendall(struct.pack("!I", len(packed)) + packed)
 
     def _answer(self, request):
         world = self.worlds[-1] if self.worlds else None
@@ -156,7 +176,7 @@ class StandIn:
                 self.worlds.append(World(request["prefab"]))
                 return {"result": "levels/scenario.json"}
             case "GetCurrentVehicles":
-                return {"result": {world.vid: {"id": 1, "model": "etk800"}}}
+                return {"result": {world.vid: {"id": 1, "name": world.vid, "model": "etk800"}}}
             case "GetPlayerVehicleID":
                 return {"id": 1, "vid": world.vid}
             case "StartVehicleConnection":
@@ -167,7 +187,7 @@ class StandIn:
             case "SendAdHocRequestCamera" | "IsAdHocPollRequestReadyCamera":
                 return {"data": 1}
             case "CollectAdHocPollRequestCamera":
-                return {"data": {"colour": world.picture()}}
+                return {"data": {"colour": world.picture(old_client="_id" not in request)}}
             case "FPSLimit":
                 self._fps = request["fps"]
             case "SetVelocity":

@@ -10,13 +10,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 from beamng_stand_in import StandIn
-from conftest import ASPHALT_CARD, BEND, follow_asphalt, program, program_lines
+from conftest import ASPHALT_CARD, BEND, follow_asphalt, program, program_lines, python
 from PIL import Image
 from skidpad.beamng import BeamNG
 
 import skidpad
 
 MIRRORED_BEND = [(200 - x, y) for x, y in BEND]
+SUPPORT = Path(__file__).parents[1] / "support"
 
 
 @pytest.fixture
@@ -120,3 +121,20 @@ def test_without_the_client_the_error_says_how_to_install_it(game, monkeypatch):
     monkeypatch.setitem(sys.modules, "beamngpy", None)
     with pytest.raises(ImportError, match="-m pip install beamngpy"):
         BeamNG(port=game.port)
+
+
+def test_the_client_of_the_competitions_simulator_drives_too(game):
+    script = f"""
+import sys
+sys.path[:0] = [sys.prefix + "/old-clients", {str(Path(__file__).parent)!r}, {str(SUPPORT)!r}]
+import skidpad
+from conftest import ASPHALT_CARD, BEND, follow_asphalt
+from skidpad.beamng import BeamNG
+
+print(BeamNG()._address)
+with BeamNG(port={game.port}) as old:
+    print(old.version.split()[0])
+    for driver, lane_m in (old.ai, 4), (skidpad.Model(follow_asphalt, ASPHALT_CARD), 8):
+        print(skidpad.drive([BEND], driver, simulator=old, lane_width=lane_m)[0]["outcome"])
+"""
+    assert python("-c", script).stdout.split() == ["127.0.0.1:64256", "1.24", "PASS", "PASS"]

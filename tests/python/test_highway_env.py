@@ -9,8 +9,7 @@ import skidpad
 
 
 def test_a_search_in_highway_env_finds_what_it_finds_in_skidpads_lot():
-    # This version no longer misses the corners that the default lot does.
-    options = {"strategy": "prioritized-replay", "tests": 8, "collisions": "exact"}
+    options = {"strategy": "prioritized-replay", "tests": 8}
     skidpad.search_parking(simulator=HighwayEnv(), out="theirs", **options)
     skidpad.search_parking(out="ours", **options)
     assert skidpad.Run("theirs").manifest["subject"]["simulator"].startswith("highway-env 1.")

@@ -23,7 +23,7 @@ TEST(ParkingLot, AgreesWithHighwayEnvAfterEveryStep) {
   int episodes = 0;
   const auto check = [&](const Json& episode, const std::string& where) {
     SCOPED_TRACE(where);
-    Lot lot(ConfigurationIn(episode, where));
+    Lot lot(ConfigurationIn(episode, where), Collisions::kHighwayEnv);
     ExpectObservation(lot, episode["first_observation"]);
     for (std::size_t step = 0; step < episode["steps"]; ++step) {
       ASSERT_EQ(lot.ending(), Ending::kUnfinished);

@@ -16,6 +16,12 @@ class RoadBoundingBox:
     def intersects_boundary(self, polygon: Any) -> bool:
         return bool(self.bbox.exterior.intersects(polygon))
 
+    def intersects_sides(self, point: Any) -> bool:
+        return self.intersects_boundary(point)
+
+    def intersects_vertices(self, point: Any) -> bool:
+        return bool(shapely().MultiPoint(self.get_vertices()).intersects(point))
+
     def get_vertices(self) -> list[Any]:
         return [shapely().Point(corner) for corner in self.bbox.exterior.coords[:-1]]
 

@@ -51,12 +51,21 @@ class _Contest:
         os._exit(0)
 
 
+def _place_of(file: Path) -> tuple[str, str]:
+    """The folder above the file's package, and its name from there. Both go on the path."""
+    root = file.parent
+    while (root / "__init__.py").exists() and root != root.parent:
+        root = root.parent
+    sys.path[:0] = [str(root), str(file.parent)]
+    sys.path.append(str(root.parent))  # A package need not have an __init__.py.
+    return str(root), ".".join(file.relative_to(root).with_suffix("").parts)
+
+
 def _generate(task: dict[str, Any], contest: _Contest) -> None:
     module, _, class_name = task["address"].rpartition(":")
     folder = None
     if module.endswith(".py"):
-        folder, module = str(Path(module).parent), Path(module).stem
-        sys.path.insert(0, str(Path(folder).resolve()))
+        folder, module = _place_of(Path(module).resolve())
     generator = load_generator(module, class_name, folder, task["seed"])
     map_size = task["map_size"] if task["map_size"] % 1 else int(task["map_size"])
     executor = Executor(

@@ -65,6 +65,7 @@ class Executor:
         return self
 
     def execute_test(self, the_test: Any) -> tuple[str, str, list[Record]]:
+        self.time_budget.note_test()
         if self.is_over():
             raise SystemExit(OUT_OF_TIME)
         if not isinstance(the_test, RoadTestFactory.RoadTest):

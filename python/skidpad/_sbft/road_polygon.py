@@ -1,6 +1,7 @@
 """`self_driving.road_polygon`."""
 
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
@@ -16,11 +17,16 @@ def shapely() -> Any:
 class RoadPolygon:
     def __init__(self, nodes: NDArray[np.float64]) -> None:
         self.middle = nodes[:, :2]
+        self.road_width = float(nodes[0, 3])
+        self.num_polygons = len(nodes) - 1
         chords = np.diff(self.middle, axis=0)
         chords = np.vstack([chords, chords[-1]])
         lefts = chords[:, ::-1] * [-1, 1] / np.linalg.norm(chords, axis=1, keepdims=True)
         self.left = self.middle + lefts * nodes[:, 3:] / 2
         self.right = self.middle - lefts * nodes[:, 3:] / 2
+        self.road_points = SimpleNamespace(
+            middle=nodes.tolist(), left=self.left.tolist(), right=self.right.tolist(), n=len(nodes)
+        )
 
     @classmethod
     def from_nodes(cls, nodes: Any) -> Self:
@@ -38,11 +44,32 @@ class RoadPolygon:
     def polyline(self) -> Any:
         return shapely().LineString(self.middle)
 
+    @cached_property
+    def left_polygon(self) -> Any:
+        return shapely().Polygon(np.vstack([self.left, self.middle[::-1]]))
+
+    @cached_property
+    def right_polygon(self) -> Any:
+        return shapely().Polygon(np.vstack([self.middle, self.right[::-1]]))
+
+    @cached_property
+    def left_polyline(self) -> Any:
+        """Along the middle of the lane."""
+        return shapely().LineString((self.left + self.middle) / 2)
+
+    @cached_property
+    def right_polyline(self) -> Any:
+        return shapely().LineString((self.middle + self.right) / 2)
+
+    @cached_property
+    def polygons(self) -> list[Any]:
+        corners = (self.left[:-1], self.left[1:], self.right[1:], self.right[:-1])
+        return list(shapely().polygons(np.stack(corners, axis=1)))
+
     def is_valid(self) -> bool:
         """Whether the quadrilaterals between the nodes meet only along their shared sides."""
         geometry = shapely()
-        corners = (self.left[:-1], self.left[1:], self.right[1:], self.right[:-1])
-        pieces = geometry.polygons(np.stack(corners, axis=1))
+        pieces = self.polygons
         if not geometry.is_valid(pieces).all():
             return False
         one, other = geometry.STRtree(pieces).query(pieces, predicate="intersects")

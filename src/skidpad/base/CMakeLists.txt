@@ -4,7 +4,7 @@ skidpad_layer(base
           zip_archive.cpp child_process.cpp host.cpp python.cpp xml.cpp
   KERNELS levels.cpp
   LIBRARIES PNG::PNG libjpeg-turbo::turbojpeg tomlplusplus::tomlplusplus skidpad_boost
-            skidpad_highway pugixml::pugixml ZLIB::ZLIB)
+            skidpad_highway Iconv::Iconv pugixml::pugixml ZLIB::ZLIB)
 target_link_libraries(skidpad_base PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 target_compile_definitions(skidpad_base PRIVATE ZLIB_CONST)
 set_source_files_properties(version.cpp PROPERTIES

@@ -5,14 +5,19 @@
 
 namespace skidpad {
 
-std::string Utf16ToUtf8(std::string_view bytes, bool big_endian);
-// Valid UTF-8 is kept. Any other byte is read as Latin-1, which is what older editors save.
+// `bytes` start with a byte-order mark. Errors start with `where`.
+std::string Utf16ToUtf8(std::string bytes, std::string_view where);
+// For text that is only shown: what is not UTF-8 becomes U+FFFD.
 std::string RepairUtf8(std::string_view bytes);
+// For text that is used. Throws an InputError that starts with `where` if it is not UTF-8.
+std::string RequireUtf8(std::string_view bytes, std::string_view where);
 // Whether the byte is part of a UTF-8 character, and not its first.
 constexpr bool ContinuesCharacter(char byte) {
   return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80;
 }
 
 std::string Base64(std::string_view bytes);
+// Up to the first letter that is not Base64.
+std::string FromBase64(std::string_view text);
 
 }  // namespace skidpad

@@ -11,8 +11,24 @@
 
 namespace skidpad {
 
+namespace {
+
+// libpng would correct the pixels by it. Pillow and OpenCV, with which models are trained, do not.
+std::string WithoutGamma(std::string png) {
+  constexpr std::size_t kFramingBytes = 12;
+  for (std::size_t at = 8; at + kFramingBytes <= png.size();) {
+    const std::size_t size =
+        kFramingBytes + png_get_uint_32(reinterpret_cast<png_const_bytep>(&png[at]));
+    if (png.compare(at + 4, 4, "gAMA") == 0) return png.erase(at, size);
+    at += size;
+  }
+  return png;
+}
+
+}  // namespace
+
 Image ReadPng(const std::filesystem::path& path) {
-  const std::string encoded = ReadFile(path, 512 * kMegabyte);
+  const std::string encoded = WithoutGamma(ReadFile(path, 512 * kMegabyte));
   png_image header{};
   header.version = PNG_IMAGE_VERSION;
   const std::unique_ptr<png_image, decltype(&png_image_free)> release(&header, png_image_free);

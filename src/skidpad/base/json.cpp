@@ -56,7 +56,7 @@ void AppendPretty(const Json& value, std::size_t indent, std::string& text) {
 
 Json ParseJson(std::string_view text, std::string_view where) {
   try {
-    return Json::parse(ToStrictJson(RepairUtf8(text), where));
+    return Json::parse(ToStrictJson(RequireUtf8(text, where), where));
   } catch (const Json::exception& error) {
     std::string_view reason = error.what();
     reason.remove_prefix(reason.find("] ") + 2);  // The library's own error code.

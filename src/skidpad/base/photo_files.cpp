@@ -116,6 +116,20 @@ Image DecodeJpeg(std::string_view bytes, const fs::path& path) {
   return image;
 }
 
+Image ReadPpmOrBmp(const fs::path& path) {
+  const std::unique_ptr<void, decltype(&tj3Destroy)> loader(tj3Init(TJINIT_COMPRESS), tj3Destroy);
+  tj3Set(loader.get(), TJPARAM_MAXPIXELS, 100'000'000);
+  Image image;
+  int format = TJPF_RGB;
+  const std::unique_ptr<unsigned char, decltype(&tj3Free)> pixels(
+      tj3LoadImage8(loader.get(), path.c_str(), &image.width, 1, &image.height, &format), tj3Free);
+  if (!pixels)
+    throw InputError("{}: not a readable PPM or BMP: {}", path.string(),
+                     tj3GetErrorStr(loader.get()));
+  image.bytes.assign(pixels.get(), pixels.get() + std::size_t{3} * image.width * image.height);
+  return image;
+}
+
 PhotoFile StandUp(Image stored, Orientation orientation) {
   if (orientation.code == 1) return {std::move(stored), orientation};
   Image upright = orientation.swaps_sides() ? Image(stored.height, stored.width)
@@ -144,9 +158,13 @@ PhotoFile ReadPhoto(const fs::path& path) {
   std::ifstream file = OpenFile(path);
   const std::string signature = ReadBytes(file, 8);
   if (signature.starts_with("\x89PNG")) return StandUp(ReadPng(path), OrientationInPng(file));
+  if (signature.starts_with("P6") || signature.starts_with("P5") || signature.starts_with("P3") ||
+      signature.starts_with("BM"))
+    return {ReadPpmOrBmp(path), {}};
   if (!signature.starts_with("\xff\xd8")) {
-    throw InputError("{}: {}", path.string(),
-                     signature.empty() ? "the file is empty" : "neither a PNG nor a JPEG");
+    throw InputError(
+        "{}: {}", path.string(),
+        signature.empty() ? "the file is empty" : "neither a PNG, a JPEG, a PPM nor a BMP");
   }
   const std::string bytes = ReadFile(path, 512 * kMegabyte);
   return StandUp(DecodeJpeg(bytes, path), OrientationInJpeg(bytes));

@@ -50,8 +50,10 @@ PythonHome FindPython() {
   return {program, fs::exists(folder / "python" / "skidpad") ? (folder / "python").string() : ""};
 }
 
-std::vector<std::string> PythonCommand(std::string_view module) {
-  const PythonHome python = FindPython();
+std::vector<std::string> PythonCommand(std::string_view module, const std::string& program) {
+  PythonHome python = FindPython();
+  if (!program.empty()) python.program = program;
+  if (!CanBeStarted(python.program)) throw InputError("{}: no such Python", python.program);
   return {python.program, "-c", std::string(kPythonLauncher), python.packages, std::string(module)};
 }
 

@@ -17,7 +17,7 @@ struct PythonHome {
 PythonHome FindPython();
 
 // The words of a command that calls `main` in a module of the package. One more word is its
-// argument.
-std::vector<std::string> PythonCommand(std::string_view module);
+// argument. `program` is another Python than the usual one.
+std::vector<std::string> PythonCommand(std::string_view module, const std::string& program = "");
 
 }  // namespace skidpad

@@ -113,7 +113,10 @@ toml::table ParseLines(const std::vector<std::string>& lines, std::string_view w
 }  // namespace
 
 Json ParseToml(std::string_view text, std::string_view where) {
-  return ToJson(ParseLines(LinesOf(text), where));
+  Json parsed = ToJson(ParseLines(LinesOf(text), where));
+  // A comment may be in any encoding.
+  if (ToText(parsed).find("\ufffd") != std::string::npos) RequireUtf8(text, where);
+  return parsed;
 }
 
 std::set<std::string> KeysMarked(std::string_view text, std::string_view word) {

@@ -1,6 +1,6 @@
 skidpad_layer(drivers
-  SOURCES adaptation.cpp baselines_policy.cpp calibration.cpp camera_model.cpp card_tables.cpp
-          collection.cpp domain.cpp driving_log.cpp imitation.cpp lessons.cpp model_card.cpp
+  SOURCES adaptation.cpp baselines_archive.cpp baselines_policy.cpp baselines_statistics.cpp calibration.cpp camera_model.cpp card_tables.cpp
+          collection.cpp domain.cpp donkey_tub.cpp driving_log.cpp imitation.cpp lessons.cpp model_card.cpp
           overlay.cpp parking_agent.cpp planner.cpp planner_tuning.cpp preparation.cpp
           recordings.cpp reference.cpp speed_plan.cpp subject.cpp training.cpp
           controllers/controllers.cpp controllers/direct.cpp controllers/pid.cpp

@@ -1,16 +1,12 @@
 #include "skidpad/drivers/baselines_policy.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include <set>
 
-#include "skidpad/base/files.h"
-#include "skidpad/base/json_lines.h"
+#include "skidpad/base/error.h"
 #include "skidpad/base/text.h"
-#include "skidpad/base/zip_archive.h"
 #include "skidpad/nn/graph_builder.h"
-#include "skidpad/nn/onnx_file.h"
 #include "skidpad/nn/safetensors.h"
-#include "skidpad/nn/state_dict.h"
 
 namespace skidpad {
 namespace {
@@ -18,27 +14,27 @@ namespace {
 struct Family {
   std::vector<std::string> layers;
   std::string_view activation;
-  Squash squash;
+  bool squashes;
+  bool clips = false;
 };
 
-// The layers of a torch Sequential that have weights, in order.
-std::vector<std::string> Sequence(const nn::TensorMap& tensors, const std::string& prefix) {
+// The linear layers and CrossQ's normalisations of torch Sequentials, in order.
+std::vector<std::string> Sequence(const nn::TensorMap& tensors,
+                                  std::initializer_list<std::string> prefixes) {
   std::vector<std::string> layers;
-  for (const auto& [name, tensor] : tensors) {
-    if (name.starts_with(prefix + '.') && name.ends_with(".weight"))
-      layers.push_back(name.substr(0, name.rfind('.')));
+  for (const std::string& prefix : prefixes) {
+    const auto first = std::ssize(layers);
+    for (const auto& [name, tensor] : tensors) {
+      if (name.starts_with(prefix + '.') &&
+          (name.ends_with(".weight") || name.ends_with(".ra_mean")))
+        layers.push_back(name.substr(0, name.rfind('.')));
+    }
+    std::sort(layers.begin() + first, layers.end(), NaturalLess);
   }
-  std::ranges::sort(layers, NaturalLess);
   return layers;
 }
 
-Family FamilyOf(const nn::TensorMap& tensors) {
-  const auto chain = [&](std::initializer_list<const char*> parts) {
-    std::vector<std::string> layers;
-    for (const char* part : parts)
-      std::ranges::copy(Sequence(tensors, part), std::back_inserter(layers));
-    return layers;
-  };
+Family FamilyOf(const nn::TensorMap& tensors, const PolicyOptions& options) {
   for (const auto& [name, tensor] : tensors) {
     if (name.find("features_extractor") != std::string::npos) {
       throw InputError("the tensor '{}' belongs to a feature extractor. Export the policy to ONNX",
@@ -46,90 +42,143 @@ Family FamilyOf(const nn::TensorMap& tensors) {
     }
   }
   if (tensors.contains("action_net.weight")) {
-    return {chain({"mlp_extractor.shared_net", "mlp_extractor.policy_net", "action_net"}), "Tanh",
-            Squash::kNone};
+    return {
+        Sequence(tensors, {"mlp_extractor.shared_net", "mlp_extractor.policy_net", "action_net"}),
+        "Tanh", options.squash_output.value_or(false)};
   }
-  if (Sequence(tensors, "actor.mu").empty()) {
+  if (tensors.contains("action_net.0.weight")) {  // ARS, whose linear policy has no bias.
+    return {Sequence(tensors, {"action_net"}), "Relu",
+            options.squash_output.value_or(tensors.contains("action_net.0.bias"))};
+  }
+  if (Sequence(tensors, {"actor.mu"}).empty()) {
     throw InputError(
         "holds no Stable-Baselines3 policy, which has the tensor 'actor.mu.weight', "
         "'actor.mu.0.weight' or 'action_net.weight'. Its first tensor is '{}'",
         tensors.empty() ? "" : Excerpt(tensors.begin()->first));
   }
   // With state-dependent exploration, SAC's head is a Sequential that clips.
-  const bool clips = tensors.contains("actor.log_std") && tensors.contains("actor.mu.0.weight");
-  return {chain({"actor.latent_pi", "actor.mu"}), "Relu",
-          clips ? Squash::kClippedTanh : Squash::kTanh};
+  return {Sequence(tensors, {"actor.latent_pi", "actor.mu"}), "Relu", true,
+          tensors.contains("actor.log_std") && tensors.contains("actor.mu.0.weight")};
 }
 
-// The settings hold the activation's class as text beside its pickle.
-std::string_view ActivationIn(const Json& settings) {
-  const Json* options = FindMember(settings, "policy_kwargs");
-  const Json* activation = options != nullptr ? FindMember(*options, "activation_fn") : nullptr;
-  if (activation == nullptr) return "";
-  const std::string text = ToText(*activation);
-  for (const std::string_view name : {"Relu", "Tanh", "Elu", "LeakyRelu", "Sigmoid"}) {
-    if (Lowercase(text).find(fmt::format(".{}'", Lowercase(name))) != std::string::npos)
-      return name;
+struct Linear {
+  nn::Shape shape;
+  std::vector<float> weight, bias;
+};
+
+// Hands out the actor's tensors, and knows which are left over.
+class ActorTensors {
+ public:
+  explicit ActorTensors(const nn::TensorMap& tensors) : tensors_(tensors) {}
+
+  // `inputs` is 0 for the first layer.
+  Linear TakeLinear(const std::string& layer, std::int64_t inputs, bool needs_bias) {
+    const nn::TensorData& weight = tensors_.at(*used_.insert(layer + ".weight").first);
+    const nn::Shape& shape = weight.shape;
+    if (shape.size() != 2 || nn::ElementCount(shape) == 0 || (inputs > 0 && shape[1] != inputs)) {
+      throw InputError("the tensor '{}.weight' has shape {}, but must be outputs x {}",
+                       Excerpt(layer), nn::ShapeText(shape),
+                       inputs > 0 ? std::to_string(inputs) : "inputs");
+    }
+    return {shape, nn::ToFloats(weight),
+            needs_bias || tensors_.contains(layer + ".bias") ? TakeRow(layer + ".bias", shape[0])
+                                                             : std::vector<float>(shape[0])};
   }
-  throw InputError(
-      "activation_fn = {}: must be ReLU, Tanh, ELU, LeakyReLU or Sigmoid. Export the policy to "
-      "ONNX",
-      Excerpt(text));
+
+  // Outside training, a batch renormalisation only scales and shifts what `next` takes.
+  void FoldInto(Linear& next, const std::string& layer, double epsilon) {
+    const std::int64_t width = next.shape[1];
+    const std::vector<float> mean = TakeRow(layer + ".ra_mean", width);
+    const std::vector<float> variance = TakeRow(layer + ".ra_var", width);
+    const std::vector<float> scale = TakeRow(layer + ".scale", width);
+    const std::vector<float> shift = TakeRow(layer + ".bias", width);
+    used_.insert(layer + ".steps");
+    for (std::int64_t row = 0; row < next.shape[0]; ++row) {
+      double bias = next.bias[row];
+      for (std::int64_t i = 0; i < width; ++i) {
+        float& weight = next.weight[row * width + i];
+        const double gain = scale[i] / std::sqrt(variance[i] + epsilon);
+        bias += weight * (shift[i] - gain * mean[i]);
+        weight = static_cast<float>(weight * gain);
+      }
+      next.bias[row] = static_cast<float>(bias);
+    }
+  }
+
+  void RefuseLeftOvers() const {
+    constexpr auto kBesideTheAction = std::to_array<std::string_view>(
+        {"critic", "actor_target.", "value_net.", "mlp_extractor.value_net.", "lstm_critic.",
+         "log_std", "actor.log_std"});
+    for (const auto& tensor : tensors_) {
+      const std::string& name = tensor.first;
+      if (used_.contains(name) || std::ranges::any_of(kBesideTheAction, [&](auto start) {
+            return name.starts_with(start);
+          }))
+        continue;
+      throw InputError(
+          "the tensor '{}' may change the action, and is no part of a plain MLP. Export the policy "
+          "to ONNX",
+          Excerpt(name));
+    }
+  }
+
+ private:
+  std::vector<float> TakeRow(const std::string& name, std::int64_t width) {
+    const auto found = tensors_.find(name);
+    if (found == tensors_.end() || found->second.shape != nn::Shape{width})
+      throw InputError("the tensor '{}' must be there, with {} values", Excerpt(name), width);
+    used_.insert(name);
+    return nn::ToFloats(found->second);
+  }
+
+  const nn::TensorMap& tensors_;
+  std::set<std::string> used_;
+};
+
+std::vector<Linear> LinearsOf(const nn::TensorMap& tensors, const Family& family, double epsilon) {
+  ActorTensors actor(tensors);
+  std::vector<Linear> linears;
+  std::string normalisation;
+  for (const std::string& layer : family.layers) {
+    if (!tensors.contains(layer + ".weight")) {
+      normalisation = layer;
+      continue;
+    }
+    linears.push_back(actor.TakeLinear(layer, linears.empty() ? 0 : linears.back().shape[0],
+                                       /*needs_bias=*/!tensors.contains("action_net.0.weight")));
+    if (!normalisation.empty())
+      actor.FoldInto(linears.back(), std::exchange(normalisation, {}), epsilon);
+  }
+  actor.RefuseLeftOvers();
+  return linears;
 }
 
 }  // namespace
 
-float Squashed(float output, Squash squash) {
-  if (squash == Squash::kNone) return output;
-  return std::tanh(squash == Squash::kClippedTanh ? std::clamp(output, -2.0F, 2.0F) : output);
+float Policy::Action(float output) const {
+  return squashes ? std::tanh(std::clamp(output, -clip, clip)) : output;
 }
 
-Policy PolicyFromTensors(const nn::TensorMap& tensors, std::string_view activation) {
-  const Family family = FamilyOf(tensors);
-  std::optional<nn::GraphBuilder> builder;
-  std::int64_t width = 0;
-  for (const std::string& layer : family.layers) {
-    const nn::Shape& shape = tensors.at(layer + ".weight").shape;
-    if (shape.size() != 2 || nn::ElementCount(shape) == 0 || (builder && shape[1] != width)) {
-      throw InputError("the tensor '{}.weight' has shape {}, but must be outputs x {}",
-                       Excerpt(layer), nn::ShapeText(shape),
-                       builder ? std::to_string(width) : "inputs");
-    }
-    width = shape[0];
-    if (!tensors.contains(layer + ".bias") || tensors.at(layer + ".bias").shape != nn::Shape{width})
-      throw InputError("the tensor '{}.bias' must be there, with {} values", Excerpt(layer), width);
-    if (builder) {
-      builder->Apply(std::string(activation.empty() ? family.activation : activation));
-    } else {
-      builder.emplace(layer, nn::Shape{shape[1]}, 0);
-    }
-    builder->Dense(width);
+Policy PolicyFromTensors(const nn::TensorMap& tensors, const PolicyOptions& options) {
+  const Family family = FamilyOf(tensors, options);
+  const std::vector<Linear> linears = LinearsOf(tensors, family, options.batch_norm_eps);
+  nn::GraphBuilder builder(family.layers.front(), {linears.at(0).shape[1]}, 0);
+  for (const Linear& linear : linears) {
+    builder.Dense(linear.shape[0]);
+    if (&linear != &linears.back())
+      builder.Apply(options.activation.empty() ? std::string(family.activation)
+                                               : options.activation);
   }
-  nn::Graph graph = builder->Finish(family.layers.back());
-  auto layer = family.layers.begin();
+  nn::Graph graph = builder.Finish(family.layers.back() + ".output");
+  auto linear = linears.begin();
   for (const nn::Node& node : graph.nodes) {
     if (node.op != "Gemm") continue;
-    for (const std::size_t input : {1, 2}) {
-      const nn::TensorData& tensor = tensors.at(*layer + (input == 1 ? ".weight" : ".bias"));
-      graph.weights[node.inputs[input]] =
-          nn::TensorData::FromFloats(tensor.shape, nn::ToFloats(tensor));
-    }
-    ++layer;
+    graph.weights[node.inputs[1]] = nn::TensorData::FromFloats(linear->shape, linear->weight);
+    graph.weights[node.inputs[2]] = nn::TensorData::FromFloats({linear->shape[0]}, linear->bias);
+    ++linear;
   }
-  return {nn::MakeOnnxNetwork(graph), family.squash};
-}
-
-Policy PolicyFromArchive(std::string_view bytes) {
-  if (!bytes.starts_with("PK")) return PolicyFromTensors(nn::ParseStateDict(bytes));
-  const ZipArchive archive(bytes);
-  const std::optional<std::string> weights = archive.Find("policy.pth");
-  if (!weights && archive.Find("data.pkl")) return PolicyFromTensors(nn::ParseStateDict(bytes));
-  if (!weights)
-    throw InputError("this zip archive has no policy.pth, so Stable-Baselines3 did not save it");
-  const std::optional<std::string> data = archive.Find("data");
-  const Json settings = data ? ParseJson(archive.Read(*data, 256 * kMegabyte), "data") : Json();
-  return PolicyFromTensors(nn::ParseStateDict(archive.Read(*weights, nn::kMaxModelBytes)),
-                           ActivationIn(settings));
+  return {nn::MakeOnnxNetwork(graph),
+          family.clips ? static_cast<float>(options.clip_mean) : HUGE_VALF, family.squashes};
 }
 
 }  // namespace skidpad

@@ -15,8 +15,8 @@ void Apply(const Fields& layer, Domain& domain) {
   domain.map_size_m = layer.Number("map_size", kMapSizesM, domain.map_size_m);
   domain.min_radius_m =
       std::max(kMinRadiusM, layer.Number("min_radius", {14, 1e6}, domain.min_radius_m));
-  domain.layout.width_m = layer.Number("road_width", {3, 24}, domain.layout.width_m);
-  domain.layout.lane_width_m = layer.Number("lane_width", {2.2, 24}, domain.layout.lane_width_m);
+  domain.layout.width_m = layer.Number("road_width", kRoadWidthsM, domain.layout.width_m);
+  domain.layout.lane_width_m = layer.Number("lane_width", kLaneWidthsM, domain.layout.lane_width_m);
   domain.layout.driving_side = layer.Choice<Side>("side", kSideNames, domain.layout.driving_side);
   domain.layout.markings =
       layer.Choice<Markings>("markings", kMarkingsNames, domain.layout.markings);
@@ -49,7 +49,7 @@ Domain WithLayers(Domain domain, std::span<const Fields> layers) {
                     fmt::format("must not exceed the road's width of {} m", layout.width_m));
     }
   } else if (last_with("road_width") != nullptr) {
-    layout.lane_width_m = layout.width_m >= 5 ? layout.width_m / 2 : layout.width_m;
+    layout.lane_width_m = UsualLaneWidthM(layout.width_m);
   }
   if (domain.rules == Rules::kSbft && last_with("rules") != nullptr) {
     if (last_with("oob_tolerance") == nullptr) domain.oob_tolerance = kSbftOobTolerance;

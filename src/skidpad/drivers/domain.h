@@ -41,6 +41,10 @@ inline constexpr std::array<std::string_view, 14> kDomainKeys{
     "rules", "map_size",    "min_radius", "road_width",    "lane_width", "side", "markings",
     "car",   "speed_limit", "risk",       "oob_tolerance", "jitter",     "dusk", "fog"};
 
+inline double UsualLaneWidthM(double road_width_m) {
+  return road_width_m >= 5 ? road_width_m / 2 : road_width_m;
+}
+
 // `domain` with each layer's keys applied in turn. A new road width halves into lanes, and the SBFT
 // rules bring the competition's tolerance and no jitter, unless some layer says otherwise.
 Domain WithLayers(Domain domain, std::span<const Fields> layers);

@@ -4,19 +4,19 @@
 #include <array>
 #include <map>
 
+#include "skidpad/base/encoding.h"
 #include "skidpad/base/error.h"
-#include "skidpad/base/files.h"
 #include "skidpad/base/parallel.h"
 #include "skidpad/base/photo_files.h"
 #include "skidpad/base/table.h"
 #include "skidpad/base/text.h"
+#include "skidpad/drivers/donkey_tub.h"
 
 namespace skidpad {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kMaxLogLineBytes = 64 << 10;
 constexpr std::size_t kMaxLogRows = 10'000'000;
 
 bool NamesImage(std::string_view cell) {
@@ -24,19 +24,17 @@ bool NamesImage(std::string_view cell) {
   return name.ends_with(".jpg") || name.ends_with(".jpeg") || name.ends_with(".png");
 }
 
-// Older recorders put a space after each separating comma, and some write decimal commas. That
-// space is then all that tells the two apart.
-std::vector<std::string> LogCells(std::string line) {
-  for (const char separator : {';', '\t', '|'}) {
-    if (std::ranges::count(line, separator) >= 1 && SplitCells(line, separator).size() >= 2)
-      return SplitCells(line, separator);
+// What one of a column's units is, by the last word of its name, as in "speed (km/h)".
+double UnitOf(std::string_view cell,
+              std::initializer_list<std::pair<std::string_view, double>> units, double usual) {
+  std::string name = NormalName(RepairUtf8(cell));
+  std::erase_if(name, [](char letter) {
+    return std::string_view("()[]_/").find(letter) != std::string_view::npos;
+  });
+  for (const auto& [ending, unit] : units) {
+    if (name.ends_with(ending)) return unit;
   }
-  std::vector<std::string> cells = SplitCells(line, ',');
-  if (cells.size() <= 7) return cells;
-  for (std::size_t at = line.find(", "); at != std::string::npos; at = line.find(", ", at))
-    line[at] = '\t';
-  const std::vector<std::string> spaced = SplitCells(line, '\t');
-  return spaced.size() == 7 ? spaced : cells;
+  return usual;
 }
 
 struct LogColumns {
@@ -44,6 +42,8 @@ struct LogColumns {
   std::size_t steering = 3;
   std::optional<std::size_t> speed = 6;
   std::size_t count = 7;
+  double steer_rad = kLoggedSteerRad;  // In any unit, a positive angle is to the right.
+  double speed_mps = kLoggedSpeedMps;
 
   static std::optional<LogColumns> FromHeader(const std::vector<std::string>& cells) {
     const auto find = [&](std::initializer_list<std::string_view> starts) {
@@ -58,7 +58,27 @@ struct LogColumns {
     const auto centre = find({"center", "centre", "image"});
     const auto steering = find({"steer", "angle"});
     if (!centre || !steering || std::ranges::any_of(cells, NamesImage)) return std::nullopt;
-    return LogColumns{*centre, *steering, find({"speed"}), cells.size()};
+    LogColumns columns{*centre, *steering, find({"speed", "velocity"}), cells.size()};
+    constexpr double kDegree = -Radians(1);
+    // The last is what a degree sign in Windows-1252 comes to.
+    columns.steer_rad = UnitOf(cells[*steering],
+                               {{"rad", -1},
+                                {"radian", -1},
+                                {"radians", -1},
+                                {"deg", kDegree},
+                                {"degree", kDegree},
+                                {"degrees", kDegree},
+                                {"°", kDegree},
+                                {"%", kLoggedSteerRad / 100},
+                                {"\ufffd", kDegree}},
+                               kLoggedSteerRad);
+    if (columns.speed) {
+      columns.speed_mps = UnitOf(
+          cells[*columns.speed],
+          {{"kmh", FromKmh(1)}, {"kph", FromKmh(1)}, {"kmph", FromKmh(1)}, {"mps", 1}, {"ms", 1}},
+          kLoggedSpeedMps);
+    }
+    return columns;
   }
 };
 
@@ -77,53 +97,51 @@ fs::path FindLoggedImage(std::string written, const fs::path& folder, const std:
                    Excerpt(name.string()), (folder / "IMG").string());
 }
 
-class LogReader {
- public:
-  explicit LogReader(DrivingLog& log) : log_(log) {}
+LoggedFrame FrameIn(TableReader& table, const LogColumns& columns, const fs::path& folder) {
+  const Cells& cells = table.cells();
+  if (cells.size() > columns.count) {
+    throw InputError(
+        "{}: has {} cells, not {}. With decimal commas, separate the cells by semicolons or by a "
+        "comma and a space",
+        table.Where(), cells.size(), columns.count);
+  }
+  if (cells.size() <= std::max({columns.centre, columns.steering, columns.speed.value_or(0)}))
+    throw InputError("{}: has only {} of its {} cells", table.Where(), cells.size(), columns.count);
+  const double steering = table.Number(columns.steering);
+  const bool is_share = columns.steer_rad == kLoggedSteerRad;
+  if (is_share ? std::abs(steering) > 1.5 : std::abs(steering * columns.steer_rad) > Radians(60)) {
+    throw InputError(
+        "{}: steering = {}: must be {}", table.Where(), steering,
+        is_share
+            ? "a share of 25°, from -1 to 1, unless the header names a unit, as in steering_deg"
+            : "the angle of the road wheels, up to 60°");
+  }
+  return {FindLoggedImage(cells[columns.centre], folder, table.Where()),
+          steering * columns.steer_rad,
+          columns.speed ? table.Number(*columns.speed) * columns.speed_mps : kUnloggedSpeedMps};
+}
 
-  void Take(const std::string& line, std::size_t number) {
-    const std::vector<std::string> cells = LogCells(line);
-    if (cells.empty() || cells[0].starts_with('#')) return;
-    if (const std::optional<LogColumns> header = LogColumns::FromHeader(cells)) {
-      columns_ = *header;
-      return;
+void ReadLogTable(DrivingLog& log) {
+  TableReader table(log.path);
+  LogColumns columns;
+  table.ExpectWidth(columns.count);
+  for (bool started = false; table.NextRow();) {
+    if (table.line() > kMaxLogRows)
+      throw InputError("{}: a driving log has at most {} lines", table.Where(), kMaxLogRows);
+    if (const std::optional<LogColumns> header = LogColumns::FromHeader(table.cells())) {
+      columns = *header;
+      table.ExpectWidth(columns.count);
+      continue;
     }
-    // A title, before any row.
-    if (!started_ && std::ranges::none_of(cells, NamesImage)) return;
-    started_ = true;
+    // Before any row, it is a title.
+    started = started || std::ranges::any_of(table.cells(), NamesImage);
     try {
-      log_.frames.push_back(Row(cells, fmt::format("{}, line {}", log_.path.string(), number)));
+      if (started) log.frames.push_back(FrameIn(table, columns, log.path.parent_path()));
     } catch (const InputError& error) {
-      log_.skipped.emplace_back(error.what());
+      log.skipped.emplace_back(error.what());
     }
   }
-
- private:
-  LoggedFrame Row(const std::vector<std::string>& cells, const std::string& where) {
-    if (cells.size() > columns_.count) {
-      throw InputError(
-          "{}: has {} cells, not {}. With decimal commas, separate the cells by semicolons or by a "
-          "comma and a space",
-          where, cells.size(), columns_.count);
-    }
-    if (cells.size() <= std::max({columns_.centre, columns_.steering, columns_.speed.value_or(0)}))
-      throw InputError("{}: has only {} of its {} cells", where, cells.size(), columns_.count);
-    const auto number = [&](std::size_t column) {
-      return numbers_.Parse(cells[column], [&] { return where; });
-    };
-    const double steering = number(columns_.steering);
-    if (std::abs(steering) > 1.5)
-      throw InputError("{}: steering = {}: must be a share of 25°, from -1 to 1", where, steering);
-    return {FindLoggedImage(cells[columns_.centre], log_.path.parent_path(), where),
-            steering * kLoggedSteerRad,
-            columns_.speed ? number(*columns_.speed) * kLoggedSpeedMps : FromKmh(30)};
-  }
-
-  DrivingLog& log_;
-  LogColumns columns_;
-  TableNumbers numbers_;
-  bool started_ = false;
-};
+}
 
 // Keeps the frames of the commonest size, so that no damaged image stops training halfway.
 void KeepSoundImages(DrivingLog& log, int threads) {
@@ -172,16 +190,12 @@ std::string DrivingLog::Misfit(const Camera& camera) const {
 
 DrivingLog ReadDrivingLog(const fs::path& path, int threads) {
   std::error_code ignored;
-  DrivingLog log{fs::is_directory(path, ignored) ? path / kDrivingLogName : path};
-  const std::unique_ptr<std::istream> stream = OpenText(log.path);
-  LogReader reader(log);
-  std::size_t number = 0;
-  for (std::string line; ReadLine(*stream, line, kMaxLogLineBytes);) {
-    if (++number > kMaxLogRows || line.size() > kMaxLogLineBytes) {
-      throw InputError("{}, line {}: a driving log has at most {} lines of {} bytes",
-                       log.path.string(), number, kMaxLogRows, kMaxLogLineBytes);
-    }
-    reader.Take(line, number);
+  DrivingLog log{path};
+  if (IsDonkeyTub(path)) {
+    ReadDonkeyTub(log);
+  } else {
+    if (fs::is_directory(path, ignored)) log.path /= kDrivingLogName;
+    ReadLogTable(log);
   }
   // The rows that happen to be readable would be a biased sample, such as those without steering.
   if (log.skipped.size() > log.frames.size())

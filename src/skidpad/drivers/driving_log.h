@@ -13,6 +13,7 @@ namespace skidpad {
 inline constexpr std::string_view kDrivingLogName = "driving_log.csv";
 inline constexpr double kLoggedSteerRad = -Radians(25);  // A logged 1, which is to the right.
 inline constexpr double kLoggedSpeedMps = 0.44704;       // A mile an hour.
+inline constexpr double kUnloggedSpeedMps = FromKmh(30);
 
 struct LoggedFrame {
   std::filesystem::path image;  // From the centre camera.
@@ -33,7 +34,8 @@ struct DrivingLog {
   [[nodiscard]] std::string Misfit(const Camera& camera) const;
 };
 
-// `path` is the CSV file or its folder. Throws an InputError if no row can be used.
+// `path` is the CSV file, its folder, or a Donkeycar tub. Throws an InputError if no row can be
+// used.
 DrivingLog ReadDrivingLog(const std::filesystem::path& path, int threads);
 
 }  // namespace skidpad

@@ -15,9 +15,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::size_t kPart = std::tuple_size_v<Features>;
 constexpr std::string_view kInputRule =
     "a parking policy takes 12 values (observation, desired_goal), 18 values (achieved_goal, "
-    "desired_goal, observation), or inputs of 6 values with those names";
+    "desired_goal, observation), or inputs of 6 values with those "
+    "names";
 
 // `choose` returns nothing to stop early.
 template <class Choose>
@@ -53,7 +55,7 @@ Policy ReadPolicy(const fs::path& path) {
   }
   if (start.starts_with("PK") || start.starts_with('\x80')) {
     const std::string bytes = ReadFile(path, nn::kMaxModelBytes);
-    return Naming(path.string(), [&] { return PolicyFromArchive(bytes); });
+    return Naming(path.string(), [&] { return PolicyFromArchive(bytes, path); });
   }
   return {.network = nn::LoadNetwork(path)};
 }
@@ -98,32 +100,60 @@ std::string Agent::Label() const {
   return name_ == kBundledAgent ? "The bundled agent" : fs::path(name_).filename().string();
 }
 
+// Empty if there is no such layout.
+std::vector<Agent::Part> Agent::PartsOfSoleInput(std::size_t size) const {
+  using enum Part;
+  std::vector<Part> parts;
+  std::size_t filled = 0;
+  const auto add = [&](std::initializer_list<Part> more, std::size_t values) {
+    parts.insert(parts.end(), more);
+    filled += more.size() * kPart;
+    // Only an archive shows that one more value is the time.
+    if (values != more.size() * kPart + 1 || policy_.parts.empty()) return;
+    parts.push_back(kTimeLeft);
+    ++filled;
+  };
+  for (const auto& [key, values] : policy_.parts) {
+    if (key == "desired_goal") {
+      add({kGoal}, values);
+    } else if (key == "achieved_goal" || key == "observation") {
+      add({kCar}, values);
+    } else if (!key.empty()) {
+      throw InputError("its observation has the key '{}', but {}", Excerpt(key), kInputRule);
+    }
+  }
+  if (parts.empty() && size >= 3 * kPart) add({kCar, kGoal, kCar}, size);
+  if (parts.empty() && policy_.sorts_keys) add({kGoal, kCar}, size);
+  if (parts.empty()) add({kCar, kGoal}, size);
+  return filled == size ? parts : std::vector<Part>();
+}
+
 std::vector<nn::Shape> Agent::BindInputs() {
-  constexpr std::size_t kPart = std::tuple_size_v<Features>;
   std::vector<nn::Shape> shapes;
   bool has_goal = false;
   bool has_car = false;
-  for (const nn::Port& port : network_->inputs) {
+  for (const nn::Port& port : policy_.network->inputs) {
     nn::Shape& shape = shapes.emplace_back(port.shape);
     std::ranges::replace(shape, nn::kFreeSize, 1);
     const std::size_t size = nn::ElementCount(shape);
     const std::string name = Lowercase(port.name);
-    const bool alone = network_->inputs.size() == 1;
-    if (alone && size == 2 * kPart) {
-      inputs_.push_back({&Observation::car, &Observation::goal});
-    } else if (alone && size == 3 * kPart) {
-      inputs_.push_back({&Observation::car, &Observation::goal, &Observation::car});
+    const bool alone = policy_.network->inputs.size() == 1;
+    if (alone && !PartsOfSoleInput(size).empty()) {
+      inputs_.push_back(PartsOfSoleInput(size));
     } else if (!alone && size == kPart && name.find("desired") != std::string::npos) {
-      inputs_.push_back({&Observation::goal});
+      inputs_.push_back({Part::kGoal});
     } else if (!alone && size == kPart &&
                (name.find("achieved") != std::string::npos || name.ends_with("observation"))) {
-      inputs_.push_back({&Observation::car});
+      inputs_.push_back({Part::kCar});
     } else {
       throw InputError("the input '{}' has shape {}, but {}", Excerpt(port.name),
                        nn::ShapeText(port.shape), kInputRule);
     }
-    has_goal = has_goal || inputs_.back().size() > 1 || inputs_.back()[0] == &Observation::goal;
-    has_car = has_car || inputs_.back()[0] == &Observation::car;
+    has_goal = has_goal || std::ranges::count(inputs_.back(), Part::kGoal) > 0;
+    has_car = has_car || std::ranges::count(inputs_.back(), Part::kCar) > 0;
+    if (!policy_.scaling.empty() && policy_.scaling.size() != size)
+      throw InputError("it takes {} values, and its statistics have {}", size,
+                       policy_.scaling.size());
   }
   if (!has_goal || !has_car)
     throw InputError("no input holds the {}, but {}", has_car ? "goal" : "car", kInputRule);
@@ -131,9 +161,8 @@ std::vector<nn::Shape> Agent::BindInputs() {
 }
 
 void Agent::Prepare(Policy policy) {
-  network_ = std::move(policy.network);
-  squash_ = policy.squash;
-  program_ = network_->Compile(BindInputs());
+  policy_ = std::move(policy);
+  program_ = policy_.network->Compile(BindInputs());
   const std::vector<nn::Port>& outputs = program_->outputs;
   if (outputs.empty()) throw InputError("the model has no output");
   const auto named = std::ranges::find_if(
@@ -146,30 +175,46 @@ void Agent::Prepare(Policy policy) {
   }
 }
 
-Action Agent::Act(nn::Session& session, const Observation& observation) const {
+Action Agent::Act(nn::Session& session, const Observation& observation, int steps) const {
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
-    auto next = session.Input(i).begin();
-    for (const auto part : inputs_[i]) next = std::ranges::copy(observation.*part, next).out;
+    const std::span<float> input = session.Input(i);
+    std::size_t at = 0;
+    const auto put = [&](double value) {
+      if (!policy_.scaling.empty()) {
+        const auto [mean, deviation, limit] = policy_.scaling[at];
+        value = std::clamp((value - mean) / deviation, -limit, limit);
+      }
+      input[at++] = static_cast<float>(value);
+    };
+    for (const Part part : inputs_[i]) {
+      if (part == Part::kTimeLeft) {
+        put(1 - 1.0 * steps / policy_.time_feature_steps.value_or(kMaxSteps));
+      } else {
+        std::ranges::for_each(part == Part::kCar ? observation.car : observation.goal, put);
+      }
+    }
   }
   session.Run();
   const std::span<const float> output = session.Output(output_);
   if (std::isnan(output[0]) || std::isnan(output[1]))
     throw InputError("{}: the policy's action is NaN, so its weights are broken", name_);
-  return {Squashed(output[0], squash_), Squashed(output[1], squash_)};
+  return {policy_.Action(output[0]), policy_.Action(output[1])};
 }
 
 Action Agent::Act(const Observation& observation) const {
-  return Act(*program_->NewSession(), observation);
+  return Act(*program_->NewSession(), observation, 0);
 }
 
 Episode Agent::Play(const Configuration& configuration, Collisions collisions) const {
   const std::unique_ptr<nn::Session> session = program_->NewSession();
   if (outside_lot_) {
-    return outside_lot_->play(configuration,
-                              [&](const Observation& seen) { return Act(*session, seen); });
+    if (configuration.walls) throw InputError("add_walls: only skidpad's own lot has walls");
+    int steps = 0;
+    return outside_lot_->play(
+        configuration, [&](const Observation& seen) { return Act(*session, seen, steps++); });
   }
   return parking::Play(configuration, collisions,
-                       [&](const Lot& lot) { return Act(*session, lot.Observe()); });
+                       [&](const Lot& lot) { return Act(*session, lot.Observe(), lot.steps()); });
 }
 
 }  // namespace skidpad::parking

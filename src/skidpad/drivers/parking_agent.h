@@ -52,17 +52,19 @@ class Agent {
   [[nodiscard]] const std::optional<OutsideLot>& outside_lot() const { return outside_lot_; }
 
  private:
+  enum class Part { kCar, kGoal, kTimeLeft };
+
+  [[nodiscard]] std::vector<Part> PartsOfSoleInput(std::size_t size) const;
   void Prepare(Policy policy);
   [[nodiscard]] std::vector<nn::Shape> BindInputs();
-  Action Act(nn::Session& session, const Observation& observation) const;
+  Action Act(nn::Session& session, const Observation& observation, int steps) const;
 
   std::string name_;
   std::string sha256_;
   std::optional<OutsideLot> outside_lot_;
-  Squash squash_ = Squash::kNone;
-  std::unique_ptr<nn::Network> network_;
+  Policy policy_;
   std::unique_ptr<nn::Program> program_;
-  std::vector<std::vector<Features Observation::*>> inputs_;  // What each input holds, in order.
+  std::vector<std::vector<Part>> inputs_;  // What each input holds, in order.
   std::size_t output_ = 0;
 };
 

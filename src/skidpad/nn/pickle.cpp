@@ -1,5 +1,8 @@
 #include "skidpad/nn/pickle.h"
 
+#include <algorithm>
+#include <bit>
+#include <cstring>
 #include <map>
 
 namespace skidpad::nn {
@@ -76,18 +79,27 @@ class Machine {
         return PushInteger(static_cast<std::int32_t>(reader_.Number(4)));
       case 0x8a:  // LONG1
         return PushOther(reader_.Number(1));
-      case 'G':
-        return PushOther(8);
+      case 'G': {
+        std::uint64_t bits = 0;
+        for (int i = 0; i < 8; ++i) bits = bits << 8U | reader_.Number(1);
+        return Push({.kind = Kind::kReal, .real = std::bit_cast<double>(bits)});
+      }
       case 'N':
+        return PushOther(0);
       case 0x88:  // NEWTRUE
       case 0x89:  // NEWFALSE
-        return PushOther(0);
+        return PushInteger(code == 0x88 ? 1 : 0);
       case 'U':
+      case 'C':
       case 0x8c:  // SHORT_BINUNICODE
         return PushText(1);
       case 'T':
+      case 'B':
       case 'X':
         return PushText(4);
+      case 0x8e:  // BINBYTES8
+      case 0x96:  // BYTEARRAY8
+        return PushText(8);
       default:
         return false;
     }
@@ -101,6 +113,7 @@ class Machine {
       case ')':
       case ']':
       case '}':
+      case 0x8f:  // EMPTY_SET
         return Push({Kind::kList});
       case 't':
         return Push({.kind = Kind::kList, .items = PopToMark()});
@@ -110,6 +123,7 @@ class Machine {
         return Push({.kind = Kind::kList, .items = Pop(code - 0x84)});
       case 'a':
       case 'e':
+      case 0x90:  // ADDITEMS
         return Extend(&PickleValue::items, code == 'a' ? Pop(1) : PopToMark());
       case 's':
       case 'u':
@@ -145,9 +159,11 @@ class Machine {
         return Push({.kind = Kind::kCall, .items = Pop(2)});
       case 'Q':
         return Push({.kind = Kind::kPersistent, .items = Pop(1)});
-      case 'b':  // An object's attributes, which weights do not need.
-        Pop();
+      case 'b': {
+        const PickleValue* state = Pop();
+        Top().state = state;
         return true;
+      }
       default:
         return false;
     }
@@ -165,6 +181,33 @@ class Machine {
 const PickleValue& PickleValue::operator[](std::size_t index) const {
   if (index >= items.size()) Damaged();
   return *items[index];
+}
+
+const PickleValue* PickleValue::Find(std::string_view key) const {
+  const std::vector<const PickleValue*>& pairs =
+      entries.empty() && state != nullptr ? state->entries : entries;
+  for (std::size_t i = 0; i + 1 < pairs.size(); i += 2) {
+    if (pairs[i]->text == key) return pairs[i + 1];
+  }
+  return nullptr;
+}
+
+// Up to protocol 4 an array's state holds its type and bytes, and after that its arguments do.
+std::vector<double> PickleValue::Numbers() const {
+  if (kind != Kind::kCall) return {};
+  const bool from_buffer = (*this)[0].text == "_frombuffer";
+  if (!from_buffer && ((*this)[0].text != "_reconstruct" || state == nullptr)) return {};
+  const std::string_view type = (from_buffer ? (*this)[1][1] : (*state)[2])[1][0].text;
+  const std::string_view bytes = (from_buffer ? (*this)[1][0] : (*state)[4]).text;
+  const auto read = [&]<class Number>(Number number) {
+    std::vector<double> numbers;
+    for (std::size_t at = 0; at + sizeof number <= bytes.size(); at += sizeof number) {
+      std::memcpy(&number, &bytes[at], sizeof number);
+      numbers.push_back(number);
+    }
+    return numbers;
+  };
+  return type == "f8" ? read(0.0) : type == "f4" ? read(0.0F) : std::vector<double>();
 }
 
 Pickle::Pickle(ByteReader& reader) : root_(Machine(reader, values_).Run()) {}

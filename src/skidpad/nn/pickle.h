@@ -11,21 +11,27 @@
 namespace skidpad::nn {
 
 struct PickleValue {
-  enum class Kind { kOther, kInteger, kText, kList, kGlobal, kCall, kPersistent };
+  enum class Kind { kOther, kInteger, kReal, kText, kList, kGlobal, kCall, kPersistent };
 
   Kind kind = Kind::kOther;
-  std::int64_t integer = 0;
+  std::int64_t integer = 0;  // Also a truth value.
+  double real = 0;
   std::string_view module;  // Of a global, whose name is `text`.
-  std::string_view text;
+  std::string_view text;    // Also bytes.
   // A list's or tuple's items, a call's function and arguments, or a persistent object's id.
   std::vector<const PickleValue*> items;
   std::vector<const PickleValue*> entries;  // Keys and values by turns.
+  const PickleValue* state = nullptr;       // An object's attributes.
 
   // Throws an InputError if there is no such item.
   [[nodiscard]] const PickleValue& operator[](std::size_t index) const;
+  // A dictionary's value or an object's attribute, or null.
+  [[nodiscard]] const PickleValue* Find(std::string_view key) const;
+  // Those of a NumPy array of floats. Empty for anything else.
+  [[nodiscard]] std::vector<double> Numbers() const;
 };
 
-// Reads one pickle, up to protocol 4. Its texts point into the reader's bytes.
+// Reads one pickle, up to protocol 5. Its texts point into the reader's bytes.
 class Pickle {
  public:
   explicit Pickle(ByteReader& reader);

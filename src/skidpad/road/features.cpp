@@ -33,37 +33,50 @@ Features FeaturesOf(std::span<const Vec2> nodes, std::span<const FeatureSample> 
 }
 
 // The competition's own cut, which can double back on itself and often starts the drive too early.
-Features SbftFeaturesAroundEnd(const Road& road, std::span<const FeatureSample> samples) {
+auto SnapsTo(Vec2 point) {
+  return [point](Vec2 node) { return Distance(node, point) < kSnapM; };
+}
+
+std::vector<Vec2> SbftNodes(const Road& road) {
   const int steps = std::max(1, static_cast<int>(PolylineLength(road.points())));
-  const std::vector<Vec2> nodes = SampleSpline(road.points(), steps, 1e4, Rules::kSbft);
-  const Vec2 foot = NearestOnPolyline(nodes, samples.back().position);
-  const auto snaps_to = [](Vec2 point) {
-    return [point](Vec2 node) { return Distance(node, point) < kSnapM; };
-  };
-  auto snapped = std::ranges::find_if(nodes.rbegin(), nodes.rend(), snaps_to(foot));
+  return SampleSpline(road.points(), steps, 1e4, Rules::kSbft);
+}
+
+std::vector<Vec2> SbftStretch(const std::vector<Vec2>& nodes, Vec2 position) {
+  const Vec2 foot = NearestOnPolyline(nodes, position);
+  auto snapped = std::ranges::find_if(nodes.rbegin(), nodes.rend(), SnapsTo(foot));
   if (snapped == nodes.rend()) {  // Nodes can be over 1.1 m apart.
     snapped = std::ranges::min_element(nodes.rbegin(), nodes.rend(), {},
                                        [&](Vec2 node) { return Distance(node, foot); });
   }
 
   std::vector<Vec2> stretch;
-  const auto walk = [&](auto node, const auto& end) {
-    double walked_m = 0;
-    for (Vec2 from = foot; node != end; from = *node++) {
+  const auto walk = [&](Vec2 from, auto node, const auto& end) {
+    for (double walked_m = 0; node != end; from = *node++) {
       walked_m += Distance(from, *node);
       if (walked_m >= kReachM) break;
       stretch.push_back(*node);
     }
   };
-  walk(snapped + 1, nodes.rend());
+  walk(foot, snapped + 1, nodes.rend());
   std::ranges::reverse(stretch);
   stretch.push_back(foot);
-  walk(snapped.base() - 1, nodes.end());
+  walk(*snapped, snapped.base() - 1, nodes.end());
+  return stretch;
+}
 
+std::span<const Vec2> NodesAround(const Road& road, double along_m) {
+  const std::size_t first = road.SegmentAt(along_m - kReachM);
+  return road.nodes().subspan(first, road.SegmentAt(along_m + kReachM) + 2 - first);
+}
+
+Features SbftFeaturesAroundEnd(const Road& road, std::span<const FeatureSample> samples) {
+  const std::vector<Vec2> nodes = SbftNodes(road);
+  const std::vector<Vec2> stretch = SbftStretch(nodes, samples.back().position);
   const auto starts_stretch = [&](const FeatureSample& sample) {
     if (Distance(sample.position, stretch.front()) > kReachM) return false;
     const auto node =
-        std::ranges::find_if(nodes, snaps_to(NearestOnPolyline(nodes, sample.position)));
+        std::ranges::find_if(nodes, SnapsTo(NearestOnPolyline(nodes, sample.position)));
     return node != nodes.end() && *node == stretch.front();
   };
   if (samples.size() > 1) samples = samples.first(samples.size() - 1);
@@ -107,15 +120,18 @@ Features WholeDriveFeatures(const Road& road, std::span<const FeatureSample> sam
   return FeaturesOf(road.nodes(), samples, road.rules());
 }
 
+std::vector<Vec2> StretchAround(const Road& road, const FeatureSample& sample) {
+  if (road.rules() == Rules::kSbft) return SbftStretch(SbftNodes(road), sample.position);
+  const std::span<const Vec2> nodes = NodesAround(road, sample.along_m);
+  return {nodes.begin(), nodes.end()};
+}
+
 Features FeaturesAroundEnd(const Road& road, std::span<const FeatureSample> samples) {
   if (road.rules() == Rules::kSbft) return SbftFeaturesAroundEnd(road, samples);
   const double end_m = samples.back().along_m;
-  const std::size_t first = road.SegmentAt(end_m - kReachM);
-  const std::size_t last = road.SegmentAt(end_m + kReachM) + 1;
   const auto start = std::ranges::find_if(
       samples, [&](const FeatureSample& sample) { return sample.along_m >= end_m - kReachM; });
-  return FeaturesOf(road.nodes().subspan(first, last - first + 1), {start, samples.end()},
-                    road.rules());
+  return FeaturesOf(NodesAround(road, end_m), {start, samples.end()}, road.rules());
 }
 
 }  // namespace skidpad

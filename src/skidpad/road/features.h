@@ -28,6 +28,9 @@ double MaxCurvature(std::span<const Vec2> nodes, Rules rules);
 
 Features WholeDriveFeatures(const Road& road, std::span<const FeatureSample> samples);
 
+// The 60 m of road around a sample.
+std::vector<Vec2> StretchAround(const Road& road, const FeatureSample& sample);
+
 // The features of the 60 m of road around the last sample, and of the drive up to it.
 Features FeaturesAroundEnd(const Road& road, std::span<const FeatureSample> samples);
 

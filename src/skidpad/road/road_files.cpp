@@ -9,6 +9,7 @@
 #include "skidpad/base/text.h"
 #include "skidpad/road/csv_roads.h"
 #include "skidpad/road/road.h"
+#include "skidpad/road/road_labels.h"
 
 namespace skidpad {
 namespace {
@@ -31,24 +32,40 @@ std::optional<double> NumberIn(const Json* value) {
   return value->is_string() ? ParseNumber(value->get_ref<const std::string&>()) : std::nullopt;
 }
 
+// Keys that would change a drive, if a road's file could set them.
+bool IsSetting(std::string_view key) {
+  constexpr auto kSettings = std::to_array<std::string_view>(
+      {"rules",    "side",         "markings", "car",   "speedlimit", "speed",   "maxspeed",
+       "risk",     "oobtolerance", "jitter",   "dusk",  "fog",        "weather", "lanes",
+       "numlanes", "closed",       "loop",     "units", "unit",       "scale",   "friction"});
+  return std::ranges::count(kSettings, PlainName(key)) > 0;
+}
+
 void ReadLabels(const Json& entry, const std::string& where, RoadRecord& record) {
-  if (const Json* size = Find(&entry, {"mapsize"})) {
-    record.map_size_m = NumberIn(size);
-    if (!record.map_size_m || !kMapSizesM.Contains(*record.map_size_m)) {
-      throw InputError("{}: map_size = {}: must be a number from {} to {}", where,
-                       Excerpt(ToText(*size)), kMapSizesM.low, kMapSizesM.high);
+  if (!entry.is_object()) return;
+  for (const auto& [key, value] : entry.items()) {
+    if (const std::optional<RoadLabel> label = RoadLabelNamed(key)) {
+      SetLabel(*label, value, where, record);
+    } else if (IsSetting(key)) {
+      AddNote(fmt::format("The key '{}' is not used. Give such a setting as a flag.", Excerpt(key)),
+              record);
     }
   }
-  if (const Json* source = Find(&entry, {"source"}); source != nullptr && source->is_string())
-    record.source = source->get<std::string>();
-  const Json* sdc_info = Find(Find(&entry, {"metadata"}), {"testinfo"});
-  const Json* labels = sdc_info != nullptr ? sdc_info : &entry;
-  const Json* outcome = Find(labels, {"outcome", "testoutcome"});
-  if (outcome != nullptr && outcome->is_string()) {
-    const std::string word = NormalName(outcome->get_ref<const std::string&>());
-    if (word == "pass" || word == "fail") record.failed = word == "fail";
+}
+
+// A point may be [x, y, height, width], as in BeamNG.
+void ReadPoints(Json list, const std::string& where, RoadRecord& record) {
+  for (Json& point : list) {
+    const bool is_long = point.is_array() && (point.size() == 3 || point.size() == 4);
+    if (is_long || Find(&point, {"z"}) != nullptr)
+      AddNote("The height of a point is not used, because roads are flat.", record);
+    if (point.is_object() && point.size() > 2) ReadLabels(point, where, record);
+    if (!is_long) continue;
+    if (point.size() == 4) SetLabel(RoadLabel::kWidth, point[3], where, record);
+    point.erase(point.begin() + 2, point.end());
+    record.was_tidied = true;
   }
-  record.duration_s = NumberIn(Find(labels, {"duration", "testduration"}));
+  record.points = PointsFromJson(list, where);
 }
 
 // Turns JSON entries into records, and holds unreadable ones back until the file proves to hold
@@ -89,7 +106,7 @@ class EntryReader {
       record.id = PlainText(*id);
       record.id_is_number = id->is_number();
     }
-    const Json* points = entry.is_array() ? &entry : Find(&entry, {"roadpoints"});
+    const Json* points = entry.is_array() ? &entry : Find(&entry, {"roadpoints", "samplenodes"});
     if (points == nullptr) points = Find(Find(Find(&entry, {"case"}), {"spec"}), {"roadpoints"});
     if (points == nullptr) {
       record.problem = fmt::format("{}: {} has no road_points", where, Excerpt(ToText(entry)));
@@ -97,8 +114,10 @@ class EntryReader {
       return;
     }
     try {
-      record.points = PointsFromJson(*points, where);
-      ReadLabels(entry, where, record);
+      ReadPoints(*points, where, record);
+      if (Find(&entry, {"case"}) == nullptr) ReadLabels(entry, where, record);
+      if (const Json* sdc_info = Find(Find(&entry, {"metadata"}), {"testinfo"}))
+        ReadLabels(*sdc_info, where, record);
     } catch (const InputError& error) {
       record.problem = error.what();
     }
@@ -129,7 +148,14 @@ bool IsPoint(std::string_view text) {
   return Find(&value, {"x"}) != nullptr && Find(&value, {"roadpoints"}) == nullptr;
 }
 
-void ReadRoadFile(const fs::path& path, const RoadVisitor& visit) {
+void ReadRoadFile(const fs::path& path, const RoadVisitor& take) {
+  // A recorder repeats a point while the car stands.
+  const RoadVisitor visit = [&](RoadRecord record) {
+    const auto repeated = std::ranges::unique(record.points);
+    record.was_tidied = record.was_tidied || !repeated.empty();
+    record.points.erase(repeated.begin(), repeated.end());
+    take(std::move(record));
+  };
   const std::unique_ptr<std::istream> stream = OpenText(path);
   std::size_t line = 1;
   while (stream->peek() != EOF && std::isspace(stream->peek()) != 0 && stream->peek() != '\t') {

@@ -12,6 +12,8 @@
 namespace skidpad {
 
 inline constexpr Interval kMapSizesM{30, 1e7};
+inline constexpr Interval kRoadWidthsM{3, 24};
+inline constexpr Interval kLaneWidthsM{2.2, 24};
 
 // One road as a file gives it.
 struct RoadRecord {
@@ -23,6 +25,11 @@ struct RoadRecord {
   std::optional<double> duration_s;
   // Why this entry could not be read, with its place. The other roads are unaffected.
   std::string problem;
+  std::optional<double> width_m;
+  std::optional<double> lane_width_m;
+  bool was_tidied = false;  // Of repeated points or heights, which the SBFT pipeline refuses.
+  // What the file holds that is not used, or was read in one of two ways. Each is a sentence.
+  std::vector<std::string> notes;
   std::string source;  // The file's name for the set-up that the verdict comes from.
 };
 

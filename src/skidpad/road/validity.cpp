@@ -42,7 +42,7 @@ bool OutlineTouchesBorder(const Road& road, const RoadBounds& bounds) {
 }
 
 bool InsideMap(const Road& road, const RoadBounds& bounds) {
-  if (EdgesInsideMap(road, bounds)) return true;
+  if (bounds.map_size_m == kNoMap || EdgesInsideMap(road, bounds)) return true;
   if (road.rules() != Rules::kSbft) return false;
   // The competition's test lets most roads through that lie wholly outside.
   const Box& nodes = road.segment_boxes().box(1);

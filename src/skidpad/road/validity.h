@@ -9,6 +9,8 @@ namespace skidpad {
 inline constexpr double kMinRadiusM = 47 / 3.280839895;  // The competition's 47 feet.
 
 // The square that a road must lie in, from (0, 0), and the road's width.
+inline constexpr double kNoMap = HUGE_VAL;
+
 struct RoadBounds {
   double map_size_m = 200;
   double width_m = 8;

@@ -1,4 +1,4 @@
 skidpad_layer(run
-  SOURCES budget.cpp case.cpp ending.cpp findings.cpp folder_checks.cpp run.cpp run_folder.cpp
+  SOURCES budget.cpp case.cpp ending.cpp findings.cpp folder_checks.cpp relocation.cpp run.cpp run_folder.cpp
           shards.cpp shrink.cpp study.cpp
   USES base)

@@ -13,9 +13,9 @@ constexpr double kFrameS = 1.0 / 15;
 constexpr double kTopSpeedMps = 40;
 constexpr double kRowOffsetM = 14;
 
-Interval Shadow(const Pose& car, Vec2 axis) {
-  const double half = std::abs(Dot(axis, car.forward)) * kCarSizeM.x / 2 +
-                      std::abs(Cross(axis, car.forward)) * kCarSizeM.y / 2;
+Interval Shadow(const Pose& car, Vec2 axis, Vec2 size_m = kCarSizeM) {
+  const double half = std::abs(Dot(axis, car.forward)) * size_m.x / 2 +
+                      std::abs(Cross(axis, car.forward)) * size_m.y / 2;
   return {Dot(axis, car.origin) - half, Dot(axis, car.origin) + half};
 }
 
@@ -89,6 +89,11 @@ Lot::Lot(const Configuration& configuration, Collisions collisions)
   parked_.reserve(configuration.parked.size());
   for (const int spot : configuration.parked)
     parked_.push_back({spot, SpotPose(spot, configuration.row_spots), {}});
+  if (!configuration.walls) return;
+  for (const double side : {-0.5, 0.5})
+    parked_.push_back({kWall, {{0, side * kWalledSizeM.y}, {1, 0}}, {}, {kWalledSizeM.x, 1}});
+  for (const double side : {-0.5, 0.5})
+    parked_.push_back({kWall, {{side * kWalledSizeM.x, 0}, {0, 1}}, {}, {kWalledSizeM.y, 1}});
 }
 
 Observation Lot::Observe() const {
@@ -116,7 +121,7 @@ void Lot::Collide(Parked& other) {
     // Opposite axes differ where one shadow lies inside the other.
     for (const Vec2 axis : {forward * -1, LeftOf(forward), forward, LeftOf(forward) * -1}) {
       Interval shadow = Shadow(own, axis);
-      const Interval other_shadow = Shadow(other.pose, axis);
+      const Interval other_shadow = Shadow(other.pose, axis, other.size_m);
       overlaps = overlaps && Gap(shadow, other_shadow) <= 0;
       const double travel_m = Dot(axis, forward_) * car_.speed_mps * kFrameS;
       (travel_m < 0 ? shadow.low : shadow.high) += travel_m;
@@ -131,9 +136,9 @@ void Lot::Collide(Parked& other) {
   }
   if (overlaps) hit_ = hit_.value_or(other.spot);
   if (!will_overlap) return;
-  push_ = way_out * (least_m / 2);
+  push_ = way_out * (other.spot == kWall ? least_m : least_m / 2);
   pushed_by_ = other.spot;
-  other.push = *push_ * -1;
+  if (other.spot != kWall) other.push = *push_ * -1;
 }
 
 double Lot::Step(Action action) {
@@ -163,7 +168,7 @@ double Lot::Step(Action action) {
                                : kCarSizeM.x + speed_mps * kFrameS;
     for (Parked& other : parked_) {
       const Vec2 apart = other.pose.origin - car_.position_m;
-      if (Dot(apart, apart) <= reach_m * reach_m) Collide(other);
+      if (other.spot == kWall || Dot(apart, apart) <= reach_m * reach_m) Collide(other);
     }
   }
 

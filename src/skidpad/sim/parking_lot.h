@@ -1,6 +1,7 @@
 #pragma once
 
-// The parking task of highway-env 1.4 as Indago sets it up: two facing rows of spots, no walls.
+// The parking task of highway-env 1.4 as Indago sets it up: two facing rows of spots. Later
+// versions add walls.
 
 #include <array>
 #include <optional>
@@ -20,6 +21,8 @@ inline constexpr double kStepS = 0.2;
 inline constexpr Vec2 kStartLimitM{10, 5};  // Either way from the lot's centre.
 inline constexpr Vec2 kCarSizeM{5, 2};      // Length and width, as for a spot.
 inline constexpr Vec2 kSpotSizeM{8, 4};
+inline constexpr Vec2 kWalledSizeM{70, 42};  // Between the middles of walls that are 1 m thick.
+inline constexpr int kWall = kMaxSpots;      // In place of the spot of a car that was hit.
 
 // Spots count from 0, west to east: first the north row and then the south row.
 struct Configuration {
@@ -28,6 +31,7 @@ struct Configuration {
   double heading_turns = 0;
   std::vector<int> parked;  // Their order decides which car's push counts in a double crash.
   Vec2 start_m;
+  bool walls = false;
 
   [[nodiscard]] int spots() const { return 2 * row_spots; }
   [[nodiscard]] bool IsOccupied(int spot) const;
@@ -84,7 +88,7 @@ double GapBetween(const Pose& first, const Pose& second);
 class Lot {
  public:
   // The configuration must be valid.
-  explicit Lot(const Configuration& configuration, Collisions collisions = Collisions::kHighwayEnv);
+  explicit Lot(const Configuration& configuration, Collisions collisions = Collisions::kExact);
 
   // Returns the reward.
   double Step(Action action);
@@ -101,6 +105,7 @@ class Lot {
     int spot;
     Pose pose;
     Vec2 push;
+    Vec2 size_m = kCarSizeM;
   };
 
   void ApplyPushes();

@@ -217,6 +217,7 @@ AssessSummary WriteAssessmentReport(const fs::path& folder) {
                         .notes = Notes(run, settings),
                         .skipped = run.results.skipped,
                         .cases = run.results.cases,
+                        .judged = CountPhotos(run.results).rated + CountPhotos(run.results).apart,
                         .distinct = FailuresByFunction(run),
                         .report = folder / "report.html"};
   summary.table = AlignmentTable(run.plan, summary.alignments);

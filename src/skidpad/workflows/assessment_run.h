@@ -27,6 +27,7 @@ struct AssessSummary {
   std::vector<std::string> notes;
   std::vector<std::string> skipped;
   std::size_t cases = 0;
+  std::size_t judged = 0;             // Photos, also those that are wrong untouched.
   std::vector<std::string> failures;  // The paths of their case files.
   // The failures of each task and function, commonest first.
   std::vector<std::pair<std::string, std::size_t>> distinct;

@@ -2,6 +2,7 @@
 
 #include "skidpad/methods/roads/road_runner.h"
 #include "skidpad/run/ending.h"
+#include "skidpad/run/relocation.h"
 
 namespace skidpad {
 namespace {
@@ -62,6 +63,7 @@ std::string TroubleOf(const RoadResult& result) {
 Baseline::Baseline(const std::filesystem::path& run_folder, const CaseRunner& runner,
                    std::span<const Fields> overrides, std::size_t most_passes, std::uint64_t seed)
     : folder(run_folder), manifest(ReadManifest(folder)) {
+  manifest.subject = Relocated(manifest.subject, folder);
   const Json& settings = manifest.settings;
   if (settings.contains("domain")) {
     domain = WithLayers(
@@ -104,6 +106,7 @@ Baseline::Baseline(const std::filesystem::path& run_folder, const CaseRunner& ru
     if (place == places.end() && !is_ordinary) continue;
     entry->test = CheckedCase(entry->test,
                               fmt::format("{}, case {}", folder.string(), entry->index), overrides);
+    entry->test.spec = Relocated(std::move(entry->test.spec), folder);
     if (is_ordinary) ordinary.push_back(*entry);
     if (place != places.end()) chosen[place->second] = std::move(*entry);
   }

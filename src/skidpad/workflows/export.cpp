@@ -5,7 +5,7 @@
 #include "skidpad/base/text.h"
 #include "skidpad/methods/roads/asam_files.h"
 #include "skidpad/methods/roads/road_case.h"
-#include "skidpad/road/road_files.h"
+#include "skidpad/methods/roads/road_suite.h"
 #include "skidpad/run/run_folder.h"
 
 namespace skidpad {
@@ -60,14 +60,16 @@ class Exporter {
       return;
     }
     domain.map_size_m = record.map_size_m.value_or(domain.map_size_m);
+    domain.layout = SuiteDomain{domain, options_.overrides}.For(record).layout;
     try {
       const Road road(record.points,
                       options_.format == ExportFormat::kSbft ? Rules::kSbft : domain.rules);
       ++count_;
-      report_({record.id, options_.format == ExportFormat::kOpenDrive
-                              ? WriteAsam(record, road, domain)
-                          : options_.format == ExportFormat::kSbft ? WriteSbft(record, road, domain)
-                                                                   : AddToSdc(record)});
+      report_({record.id,
+               options_.format == ExportFormat::kOpenDrive ? WriteAsam(record, road, domain)
+               : options_.format == ExportFormat::kSbft    ? WriteSbft(record, road, domain)
+                                                           : AddToSdc(record),
+               record.notes});
     } catch (const UnbuildableRoad& error) {
       skipped.push_back(fmt::format("road {}: {}", Excerpt(record.id), error.what()));
     }
@@ -108,6 +110,7 @@ class Exporter {
               {"road_points", PointsToJson(record.points)},
               {"interpolated_points", PointsToJson({road.nodes().begin(), road.nodes().end()})},
               {"description", "Exported by skidpad from " + record.id}};
+    if (record.width_m) test["road_width"] = *record.width_m;
     if (record.failed) test["test_outcome"] = *record.failed ? "FAIL" : "PASS";
     return {Write(fmt::format("test.{:04}.json", count_), ToText(test))};
   }

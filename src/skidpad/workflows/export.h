@@ -20,6 +20,7 @@ struct ExportOptions {
 struct ExportedRoad {
   std::string id;
   std::vector<std::filesystem::path> files;  // The road's, and then its scenario's if it has one.
+  std::vector<std::string> notes;            // On how its file was read.
 };
 
 // Returns why, for each entry that was left out. Throws an InputError if that is all of them.

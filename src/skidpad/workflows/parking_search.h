@@ -15,7 +15,7 @@ inline constexpr std::size_t kKeptTrials = 1000;
 struct Testbed {
   Agent agent;
   TrainingLog log;
-  Collisions collisions = Collisions::kHighwayEnv;
+  Collisions collisions = Collisions::kExact;
 };
 
 // `log` is a path, "none", or empty for the one beside the agent if there is one.

@@ -1,4 +1,5 @@
 #include "skidpad/workflows/regress.h"
+#include "skidpad/run/relocation.h"
 
 #include <fmt/ranges.h>
 
@@ -366,8 +367,8 @@ Regression Regress(const RegressOptions& options) {
   const std::string kind = baseline.settings.contains("domain")
                                ? std::string(kRoadKind)
                                : FirstEntry(options.baseline).test.kind;
-  return Gate(options, OpenRig(kind, baseline.subject, (options.baseline / kManifestName).string(),
-                               options.subject))
+  return Gate(options, OpenRig(kind, Relocated(baseline.subject, options.baseline),
+                               (options.baseline / kManifestName).string(), options.subject))
       .Go();
 }
 

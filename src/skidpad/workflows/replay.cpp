@@ -1,5 +1,6 @@
 #include "skidpad/workflows/replay.h"
 
+#include "skidpad/run/relocation.h"
 #include "skidpad/run/shrink.h"
 #include "skidpad/workflows/kinds.h"
 
@@ -16,7 +17,8 @@ Replayed RunAgain(const std::filesystem::path& path, const SubjectName& other,
                   std::span<const Fields> overrides) {
   const CaseFile file = ReadCaseFile(path);
   Case test = CheckedCase(file.test, path.string(), overrides);
-  Rig rig = OpenRig(test.kind, file.subject, path.string(), other);
+  test.spec = Relocated(std::move(test.spec), path);
+  Rig rig = OpenRig(test.kind, Relocated(file.subject, path), path.string(), other);
   Replay replay{.recorded = file.outcome,
                 .outcome = rig.runner->Run(test),
                 .subject_changed = rig.changed,

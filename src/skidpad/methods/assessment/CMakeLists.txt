@@ -1,6 +1,7 @@
 skidpad_layer(assessment
   SOURCES alignment.cpp assessment.cpp classifier.cpp classifier_card.cpp colour_mask.cpp corpus.cpp
-          corpus_list.cpp corpus_voc.cpp drawn_signs.cpp effect.cpp knowledge.cpp labels.cpp
+          corpus_json.cpp corpus_list.cpp corpus_voc.cpp corpus_yolo.cpp
+          drawn_signs.cpp effect.cpp knowledge.cpp labels.cpp
           picture.cpp plan.cpp procedure.cpp results.cpp settings_lists.cpp sign_case.cpp
           sign_runner.cpp triples.cpp view.cpp
           effects/background_blur.cpp effects/dirt.cpp effects/fading.cpp effects/fog.cpp
@@ -8,5 +9,5 @@ skidpad_layer(assessment
           effects/occlusion.cpp effects/rain.cpp effects/removal.cpp effects/shadow.cpp
           effects/snow.cpp effects/stickers.cpp effects/tilt.cpp
   USES nn run sim stats
-  LIBRARIES pugixml::pugixml)
+  LIBRARIES pugixml::pugixml yaml-cpp::yaml-cpp)
 skidpad_embed(skidpad_assessment assessment.toml imagenet_classes.txt road_signs.tsv)

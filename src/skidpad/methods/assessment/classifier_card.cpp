@@ -31,7 +31,7 @@ constexpr std::string_view kImageNetClasses =
 
 // One a line. Blank lines and comments do not count.
 std::vector<std::string> LabelsIn(std::string_view text) {
-  std::istringstream stream{RepairUtf8(text)};
+  std::istringstream stream{RequireUtf8(text, "the labels")};
   std::vector<std::string> labels;
   for (std::string line; ReadLine(stream, line, kMaxLabelBytes);) {
     if (!Trim(line).empty() && !line.starts_with('#')) labels.emplace_back(Trim(line));

@@ -4,6 +4,7 @@
 
 #include "skidpad/base/encoding.h"
 #include "skidpad/base/error.h"
+#include "skidpad/base/files.h"
 #include "skidpad/base/text.h"
 #include "skidpad/methods/assessment/drawn_signs.h"
 #include "skidpad/run/run_folder.h"
@@ -21,8 +22,12 @@ bool IsImageExtension(std::string_view extension) {
   return std::ranges::count(kExtensions, extension) > 0;
 }
 
+bool IsYamlExtension(std::string_view extension) {
+  return extension == ".yaml" || extension == ".yml";
+}
+
 struct Listing {
-  std::vector<fs::path> images, annotations, lists;
+  std::vector<fs::path> images, annotations, json_files, class_lists, lists;
   std::vector<std::string> unreadable;
   std::set<fs::path> visited;  // Links can form loops.
 
@@ -49,17 +54,30 @@ struct Listing {
         annotations.push_back(path);
       } else if (extension == ".csv") {
         lists.push_back(path);
+      } else if (extension == ".json") {
+        json_files.push_back(path);
+      } else if (IsYamlExtension(extension) || extension == ".names" || name == "classes.txt") {
+        class_lists.push_back(path);
       }
     }
   }
 };
 
-// The class is the first folder below `folder`, or else that folder itself.
+bool IsSplitFolder(const fs::path& name) {
+  constexpr auto kSplits =
+      std::to_array<std::string_view>({"train", "training", "val", "valid", "validation", "test",
+                                       "testing", "eval", "images", "data", "dataset"});
+  return std::ranges::count(kSplits, Lowercase(name.string())) > 0;
+}
+
+// The class is the first folder below `folder` and its splits, or else that folder itself.
 Corpus ReadClassFolders(const fs::path& folder, std::span<const fs::path> images) {
   Corpus corpus;
   for (const fs::path& image : images) {
     const fs::path below = image.lexically_relative(folder);
-    const fs::path label = below.has_parent_path() ? *below.begin() : folder.filename();
+    const fs::path folders = below.parent_path();
+    const auto named = std::find_if_not(folders.begin(), folders.end(), IsSplitFolder);
+    const fs::path label = named != folders.end() ? *named : folder.filename();
     corpus.photos.push_back(
         {.name = below.string(), .path = image, .objects = {{RepairUtf8(label.string())}}});
   }
@@ -75,20 +93,34 @@ Corpus ReadFolder(const fs::path& folder) {
       if (fs::is_directory(folder.parent_path() / name)) listing.Add(folder.parent_path() / name);
     }
   }
+  Corpus corpus = ReadVocFolder(folder, listing.annotations, listing.images);
+  // A stray XML file does not make a VOC folder.
+  if (corpus.photos.empty() && 2 * listing.annotations.size() < listing.images.size()) corpus = {};
+  const auto is_open = [&] { return corpus.photos.empty() && corpus.skipped.empty(); };
+  if (is_open()) corpus = ReadJsonAnnotations(folder, listing.json_files, listing.images);
+  if (is_open()) corpus = ReadYoloFolder(folder, listing.class_lists, listing.images);
+  if (is_open()) corpus = ReadListsOfBoxes(folder, listing.lists);
   const bool has_classes = std::ranges::any_of(
       listing.images, [&](const fs::path& image) { return image.parent_path() != folder; });
-  if (listing.annotations.empty() && !has_classes && !listing.lists.empty()) {
+  if (is_open() && !has_classes && !listing.lists.empty()) {
     throw InputError("{}: has neither annotations nor class folders. For its list, give {}",
                      folder.string(), listing.lists[0].string());
   }
-  Corpus corpus = listing.annotations.empty()
-                      ? Corpus()
-                      : ReadVocFolder(folder, listing.annotations, listing.images);
-  // A stray XML file does not make a VOC folder.
-  if (corpus.photos.empty() && 2 * listing.annotations.size() < listing.images.size())
-    corpus = ReadClassFolders(folder, listing.images);
+  if (is_open()) corpus = ReadClassFolders(folder, listing.images);
   std::ranges::move(listing.unreadable, std::back_inserter(corpus.skipped));
   return corpus;
+}
+
+Corpus ReadDataFile(const fs::path& file) {
+  OpenFile(file);
+  const fs::path folder = file.parent_path();
+  Listing listing;
+  listing.Add(folder);
+  // COCO keeps its annotations in a folder of their own.
+  if (listing.images.empty()) listing.Add(folder.parent_path());
+  return IsYamlExtension(Lowercase(file.extension().string()))
+             ? ReadYoloFolder(folder, {&file, 1}, listing.images)
+             : ReadJsonAnnotations(folder, {&file, 1}, listing.images);
 }
 
 }  // namespace
@@ -102,7 +134,10 @@ Corpus ReadCorpus(const fs::path& path) {
     throw InputError("{}: a corpus is a folder or a CSV list, which says what each photo shows",
                      path.string());
   }
-  Corpus corpus = is_folder ? ReadFolder(whole) : ReadPhotoList(path);
+  const std::string extension = Lowercase(whole.extension().string());
+  Corpus corpus = is_folder                                            ? ReadFolder(whole)
+                  : IsYamlExtension(extension) || extension == ".json" ? ReadDataFile(whole)
+                                                                       : ReadPhotoList(path);
   corpus.name = RepairUtf8(whole.string());
   // A case stores its photo's path as JSON text.
   std::erase_if(corpus.photos, [&](const Photo& photo) {
@@ -112,11 +147,12 @@ Corpus ReadCorpus(const fs::path& path) {
     return true;
   });
   if (corpus.photos.empty()) {
-    throw InputError("{}: {}", path.string(),
-                     corpus.skipped.empty()
-                         ? "holds no photos. A corpus is a PASCAL VOC folder, a folder with a "
-                           "folder for each class, or a CSV list"
-                         : "no photo can be used. The first fault: " + corpus.skipped[0]);
+    throw InputError(
+        "{}: {}", path.string(),
+        corpus.skipped.empty()
+            ? "holds no photos. A corpus is a VOC, COCO, YOLO, LabelMe or GTSRB folder, one with a "
+              "folder for each class, or a CSV list"
+            : "no photo can be used. The first fault: " + corpus.skipped[0]);
   }
   std::ranges::stable_sort(corpus.photos, NaturalLess, &Photo::name);
   return corpus;

@@ -14,6 +14,9 @@ struct Annotation {
   std::optional<Area> box;
 };
 
+// The annotated size of boxes that are given as shares of the photo.
+inline constexpr Vec2 kSharesOfPhoto{1, 1};
+
 // A listed photo. Its pixels are read only when they are needed.
 struct Photo {
   std::string name;            // Unique in its corpus.
@@ -30,11 +33,16 @@ struct Corpus {
   std::vector<std::string> skipped;  // Each names a file and its fault.
 };
 
-// A PASCAL VOC folder, a folder with a folder for each class, or a CSV list.
+// A folder in one of the layouts of docs/assessment.md, a CSV list, or a COCO or YOLO data file.
 Corpus ReadCorpus(const std::filesystem::path& path);
-Corpus ReadVocFolder(const std::filesystem::path& folder,
-                     std::span<const std::filesystem::path> annotations,
-                     std::span<const std::filesystem::path> images);
+
+using Paths = std::span<const std::filesystem::path>;
+// Each of these gives no photo and skips nothing if the files are not in its layout.
+Corpus ReadVocFolder(const std::filesystem::path& folder, Paths annotations, Paths images);
+Corpus ReadJsonAnnotations(const std::filesystem::path& folder, Paths annotations,
+                           Paths images);  // COCO, LabelMe
+Corpus ReadYoloFolder(const std::filesystem::path& folder, Paths class_lists, Paths images);
+Corpus ReadListsOfBoxes(const std::filesystem::path& folder, Paths lists);
 Corpus ReadPhotoList(const std::filesystem::path& path);
 
 // `count` of each sign that can be drawn.

@@ -20,17 +20,18 @@ pugi::xml_node Child(const pugi::xml_node& parent, std::string_view name) {
 }
 
 std::string TextOf(const pugi::xml_node& parent, std::string_view name) {
-  return RepairUtf8(Trim(Child(parent, name).text().get()));
+  return std::string(Trim(Child(parent, name).text().get()));
 }
 
 Annotation ReadObject(const pugi::xml_node& object, const std::string& where) {
-  Annotation annotation{TextOf(object, "name")};
+  Annotation annotation{RequireUtf8(TextOf(object, "name"), where)};
   if (annotation.label.empty()) throw InputError("{}: has no <name>", where);
   const pugi::xml_node box = Child(object, "bndbox");
   if (box.empty()) return annotation;
-  TableNumbers numbers;
   const auto number = [&](std::string_view name) {
-    return numbers.Parse(TextOf(box, name), [&] { return fmt::format("{}, <{}>", where, name); });
+    const std::string text = TextOf(box, name);
+    if (const std::optional<double> value = NumberInCell(text)) return *value;
+    throw InputError("{}, <{}>: '{}' is not a plain number", where, name, Excerpt(text));
   };
   annotation.box = Area{{number("xmin"), number("ymin")}, {number("xmax"), number("ymax")}};
   if (annotation.box->size() == 0)
@@ -40,7 +41,7 @@ Annotation ReadObject(const pugi::xml_node& object, const std::string& where) {
 
 // Also gives the photo's file name, as the annotation has it.
 Photo ReadAnnotation(const fs::path& path) {
-  const std::string text = RepairUtf8(ReadText(path, 16 * kMegabyte));
+  const std::string text = ReadText(path, 16 * kMegabyte);
   pugi::xml_document document;
   const pugi::xml_parse_result parsed =
       document.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
@@ -66,11 +67,14 @@ Photo ReadAnnotation(const fs::path& path) {
 std::string KeyOf(const fs::path& path) { return Lowercase(path.stem().string()); }
 
 // Of images with the same name, the one whose folder is nearest the annotation's. VOC's own
-// segmentation masks have the names of its photos.
+// segmentation masks and LabelMe's previews have the names of the photos.
 int Nearness(const fs::path& image, const fs::path& annotation) {
-  if (image.parent_path().filename().string().starts_with("Segmentation")) return -1;
+  const std::string folder = Lowercase(image.parent_path().filename().string());
+  if (folder.starts_with("segmentation") || folder.find("visuali") != std::string::npos ||
+      folder.find("preview") != std::string::npos)
+    return -1;
   const auto shared = std::distance(image.begin(), std::ranges::mismatch(image, annotation).in1);
-  return 2 * static_cast<int>(shared) +
+  return 4 * static_cast<int>(shared) + (folder == "jpegimages" || folder == "images" ? 2 : 0) +
          (image.parent_path().filename() == annotation.parent_path().filename() ? 1 : 0);
 }
 
@@ -78,6 +82,7 @@ int Nearness(const fs::path& image, const fs::path& annotation) {
 
 Corpus ReadVocFolder(const fs::path& folder, std::span<const fs::path> annotations,
                      std::span<const fs::path> images) {
+  if (annotations.empty()) return {};
   std::map<std::string, std::vector<const fs::path*>> by_key;
   for (const fs::path& image : images) by_key[KeyOf(image)].push_back(&image);
   std::set<std::string> annotated;

@@ -44,16 +44,28 @@ std::optional<Instance> InstanceIn(const Photo& photo, const Task& task) {
   return instance;
 }
 
+// The 30 of "Speed limit (30km/h)".
+std::string_view FirstNumberIn(std::string_view label) {
+  constexpr std::string_view kDigits = "0123456789";
+  label.remove_prefix(std::min(label.size(), label.find_first_of(kDigits.substr(1))));
+  return label.substr(0, label.find_first_not_of(kDigits));
+}
+
 // A model that tells "speed limit 30" from "speed limit 50" must name the one that the photo has.
 std::vector<std::string> ClassesFor(const std::string& label, const PlannedTask& planned,
                                     std::span<const std::string> model_labels) {
-  const std::vector<std::size_t> exact = ClassesNamed(model_labels, {&label, 1});
-  const bool narrows = std::ranges::any_of(exact, [&](std::size_t i) {
-    return std::ranges::any_of(planned.classes, [&](const std::string& name) {
-      return name.ends_with('*') && IsNamed(model_labels[i], {&name, 1});
-    });
-  });
-  return narrows ? std::vector{label} : planned.classes;
+  std::vector<std::string> families = planned.classes;
+  std::erase_if(families, [](const std::string& name) { return !name.ends_with('*'); });
+  std::vector<std::string> same_number;
+  bool tells_numbers = false;
+  for (const std::size_t i : ClassesNamed(model_labels, families)) {
+    if (IsNamed(model_labels[i], {&label, 1})) return {label};
+    tells_numbers = tells_numbers || !FirstNumberIn(model_labels[i]).empty();
+    if (FirstNumberIn(model_labels[i]) == FirstNumberIn(label))
+      same_number.push_back(model_labels[i]);
+  }
+  if (!tells_numbers || FirstNumberIn(label).empty()) return planned.classes;
+  return same_number;
 }
 
 }  // namespace
@@ -72,6 +84,8 @@ std::vector<SignCase> ListInstances(Plan& plan, const Corpus& corpus,
         if (!photo.path.empty()) instance->sha256 = HashOf(photo.path);
         std::vector<std::string>& names = classes[{planned.task.name, instance->label}];
         if (names.empty()) names = ClassesFor(instance->label, planned, model_labels);
+        if (names.empty())
+          throw InputError("{}: the model has no class for '{}'", photo.name, instance->label);
         // By content, so a photo gets the same variants whatever its name or its company.
         const std::uint64_t its_seed = Rng(seed, instance->sha256, photo.drawing_seed).Seed();
         instances.push_back({.task = planned.task.name,

@@ -6,6 +6,7 @@
 #include "skidpad/base/error.h"
 #include "skidpad/base/hash.h"
 #include "skidpad/base/photo_files.h"
+#include "skidpad/methods/assessment/corpus.h"
 #include "skidpad/methods/assessment/drawn_signs.h"
 #include "skidpad/methods/assessment/effect.h"
 #include "skidpad/methods/assessment/labels.h"
@@ -42,8 +43,14 @@ class Metered final : public Classifier {
 Area UprightBox(const Area& box, const Instance& photo, const PhotoFile& file) {
   const Vec2 size{1.0 * file.upright.width, 1.0 * file.upright.height};
   const Vec2 stated = photo.annotated_size;
-  if (stated == size || stated.x <= 0 || stated.y <= 0) return box;
-  if (!file.orientation.swaps_sides() || stated != Vec2{size.y, size.x}) {
+  if (stated == kSharesOfPhoto)
+    return {{box.low.x * size.x, box.low.y * size.y}, {box.high.x * size.x, box.high.y * size.y}};
+  // Some tools write the last pixel's index for the size.
+  const auto is_about = [&](double width, double height) {
+    return std::max(std::abs(stated.x - width), std::abs(stated.y - height)) <= 2;
+  };
+  if (is_about(size.x, size.y) || stated.x <= 0 || stated.y <= 0) return box;
+  if (!file.orientation.swaps_sides() || !is_about(size.y, size.x)) {
     throw InputError("{}: is {}x{} pixels, but its annotation is for {}x{}", photo.path, size.x,
                      size.y, stated.x, stated.y);
   }

@@ -17,7 +17,6 @@
 namespace skidpad::assessment {
 namespace {
 
-constexpr std::size_t kMaxLineBytes = kMegabyte;
 constexpr std::size_t kMaxJsonBytes = 32 * kMegabyte;
 constexpr std::size_t kMaxTitleLines = 10;
 
@@ -32,16 +31,12 @@ std::string_view TakeUntil(std::string_view& text, char mark) {
   return taken;
 }
 
-// The first separator that gives three cells, or else 0. Spaces count only around a relation that
-// is spelled as ConceptNet does it, since a title has spaces too.
-char SeparatorOf(std::string_view line) {
-  for (const char separator : {'\t', ';', '|', ','}) {
-    if (SplitCells(line, separator).size() >= 3) return separator;
-  }
-  const std::vector<std::string> words = SplitCells(line, ' ');
-  const bool spaced = words.size() == 3 && (words[1].starts_with("/r/") || words[1] == "Synonym" ||
-                                            Lowercase(words[1].substr(1)) != words[1].substr(1));
-  return spaced ? ' ' : '\0';
+// Between spaces a relation must be spelled as ConceptNet does it, since a title has spaces too.
+bool IsTitle(const Cells& cells, char separator) {
+  if (separator != ' ') return cells.size() < 3;
+  return cells.size() != 3 || cells[1].empty() ||
+         !(cells[1].starts_with("/r/") || cells[1] == "Synonym" ||
+           Lowercase(cells[1].substr(1)) != cells[1].substr(1));
 }
 
 class Reader {
@@ -88,14 +83,13 @@ class Reader {
   }
 
   void ReadLines(std::istream& stream) {
-    std::string line;
-    while (ReadLine(stream, line, kMaxLineBytes)) {
-      ++line_number_;
-      if (line.size() > kMaxLineBytes) Reject(line, "a line must be under 1 MB");
+    for (TableReader table(stream, path_, line_number_ + 1); table.NextLine();) {
+      const std::string& line = table.text();
+      line_number_ = table.line();
       if (line.starts_with("/a/[") && line.find("]\t/r/") != std::string::npos) {
         TakeDumpLine(line);
-      } else if (!Trim(line).starts_with('#') && line.find_first_not_of(" \t;|,\"") != line.npos) {
-        TakeRow(line);
+      } else if (!table.IsComment() && line.find_first_not_of(" \t;|,\"") != std::string::npos) {
+        TakeRow(table);
       }
     }
   }
@@ -110,21 +104,22 @@ class Reader {
     Take(subject, relation, value, "line", line_number_);
   }
 
-  void TakeRow(std::string_view line) {
-    if (separator_ == 0) separator_ = SeparatorOf(line);
-    if (separator_ == 0 && edges_ == 0 && ++title_lines_ <= kMaxTitleLines) return;
-    std::vector<std::string> cells = SplitCells(line, separator_);
+  void TakeRow(TableReader& table) {
+    const std::string& line = table.text();
+    Cells cells = table.cells();
+    if (edges_ == 0 && IsTitle(cells, table.separator()) && ++title_lines_ <= kMaxTitleLines)
+      return;
     // A dump that went through a spreadsheet.
     if (cells.size() >= 4 && cells[0].starts_with("/a/")) cells = {cells[2], cells[1], cells[3]};
     if (edges_ == 0 && columns_.empty() && TakeHeader(cells)) return;
-    const bool weighted = cells.size() == 4 && TableNumbers::LooksNumeric(cells[3]);
+    const bool weighted = cells.size() == 4 && NumberInCell(cells[3]).has_value();
     if (cells.size() > std::max<std::size_t>(header_width_, weighted ? 4 : 3))
       Reject(line, "has too many cells. Put quotes around a value that holds the separator");
-    const auto cell = [&](std::size_t part) -> const std::string& {
+    const auto cell = [&](std::size_t part) {
       const std::size_t column = columns_.empty() ? part : columns_[part];
       if (column >= cells.size() || cells[column].empty())
         Reject(line, "needs a subject, a relation and a value");
-      return cells[column];
+      return RequireUtf8(cells[column], table.Where());
     };
     Take(cell(0), cell(1), cell(2), "line", line_number_);
   }
@@ -188,7 +183,6 @@ class Reader {
   std::string path_, name_, prefix_;
   const std::function<void(const Triple&)>& take_;
   std::size_t line_number_ = 0, edges_ = 0, title_lines_ = 0, header_width_ = 0;
-  char separator_ = 0;
   std::vector<std::size_t> columns_;  // Of the subject, the relation and the value.
   std::vector<std::string> notes_;
 };

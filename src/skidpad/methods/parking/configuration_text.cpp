@@ -20,6 +20,29 @@ constexpr Keys kIndagoKeys{"num_lanes", "goal_lane_idx", "heading_ego",
                            "parked_vehicles_lane_indices", "position_ego"};
 constexpr Keys kThesisKeys{"num_lanes", "goal_lane_idx", "head_ego", "pvehicles", "pos_ego"};
 
+constexpr std::string_view kWallsKey = "add_walls";
+
+// highway-env's settings may stand beside a configuration. The lot knows only their usual values.
+void ApplyLotSettings(const Json& entry, const std::string& where, Configuration& configuration) {
+  static const Json usual{{"simulation_frequency", 15},
+                          {"policy_frequency", 5},
+                          {"vehicles_count", 0},
+                          {"controlled_vehicles", 1},
+                          {"success_goal_reward", -kSuccessReward},
+                          {"steering_range", kPi / 4},
+                          {"reward_weights", {1, 0.3, 0, 0, 0.02, 0.02}}};
+  for (const auto& [key, value] : usual.items()) {
+    if (const Json* given = FindMember(entry, key); given != nullptr && *given != value) {
+      throw InputError("{}: {} = {}: skidpad's lot has only {}", where, key,
+                       Excerpt(skidpad::ToText(*given)), skidpad::ToText(value));
+    }
+  }
+  if (const Json* walls = FindMember(entry, kWallsKey)) {
+    const Json alone{{kWallsKey, *walls}};
+    configuration.walls = Fields(alone, where, {kWallsKey}).Flag(kWallsKey);
+  }
+}
+
 const Keys& SpellingOf(const Json& object) {
   const bool thesis = std::ranges::any_of(std::span(kThesisKeys).subspan(2), [&](auto key) {
     return FindMember(object, key) != nullptr;
@@ -45,11 +68,13 @@ Json ObjectFromText(std::string_view text, const std::string& where) {
 }  // namespace
 
 Json ToJson(const Configuration& configuration) {
-  return {{kIndagoKeys[0], configuration.row_spots},
-          {kIndagoKeys[1], configuration.goal},
-          {kIndagoKeys[2], configuration.heading_turns},
-          {kIndagoKeys[3], configuration.parked},
-          {kIndagoKeys[4], {configuration.start_m.x, configuration.start_m.y}}};
+  Json stored{{kIndagoKeys[0], configuration.row_spots},
+              {kIndagoKeys[1], configuration.goal},
+              {kIndagoKeys[2], configuration.heading_turns},
+              {kIndagoKeys[3], configuration.parked},
+              {kIndagoKeys[4], {configuration.start_m.x, configuration.start_m.y}}};
+  if (configuration.walls) stored[kWallsKey] = true;
+  return stored;
 }
 
 std::string ToText(const Configuration& configuration) {
@@ -63,8 +88,10 @@ Configuration ConfigurationFromJson(const Json& value, const std::string& where)
     return ConfigurationFromJson(ObjectFromText(value.get<std::string>(), where), where);
   const Keys& keys = SpellingOf(value);
   const auto [size_key, goal_key, heading_key, parked_key, start_key] = keys;
-  const Fields fields(value, where, keys);
-  Configuration read{.row_spots = fields.Integer(size_key, {1, kMaxRowSpots})};
+  const Fields fields(value, where,
+                      {size_key, goal_key, heading_key, parked_key, start_key, kWallsKey});
+  Configuration read{.row_spots = fields.Integer(size_key, {1, kMaxRowSpots}),
+                     .walls = fields.Flag(kWallsKey, false)};
 
   const int first = &keys == &kThesisKeys ? 1 : 0;
   const int last = first + read.spots() - 1;
@@ -101,8 +128,10 @@ Configuration ConfigurationIn(const Json& entry, const std::string& where) {
   if (!entry.is_object()) return ConfigurationFromJson(entry, where);
   for (const std::string_view key : {"env_config", "config", "env_configuration", "case", "spec"}) {
     if (const Json* inner = FindMember(entry, key)) {
-      return key == "case" || key == "spec" ? ConfigurationIn(*inner, where)
-                                            : ConfigurationFromJson(*inner, where);
+      Configuration read = key == "case" || key == "spec" ? ConfigurationIn(*inner, where)
+                                                          : ConfigurationFromJson(*inner, where);
+      ApplyLotSettings(entry, where, read);
+      return read;
     }
   }
   Json own = Json::object();
@@ -111,7 +140,9 @@ Configuration ConfigurationIn(const Json& entry, const std::string& where) {
   }
   if (own.empty())
     throw InputError("{}: has no configuration, under 'env_config' or 'config'", where);
-  return ConfigurationFromJson(own, where);
+  Configuration read = ConfigurationFromJson(own, where);
+  ApplyLotSettings(entry, where, read);
+  return read;
 }
 
 std::string LiteralToJson(std::string_view literal) {
@@ -123,6 +154,8 @@ std::string LiteralToJson(std::string_view literal) {
     if (letter == '"' || letter == '\'') {
       in_string = !in_string;
       json += '"';
+    } else if (!in_string && (literal.starts_with("True") || literal.starts_with("False"))) {
+      json += letter == 'T' ? 't' : 'f';
     } else if (!in_string && literal.starts_with("set()")) {
       literal.remove_prefix(2);  // What is left is an empty tuple.
     } else if (!in_string && (letter == '(' || letter == '[' || letter == '{')) {

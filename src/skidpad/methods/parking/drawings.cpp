@@ -54,6 +54,8 @@ std::string Spots(const Trial& trial) {
     const Pose pose = SpotPose(spot, trial.configuration.row_spots);
     svg += Placed(pose.origin, Angle(pose.forward), shape);
   }
+  if (trial.configuration.walls)
+    svg += Box(kWalledSizeM, R"(fill="none" stroke="#1d232a" stroke-width="1")");
   return svg;
 }
 

@@ -22,7 +22,7 @@ int SpotCell(Channel channel, int spot, int row_spots) {
 }  // namespace
 
 std::vector<float> Encode(const Configuration& configuration, SurrogateKind kind) {
-  const auto& [row_spots, goal, heading_turns, parked, start_m] = configuration;
+  const auto& [row_spots, goal, heading_turns, parked, start_m, walls] = configuration;
   const bool grid = kind == SurrogateKind::kCnn;
   std::vector<float> inputs(grid ? kGrid.size() : kMaxSpots);
   for (const int spot : parked) inputs[grid ? SpotCell(kParkedChannel, spot, row_spots) : spot] = 1;

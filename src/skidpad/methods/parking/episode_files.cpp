@@ -86,6 +86,16 @@ std::vector<Action> ActionsFrom(const Json& list, const std::string& where) {
   return actions;
 }
 
+Collisions CollisionsIn(const Json& entry, const std::string& where) {
+  for (const std::string_view key : {"case", "spec"}) {
+    if (const Json* inner = FindMember(entry, key)) return CollisionsIn(*inner, where);
+  }
+  const Json* rule = FindMember(entry, "collisions");
+  if (rule == nullptr || !rule->is_string()) return Collisions::kExact;
+  const Json alone{{"collisions", *rule}};
+  return Fields(alone, where, {"collisions"}).Choice<Collisions>("collisions", kCollisionNames);
+}
+
 Ending EndingIn(const Json& entry, int steps, const std::string& where) {
   const Json* outcome = FindMember(entry, "outcome");
   const std::string word = outcome != nullptr && outcome->is_string()
@@ -151,6 +161,7 @@ void ReadEpisodes(const std::string& source, const std::function<void(EpisodeRec
         if (const Json* id = FindMember(entry, key)) record.id = *id;
       }
       record.configuration = ConfigurationIn(entry, where);
+      record.collisions = CollisionsIn(entry, where);
       if (const Json* actions = FindMember(entry, "actions"))
         record.actions = ActionsFrom(*actions, where);
     } catch (const InputError& error) {

@@ -17,6 +17,7 @@ struct EpisodeRecord {
   Json id;  // Its `id` or `episode`, or else its place from 0.
   Configuration configuration;
   std::optional<std::vector<Action>> actions;
+  Collisions collisions = Collisions::kExact;
   std::string problem;  // Why it cannot be run.
 };
 

@@ -16,9 +16,9 @@ void ReplayEpisodes(const std::string& source, const ReplayOptions& options,
         [&](std::size_t i) {
           const EpisodeRecord& record = waiting[i];
           if (!record.problem.empty()) return Episode();
-          return record.actions
-                     ? PlayActions(record.configuration, *record.actions, options.collisions)
-                     : agent->Play(record.configuration, options.collisions);
+          const Collisions collisions = options.collisions.value_or(record.collisions);
+          return record.actions ? PlayActions(record.configuration, *record.actions, collisions)
+                                : agent->Play(record.configuration, collisions);
         },
         [&](std::size_t i, const Episode& episode) {
           report(waiting[i], episode);

@@ -46,7 +46,7 @@ Episode EpisodeOf(const Outcome& outcome, const std::string& where) {
   Episode episode{.ending = outcome.IsFailure() ? Ending::kTimeout : Ending::kSuccess};
   if (measures.Has("hit")) {
     episode.ending = Ending::kCrash;
-    episode.hit = measures.Integer("hit", {0, kMaxSpots - 1});
+    episode.hit = measures.Integer("hit", {0, kWall});
   }
   for (const Json& point : measures.Value("path")) {
     if (!point.is_array() || point.size() != 4 || !std::ranges::all_of(point, &Json::is_number))
@@ -68,6 +68,8 @@ std::string FailureTitle(const Configuration& configuration, const Episode& epis
         Distance(last.position_m, goal.origin) < kSpotSizeM.y ? "near the goal"
                                                               : "away from the goal");
   }
+  if (episode.hit == kWall)
+    return last.speed_mps < 0 ? "Reverses into a wall" : "Drives into a wall";
   const Pose hit = SpotPose(*episode.hit, configuration.row_spots);
   return fmt::format("{} into {}", last.speed_mps < 0 ? "Reverses" : "Drives",
                      hit.forward != goal.forward ? "a car in the opposite row"

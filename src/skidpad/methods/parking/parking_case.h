@@ -9,7 +9,7 @@ inline constexpr std::string_view kCaseKind = "parking";
 
 struct ParkingCase {
   Configuration configuration;
-  Collisions collisions = Collisions::kHighwayEnv;
+  Collisions collisions = Collisions::kExact;
 };
 
 Case ToCase(const ParkingCase& test);

@@ -20,7 +20,7 @@ struct TrainingOptions {
   std::filesystem::path out;          // An ONNX file. The log goes beside it.
   std::optional<int> steps;           // By default the algorithm's own.
   std::size_t log_episodes = 10'000;  // A longer log is thinned.
-  Collisions collisions = Collisions::kHighwayEnv;
+  Collisions collisions = Collisions::kExact;
   std::uint64_t seed = 1;
   std::function<void(double share_done)> on_progress;
 };

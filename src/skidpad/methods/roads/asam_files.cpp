@@ -85,7 +85,39 @@ void AddVehicle(const XmlElement& object, const Car& car, std::string_view name)
                                                  {"positionX", front ? car.wheelbase_m() : 0},
                                                  {"positionZ", kWheelM / 2}});
   }
-  vehicle.Add("Properties");
+  vehicle.Add("Properties").Add("Property", {{"name", "type"}, {"value", "ego_vehicle"}});
+}
+
+void AddTimeTrigger(const XmlElement& parent, const char* trigger, const char* name,
+                    double time_s) {
+  parent.Add(trigger)
+      .Add("ConditionGroup")
+      .Add("Condition", {{"name", name}, {"delay", 0}, {"conditionEdge", "none"}})
+      .Add("ByValueCondition")
+      .Add("SimulationTimeCondition", {{"value", time_s}, {"rule", "greaterThan"}});
+}
+
+void AddSpeedAction(const XmlElement& parent, double speed_mps) {
+  const XmlElement speed = parent.Add("PrivateAction").Add("LongitudinalAction").Add("SpeedAction");
+  speed.Add("SpeedActionDynamics",
+            {{"dynamicsShape", "linear"}, {"value", 3}, {"dynamicsDimension", "rate"}});
+  speed.Add("SpeedActionTarget").Add("AbsoluteTargetSpeed", {{"value", speed_mps}});
+}
+
+// ScenarioRunner ends with its story, so the story's one event waits for the end.
+void AddStory(const XmlElement& storyboard, double end_s) {
+  const XmlElement act =
+      storyboard.Add("Story", {{"name", "Drive"}}).Add("Act", {{"name", "Drive"}});
+  const XmlElement group =
+      act.Add("ManeuverGroup", {{"name", "Ego"}, {"maximumExecutionCount", 1}});
+  group.Add("Actors", {{"selectTriggeringEntities", "false"}})
+      .Add("EntityRef", {{"entityRef", "Ego"}});
+  const XmlElement event = group.Add("Maneuver", {{"name", "Finish"}})
+                               .Add("Event", {{"name", "Finish"}, {"priority", "overwrite"}});
+  AddSpeedAction(event.Add("Action", {{"name", "Stop"}}), 0);
+  AddTimeTrigger(event, "StartTrigger", "the drive is over", end_s);
+  AddTimeTrigger(act, "StartTrigger", "at once", 0);
+  AddTimeTrigger(act, "StopTrigger", "the act is over", end_s);
 }
 
 }  // namespace
@@ -132,9 +164,10 @@ std::string ToOpenScenario(const Road& road, const Domain& domain, std::string_v
   const double speed_mps = FromKmh(domain.speed_limit_kmh);
   const XmlDocument document("OpenSCENARIO");
   const XmlElement root = document.root();
-  // A fixed date, so that the same road gives the same file.
+  // CARLA's ScenarioRunner takes no later version. A fixed date, so that the same road gives the
+  // same file.
   root.Add("FileHeader", {{"revMajor", 1},
-                          {"revMinor", 2},
+                          {"revMinor", 0},
                           {"date", "2000-01-01T00:00:00"},
                           {"description", fmt::format("Road {}", name)},
                           {"author", "skidpad"}});
@@ -153,17 +186,10 @@ std::string ToOpenScenario(const Road& road, const Domain& domain, std::string_v
                             {"laneId", DrivenLaneId(domain.layout)},
                             {"offset", 0},
                             {"s", StartAlongM(road, car) - car.rear_axle_m}});
-  const XmlElement speed =
-      actions.Add("PrivateAction").Add("LongitudinalAction").Add("SpeedAction");
-  speed.Add("SpeedActionDynamics",
-            {{"dynamicsShape", "linear"}, {"value", 3}, {"dynamicsDimension", "rate"}});
-  speed.Add("SpeedActionTarget").Add("AbsoluteTargetSpeed", {{"value", speed_mps}});
-  storyboard.Add("StopTrigger")
-      .Add("ConditionGroup")
-      .Add("Condition", {{"name", "time is up"}, {"delay", 0}, {"conditionEdge", "none"}})
-      .Add("ByValueCondition")
-      .Add("SimulationTimeCondition",
-           {{"value", std::ceil(10 + 2 * road.length_m() / speed_mps)}, {"rule", "greaterThan"}});
+  AddSpeedAction(actions, speed_mps);
+  const double end_s = std::ceil(10 + 2 * road.length_m() / speed_mps);
+  AddStory(storyboard, end_s);
+  AddTimeTrigger(storyboard, "StopTrigger", "time is up", end_s);
   return document.Text();
 }
 

@@ -36,27 +36,55 @@ void ForEachRoad(const std::filesystem::path& roads, int threads, const Work& wo
   flush();
 }
 
-Domain DomainFor(const RoadRecord& record, Domain domain) {
-  domain.map_size_m = record.map_size_m.value_or(domain.map_size_m);
-  return domain;
+std::string ProblemOf(const RoadRecord& record, Rules rules) {
+  if (!record.problem.empty() || rules != Rules::kSbft || !record.was_tidied) return record.problem;
+  return "Under the SBFT rules each point is [x, y], and neighbours must differ.";
+}
+
+// Map coordinates are too large for the renderer's single precision.
+void BringNearOrigin(std::vector<Vec2>& points) {
+  constexpr double kFarM = 10'000;
+  if (points.empty() || Norm(points[0]) < kFarM) return;
+  const Vec2 origin{std::round(points[0].x), std::round(points[0].y)};
+  for (Vec2& point : points) point = point - origin;
 }
 
 }  // namespace
 
-RoadCheck CheckRoad(const RoadRecord& record, const Domain& domain) {
-  if (!record.problem.empty()) return {record.problem};
+Domain SuiteDomain::For(const RoadRecord& record) const {
+  const auto typed = [&](std::string_view key) {
+    return std::ranges::any_of(flags, [&](const Fields& layer) { return layer.Has(key); });
+  };
+  Domain own = domain;
+  const bool has_map =
+      typed("map_size") || domain.rules == Rules::kSbft || domain.map_size_m != Domain().map_size_m;
+  own.map_size_m = record.map_size_m.value_or(has_map ? domain.map_size_m : kNoMap);
+  RoadLayout& layout = own.layout;
+  if (record.width_m && *record.width_m != layout.width_m && !typed("road_width")) {
+    layout.width_m = *record.width_m;
+    if (!typed("lane_width")) layout.lane_width_m = UsualLaneWidthM(layout.width_m);
+  }
+  if (record.lane_width_m && !typed("lane_width")) layout.lane_width_m = *record.lane_width_m;
+  layout.lane_width_m = std::min(layout.lane_width_m, layout.width_m);
+  return own;
+}
+
+RoadCheck CheckRoad(const RoadRecord& record, const SuiteDomain& domain) {
+  if (std::string problem = ProblemOf(record, domain.domain.rules); !problem.empty())
+    return {std::move(problem)};
   try {
-    const Road road(record.points, domain.rules);
-    return {std::string(BrokenRule(road, DomainFor(record, domain).Roads().bounds)),
+    const Domain own = domain.For(record);
+    const Road road(record.points, own.rules);
+    return {std::string(BrokenRule(road, own.Roads().bounds)),
             RoadCheck::Shape{road.nodes().size(), road.length_m(),
-                             DirectionCoverage(road.nodes(), domain.rules),
-                             MaxCurvature(road.nodes(), domain.rules)}};
+                             DirectionCoverage(road.nodes(), own.rules),
+                             MaxCurvature(road.nodes(), own.rules)}};
   } catch (const UnbuildableRoad& error) {
     return {error.what()};
   }
 }
 
-void CheckRoads(const std::filesystem::path& roads, const Domain& domain, int threads,
+void CheckRoads(const std::filesystem::path& roads, const SuiteDomain& domain, int threads,
                 const std::function<void(const RoadRecord&, const RoadCheck&)>& report) {
   ForEachRoad(
       roads, threads, [&](const RoadRecord& record) { return CheckRoad(record, domain); }, report);
@@ -72,14 +100,15 @@ RoadTest InItsWorld(std::vector<Vec2> points, const Domain& domain, std::uint64_
   return {std::move(points), domain.DrawConditions(rng)};
 }
 
-void DriveRoads(const std::filesystem::path& roads, const Subject& subject, const Domain& domain,
-                const SuiteOptions& options,
+void DriveRoads(const std::filesystem::path& roads, const Subject& subject,
+                const SuiteDomain& domain, const SuiteOptions& options,
                 const std::function<void(const RoadRecord&, const RoadResult&)>& report) {
   const auto drive = [&](const RoadRecord& record) -> RoadResult {
-    if (!record.problem.empty()) return {Verdict::kInvalid, record.problem};
-    return DriveRoad({InItsWorld(record.points, domain, options.seed), DomainFor(record, domain)},
-                     subject, options.validate)
-        .result;
+    if (std::string problem = ProblemOf(record, domain.domain.rules); !problem.empty())
+      return {Verdict::kInvalid, std::move(problem)};
+    RoadCase test{InItsWorld(record.points, domain.domain, options.seed), domain.For(record)};
+    if (test.settings.map_size_m == kNoMap) BringNearOrigin(test.road.points);
+    return DriveRoad(test, subject, options.validate).result;
   };
   ForEachRoad(roads, options.threads, drive, report);
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 // Checks or drives every road of a file or folder. Roads are streamed, and results come in order.
-// A road's own map size takes precedence over the domain's.
 
 #include <functional>
 
@@ -9,6 +8,16 @@
 #include "skidpad/road/road_files.h"
 
 namespace skidpad {
+
+// The settings for roads that come from a file.
+struct SuiteDomain {
+  Domain domain;
+  std::span<const Fields> flags;  // Those of its layers that the user typed.
+
+  // A road's own map size counts above all, and its own width above all but a flag. There is no map
+  // unless the road, the user or the SBFT rules ask for one.
+  [[nodiscard]] Domain For(const RoadRecord& record) const;
+};
 
 struct RoadCheck {
   std::string message;  // Empty if the road is valid.
@@ -22,9 +31,9 @@ struct RoadCheck {
   std::optional<Shape> shape;  // If it can be built.
 };
 
-RoadCheck CheckRoad(const RoadRecord& record, const Domain& domain);
+RoadCheck CheckRoad(const RoadRecord& record, const SuiteDomain& domain);
 
-void CheckRoads(const std::filesystem::path& roads, const Domain& domain, int threads,
+void CheckRoads(const std::filesystem::path& roads, const SuiteDomain& domain, int threads,
                 const std::function<void(const RoadRecord&, const RoadCheck&)>& report);
 
 struct SuiteOptions {
@@ -37,8 +46,8 @@ struct SuiteOptions {
 // The road in the world that DriveRoads gives it.
 RoadTest InItsWorld(std::vector<Vec2> points, const Domain& domain, std::uint64_t seed);
 
-void DriveRoads(const std::filesystem::path& roads, const Subject& subject, const Domain& domain,
-                const SuiteOptions& options,
+void DriveRoads(const std::filesystem::path& roads, const Subject& subject,
+                const SuiteDomain& domain, const SuiteOptions& options,
                 const std::function<void(const RoadRecord&, const RoadResult&)>& report);
 
 }  // namespace skidpad

@@ -53,19 +53,29 @@ class PipelineGenerator final : public RoadGenerator {
 }  // namespace
 
 GeneratorEntry SbftEntrant(std::string_view address) {
+  std::string given_name;
+  if (const std::size_t equals = address.find('='); equals < address.find_first_of("/.:")) {
+    given_name = address.substr(0, equals);
+    address.remove_prefix(equals + 1);
+  }
   const std::size_t colon = address.rfind(':');
+  std::string python;
+  if (const std::size_t at = address.find('@', colon); at != std::string_view::npos) {
+    python = address.substr(at + 1);
+    address = address.substr(0, at);
+  }
   const std::string module(address.substr(0, colon));
-  const auto name =
-      std::make_shared<std::string>(colon == std::string::npos ? "" : address.substr(colon + 1));
-  if (module.empty() || name->empty() || name->find_first_of("/.") != std::string::npos) {
+  const std::string class_name(colon == std::string::npos ? "" : address.substr(colon + 1));
+  if (module.empty() || class_name.empty() || class_name.find_first_of("/.") != std::string::npos) {
     throw InputError("generator = '{}': must be file.py:Class or package.module:Class",
                      Excerpt(address));
   }
+  const auto name = std::make_shared<std::string>(given_name.empty() ? class_name : given_name);
   std::error_code ignored;
   if (module.ends_with(".py") && !std::filesystem::is_regular_file(module, ignored))
     throw InputError("{}: no such file", module);
   return {*name,
-          [name, command = PythonCommand("skidpad._sbft.entrant"),
+          [name, command = PythonCommand("skidpad._sbft.entrant", python),
            whole = std::string(address)](const GeneratorTask& task) {
             return std::make_unique<PipelineGenerator>(command, whole, task);
           },

@@ -40,7 +40,7 @@ struct SbftResults {
 };
 
 // Every run at or below `folder`. A run's generator is its folder's name without a final number,
-// and its subject is the `executor` in its experiment_description.csv.
+// and its subject is the driver and the settings in its experiment_description.csv.
 SbftResults ReadSbftResults(const std::filesystem::path& folder, Rules rules, int threads);
 
 }  // namespace skidpad

@@ -3,6 +3,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "skidpad/base/encoding.h"
 #include "skidpad/base/files.h"
 #include "skidpad/base/json_lines.h"
 #include "skidpad/base/parallel.h"
@@ -55,8 +56,8 @@ void ScoreTest(const fs::path& path, Rules rules, Scorekeeper& keeper) {
   const std::string word = outcome != nullptr && outcome->is_string()
                                ? NormalName(Trim(outcome->get_ref<const std::string&>()))
                                : "";
-  if (word == "pass" || word == "error") return;
-  if (word != "fail")
+  if (word == "pass" || word == "passed" || word == "error") return;
+  if (word != "fail" && word != "failed")
     throw InputError("{}: test_outcome = '{}': must be PASS, FAIL or ERROR", where, Excerpt(word));
   const Json* points = FindMember(test, "road_points");
   const Json* records = FindMember(test, "execution_data");
@@ -67,7 +68,7 @@ void ScoreTest(const fs::path& path, Rules rules, Scorekeeper& keeper) {
     const std::vector<FeatureSample> samples = SamplesToDeparture(*records, road);
     if (samples.empty()) return;
     const Vec2 end = samples.back().position;
-    keeper.AddDeparture(road, samples.back().along_m, FeaturesAroundEnd(road, samples),
+    keeper.AddDeparture(road, samples.back(), FeaturesAroundEnd(road, samples),
                         Distance(end, NearestOnPolyline(road.nodes(), end)) < 2);
   } catch (const UnbuildableRoad& error) {
     throw InputError("{}: {}", where, error.what());
@@ -77,26 +78,63 @@ void ScoreTest(const fs::path& path, Rules rules, Scorekeeper& keeper) {
 }
 
 // The names are a header row, or the first column.
-std::string ExecutorOf(const fs::path& run) {
-  std::vector<std::string> lines;
-  if (fs::exists(run / kDescriptionFile)) {
-    const std::unique_ptr<std::istream> stream = OpenText(run / kDescriptionFile);
-    for (std::string line; lines.size() < 100 && ReadLine(*stream, line, kMegabyte);) {
-      if (!Trim(line).empty()) lines.push_back(line);
+std::map<std::string, std::string> DescriptionOf(const fs::path& run) {
+  std::map<std::string, std::string> settings;
+  if (!fs::exists(run / kDescriptionFile)) return settings;
+  for (TableReader table(run / kDescriptionFile); table.NextRow();) {
+    const Cells names = table.cells();
+    if (names.size() == 2 && NormalName(names[1]) != "executor") {
+      settings[NormalName(names[0])] = names[1];
+    } else if (std::ranges::count(names, "executor", NormalName) > 0 && table.NextRow()) {
+      for (std::size_t i = 0; i < names.size(); ++i)
+        settings[NormalName(names[i])] = i < table.cells().size() ? table.cells()[i] : "";
     }
   }
-  for (std::size_t row = 0; row < lines.size(); ++row) {
-    const char separator = GuessSeparator(lines);
-    const std::vector<std::string> cells = SplitCells(lines[row], separator);
-    const auto column =
-        static_cast<std::size_t>(std::ranges::find(cells, "executor", NormalName) - cells.begin());
-    if (column == cells.size()) continue;
-    if (cells.size() == 2 && column == 0) return cells[1];
-    const std::vector<std::string> below =
-        SplitCells(row + 1 < lines.size() ? lines[row + 1] : "", separator);
-    if (column < below.size()) return below[column];
+  return settings;
+}
+
+// Runs are compared only if they agree in all of this.
+struct SetUp {
+  std::string driver;
+  std::map<std::string, std::string> settings;
+
+  auto operator<=>(const SetUp&) const = default;
+};
+
+SetUp SetUpOf(const fs::path& run) {
+  std::map<std::string, std::string> described = DescriptionOf(run);
+  // `skidpad sbft` has this option of its own, and drives stand-ins for the two executors.
+  const bool stood_in = described.contains("simulations");
+  SetUp set_up{described["executor"].empty() ? "unknown" : described["executor"]};
+  const std::string model =
+      set_up.driver == "dave2" ? fs::path(described["dave2_model"]).filename().string() : "";
+  if (stood_in) {
+    set_up.driver = model.empty() ? "planner" : model;
+  } else if (!model.empty()) {
+    set_up.settings["model"] = model;
   }
-  return "unknown";
+  if (set_up.driver == "planner" && described["risk"].empty())
+    described["risk"] = fmt::to_string(Domain().risk);
+  for (const char* key : {"oob_tolerance", "speed_limit", "map_size", "risk"}) {
+    if (const std::optional<double> value = NumberInCell(described[key]))
+      set_up.settings[key] = fmt::to_string(*value);
+  }
+  return set_up;
+}
+
+// The driver, and the settings in which another set-up of that driver differs.
+template <class Grouped>
+std::string LabelOf(const SetUp& set_up, const Grouped& all) {
+  std::string label = set_up.driver;
+  for (const auto& [key, value] : set_up.settings) {
+    const bool differs = std::ranges::any_of(all, [&](const auto& other) {
+      const auto found = other.first.settings.find(key);
+      return other.first.driver == set_up.driver &&
+             (found == other.first.settings.end() || found->second != value);
+    });
+    if (differs) label += fmt::format(", {} {}", key, value);
+  }
+  return RepairUtf8(label);
 }
 
 std::string GeneratorOf(const fs::path& run) {
@@ -120,13 +158,13 @@ SbftResults ReadSbftResults(const fs::path& folder, Rules rules, int threads) {
   std::vector<std::pair<fs::path, std::vector<fs::path>>> runs(by_run.begin(), by_run.end());
 
   SbftResults results;
-  std::map<std::string, std::map<std::string, std::vector<Repetition>>> grouped;
+  std::map<SetUp, std::map<std::string, std::vector<Repetition>>> grouped;
   ParallelStream(
       runs.size(), threads,
       [&](std::size_t i) {
         std::ranges::sort(runs[i].second, NaturalLess,
                           [](const auto& file) { return file.string(); });
-        Scorekeeper keeper;
+        Scorekeeper keeper(Scorekeeper::kPipelineStretches);
         std::vector<std::string> skipped;
         for (const fs::path& file : runs[i].second) {
           try {
@@ -139,14 +177,15 @@ SbftResults ReadSbftResults(const fs::path& folder, Rules rules, int threads) {
       },
       [&](std::size_t i, const auto& scored) {
         if (scored.first.tests > 0)
-          grouped[ExecutorOf(runs[i].first)][GeneratorOf(runs[i].first)].push_back(scored.first);
+          grouped[SetUpOf(runs[i].first)][GeneratorOf(runs[i].first)].push_back(scored.first);
         std::ranges::copy(scored.second, std::back_inserter(results.skipped));
         return true;
       });
   if (grouped.empty())
     throw InputError("no test can be read. The first: {}", results.skipped.front());
-  for (auto& [subject, generators] : grouped) {
-    auto& entrants = results.by_subject.emplace_back(subject, std::vector<Entrant>()).second;
+  for (auto& [set_up, generators] : grouped) {
+    auto& entrants =
+        results.by_subject.emplace_back(LabelOf(set_up, grouped), std::vector<Entrant>()).second;
     for (auto& [generator, repetitions] : generators)
       entrants.push_back({generator, std::move(repetitions)});
   }

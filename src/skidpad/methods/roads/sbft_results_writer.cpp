@@ -126,11 +126,11 @@ void SbftResultsWriter::Finish(const std::string& generator, const Repetition& r
                     repetition.generator_seconds, real_seconds_, simulated_seconds_));
   write("oob_stats.csv", OobStatsOf(repetition));
   write(kDescriptionFile,
-        CsvLine(
-            {"executor", "map_size", "oob_tolerance", "speed_limit", "module_name", "class_name"}) +
+        CsvLine({"executor", "map_size", "oob_tolerance", "speed_limit", "module_name",
+                 "class_name", "risk"}) +
             CsvLine({executor_, fmt::to_string(domain_.map_size_m),
                      fmt::to_string(domain_.oob_tolerance), fmt::to_string(domain_.speed_limit_kmh),
-                     "skidpad", generator}));
+                     "skidpad", generator, subject_.model ? "" : fmt::to_string(domain_.risk)}));
 }
 
 }  // namespace skidpad

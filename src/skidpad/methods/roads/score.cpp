@@ -9,8 +9,6 @@
 namespace skidpad {
 namespace {
 
-constexpr std::size_t kMostStretches = 64;
-constexpr double kReachM = 30;
 constexpr std::array<Interval, 4> kFixedRanges{{{0, 1}, {0, 0.07}, {0, 250}, {-1, 2}}};
 
 struct Chord {
@@ -74,19 +72,16 @@ void Scorekeeper::AddDriven() {
   ++repetition_.simulations;
 }
 
-void Scorekeeper::AddDeparture(const Road& road, double along_m, const Features& features,
-                               bool towards_left) {
-  if (stretches_.size() == kMostStretches && repetition_.departures.size() % stride_ == 0) {
-    for (std::size_t i = 1; 2 * i < kMostStretches; ++i)
+void Scorekeeper::AddDeparture(const Road& road, const FeatureSample& place,
+                               const Features& features, bool towards_left) {
+  if (stretches_.size() == most_stretches_ && repetition_.departures.size() % stride_ == 0) {
+    for (std::size_t i = 1; 2 * i < most_stretches_; ++i)
       stretches_[i] = std::move(stretches_[2 * i]);
-    stretches_.resize(kMostStretches / 2);
+    stretches_.resize(most_stretches_ / 2);
     stride_ *= 2;
   }
-  if (repetition_.departures.size() % stride_ == 0) {
-    const std::size_t first = road.SegmentAt(along_m - kReachM);
-    const auto nodes = road.nodes().subspan(first, road.SegmentAt(along_m + kReachM) + 2 - first);
-    stretches_.emplace_back(nodes.begin(), nodes.end());
-  }
+  if (repetition_.departures.size() % stride_ == 0)
+    stretches_.push_back(StretchAround(road, place));
   repetition_.departures.push_back({repetition_.simulations, features, towards_left});
 }
 
@@ -98,8 +93,9 @@ void Scorekeeper::Add(const RoadTest& road, const RoadResult& result, Rules rule
   AddDriven();
   if (result.reason != NameOf(DriveEnd::kLeftLane, kDriveEndNames)) return;
   repetition_.excused += result.excused ? 1 : 0;
-  AddDeparture(Road(road.points, rules), result.critical.along_m, result.critical.features,
-               result.critical.towards_left);
+  const Road built(road.points, rules);
+  AddDeparture(built, {built.PoseAt(result.critical.along_m).origin, result.critical.along_m},
+               result.critical.features, result.critical.towards_left);
 }
 
 Repetition Scorekeeper::Result() const {

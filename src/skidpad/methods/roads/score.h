@@ -35,15 +35,23 @@ struct Repetition {
 // Gathers a repetition, test by test.
 class Scorekeeper {
  public:
+  // More than the competition's pipeline finds in a run, so that its sparseness is met exactly.
+  static constexpr std::size_t kPipelineStretches = 1024;
+
+  // Of more departures than `most_stretches`, sparseness takes an even sample.
+  explicit Scorekeeper(std::size_t most_stretches = 64) : most_stretches_(most_stretches) {}
+
   void AddInvalid() { ++repetition_.tests; }
   void AddDriven();
   // For the test just added.
-  void AddDeparture(const Road& road, double along_m, const Features& features, bool towards_left);
+  void AddDeparture(const Road& road, const FeatureSample& place, const Features& features,
+                    bool towards_left);
   void Add(const RoadTest& road, const RoadResult& result, Rules rules);
 
   [[nodiscard]] Repetition Result() const;
 
  private:
+  std::size_t most_stretches_;
   Repetition repetition_;
   // The road around every `stride_`th departure. Sparseness is quadratic in their number.
   std::vector<std::vector<Vec2>> stretches_;
