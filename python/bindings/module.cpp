@@ -192,11 +192,11 @@ class SbftTrack {
   std::string Drive(const Pairs& points) {
     const RoadTest road = InItsWorld(PointsOf(points), domain_, seed_);
     const RoadDrive driven = ExamineRoad({road, domain_}, subject_);
-    last_ = {road, driven.result};
-    return ToText(SbftTestOf(road, driven, domain_));
+    last_ = SbftTestOf(road, driven, domain_);
+    return ToText(last_);
   }
   // Apart from driving it, because a test that ends after the budget does not count.
-  void CountLast() { keeper_.Add(last_.first, last_.second, domain_.rules); }
+  void CountLast() { ScoreSbftTest(last_, "the last test", domain_.rules, keeper_); }
   [[nodiscard]] std::string OobStats() const { return OobStatsOf(keeper_.Result()); }
 
  private:
@@ -204,7 +204,7 @@ class SbftTrack {
   Domain domain_;
   std::uint64_t seed_;
   Scorekeeper keeper_{Scorekeeper::kPipelineStretches};
-  std::pair<RoadTest, RoadResult> last_;
+  Json last_;
 };
 
 void DefineRunFolders(nb::module_& module) {

@@ -135,3 +135,22 @@ def test_the_bundled_planner_resembles_beamng_and_can_be_refitted(skidpad, data,
     assert "already exists" in skidpad(*fit, expect=2).err
     others = data / "beamng" / "beamng-trajectories.jsonl"
     assert "no drive has" in skidpad("train", "planner", sample, "--drives", others, expect=2).err
+
+
+def write_departures(folder, count):
+    """Failures on waves of growing height, as the competition's pipeline records them."""
+    folder.mkdir(parents=True)
+    for i in range(count):
+        points = [(20 + 20 * k, 100 + (2 + i / 8) * np.sin(k + i)) for k in range(8)]
+        records = [
+            [k, [x + 1.3, y - 2.5, -28], *13 * [0], 1.0, 0] for k, (x, y) in enumerate(points)
+        ][: 3 + i % 4]
+        records[-1][12] = True
+        test = {"id": i, "is_valid": True, "test_outcome": "FAIL", "road_points": points}
+        (folder / f"test.{i:04}.json").write_text(json.dumps(test | {"execution_data": records}))
+
+
+def test_sparseness_is_the_pipelines_own_figure(skidpad, tmp_path):
+    write_departures(tmp_path / "results" / "waves_1", 70)
+    line = skidpad("roads", "score", "results", "--json").line
+    assert line["sparseness"] == pytest.approx(16.3828929, abs=1e-6)  # By its OOBAnalyzer.

@@ -52,6 +52,7 @@ def test_two_roads_stay_two(read, text):
     [
         ("a.csv", "id,x,y\n" + "".join(rows([p], f"{i},") for i, p in enumerate(FIRST)), ""),
         ("a.csv", "x,y\n" + rows([FIRST[0], *FIRST]), ""),
+        ("a.csv", "id,x,y\n-,m,[m]\n" + rows(FIRST, "#1,"), ""),
         ("a.csv", "x,y,z\n" + rows(FIRST, after=",3"), "'z' is not used"),
         ("a.json", json.dumps({"road_points": [(*p, 0) for p in FIRST]}), "height"),
         ("a.json", json.dumps({"sample_nodes": [(*p, -28, 8) for p in FIRST]}), "height"),
@@ -109,8 +110,10 @@ def test_the_shared_files_give_their_roads(skidpad, data):
     folder = data / "faults" / "roads"
     for path in folder.glob("two_*.csv"):
         assert len(skidpad("roads", "check", path, "--json").lines) == 2
-    for name in ("point_id.csv", "xyz.json", "xyzw.json", "dup.csv", "deepjanus.json", "utm.csv"):
+    for name in ("point_id.csv", "xyz.json", "xyzw.json", "dup.csv", "utm.csv"):
         assert skidpad("roads", "check", folder / name, "--json").line["valid"]
+    janus = skidpad("roads", "check", folder / "deepjanus.json", "--json").line
+    assert 1 / janus["max_curvature"] == pytest.approx(5, abs=1.5)  # Its own nodes bend so.
     assert skidpad("drive", folder / "width_column.csv", "--json").line["outcome"] == "FAIL"
 
 

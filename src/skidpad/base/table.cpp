@@ -13,12 +13,11 @@ namespace {
 
 constexpr std::size_t kLinesAhead = 200;
 
-// Not "#N/A" or "#REF!", which stand where a number should be.
+// Not a row whose first cell is "#N/A", "#REF!" or an id such as "#1".
 bool IsCommentLine(std::string_view line) {
   line = Trim(line);
-  if (line.starts_with("```")) return true;
-  return line.starts_with('#') && !line.starts_with("#N/A") && !line.starts_with("#NV") &&
-         (line.find('!') == std::string_view::npos || line.starts_with("# "));
+  if (line.starts_with("```") || line.starts_with("# ") || line.starts_with("##")) return true;
+  return line.starts_with('#') && line.find_first_of("\t;|,") == std::string_view::npos;
 }
 
 std::ptrdiff_t CountNumbers(std::string_view line, char separator) {

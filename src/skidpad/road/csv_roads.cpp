@@ -86,6 +86,15 @@ std::optional<Header> AsHeader(TableReader& table) {
   return header;
 }
 
+// A row of other units is no such row, so it cannot be misread as metres.
+bool IsRowOfUnits(const Cells& cells) {
+  constexpr auto kUnits =
+      std::to_array<std::string_view>({"", "m", "s", "meter", "meters", "metre", "metres"});
+  return std::ranges::all_of(cells, [&](const std::string& cell) {
+    return std::ranges::count(kUnits, PlainName(cell)) > 0;
+  });
+}
+
 // Whether `later` goes on from `earlier` with no jump and no corner.
 bool Continues(std::span<const Vec2> earlier, std::span<const Vec2> later) {
   if (earlier.size() < 3 || later.size() < 3) return true;
@@ -145,6 +154,8 @@ class CsvReader {
       for (std::size_t i = 0; i < growing_.size(); ++i) {
         if (!header_.strips[i].id) EndBlock(growing_[i]);
       }
+    } else if (has_header_ && !started_ && IsRowOfUnits(table_.cells())) {
+      return;
     } else if (has_header_ || started_ ||
                std::ranges::any_of(table_.cells(), [](const std::string& cell) {
                  return NumberInCell(cell).has_value();

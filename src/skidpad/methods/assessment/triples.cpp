@@ -88,7 +88,8 @@ class Reader {
       line_number_ = table.line();
       if (line.starts_with("/a/[") && line.find("]\t/r/") != std::string::npos) {
         TakeDumpLine(line);
-      } else if (!table.IsComment() && line.find_first_not_of(" \t;|,\"") != std::string::npos) {
+      } else if (!Trim(line).starts_with('#') &&
+                 line.find_first_not_of(" \t;|,\"") != std::string::npos) {
         TakeRow(table);
       }
     }

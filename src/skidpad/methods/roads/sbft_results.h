@@ -10,6 +10,8 @@ inline constexpr std::string_view kDescriptionFile = "experiment_description.csv
 
 // What test.NNNN.json holds, but for its id.
 Json SbftTestOf(const RoadTest& road, const RoadDrive& driven, const Domain& domain);
+// Counts such a test as the pipeline does. Errors start with `where`.
+void ScoreSbftTest(const Json& test, const std::string& where, Rules rules, Scorekeeper& keeper);
 // The text of oob_stats.csv.
 std::string OobStatsOf(const Repetition& repetition);
 
@@ -29,6 +31,7 @@ class SbftResultsWriter {
   const Subject& subject_;
   Domain domain_;
   std::array<std::size_t, kVerdictNames.size()> verdicts_{};
+  Scorekeeper keeper_{Scorekeeper::kPipelineStretches};
   std::size_t count_ = 0;
   double real_seconds_ = 0;
   double simulated_seconds_ = 0;

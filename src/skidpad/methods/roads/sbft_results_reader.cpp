@@ -42,41 +42,6 @@ std::vector<FeatureSample> SamplesToDeparture(const Json& records, const Road& r
   return {};
 }
 
-void ScoreTest(const fs::path& path, Rules rules, Scorekeeper& keeper) {
-  const std::string where = path.string();
-  const Json test = ParseJson(ReadText(path, 256 * kMegabyte), where);
-  const Json* valid = FindMember(test, "is_valid");
-  if (valid == nullptr) throw InputError("{}: has no is_valid", where);
-  if (!IsTrue(*valid)) {
-    keeper.AddInvalid();
-    return;
-  }
-  keeper.AddDriven();
-  const Json* outcome = FindMember(test, "test_outcome");
-  const std::string word = outcome != nullptr && outcome->is_string()
-                               ? NormalName(Trim(outcome->get_ref<const std::string&>()))
-                               : "";
-  if (word == "pass" || word == "passed" || word == "error") return;
-  if (word != "fail" && word != "failed")
-    throw InputError("{}: test_outcome = '{}': must be PASS, FAIL or ERROR", where, Excerpt(word));
-  const Json* points = FindMember(test, "road_points");
-  const Json* records = FindMember(test, "execution_data");
-  if (points == nullptr || records == nullptr)
-    throw InputError("{}: a failure needs road_points and execution_data", where);
-  try {
-    const Road road(PointsFromJson(*points, where), rules);
-    const std::vector<FeatureSample> samples = SamplesToDeparture(*records, road);
-    if (samples.empty()) return;
-    const Vec2 end = samples.back().position;
-    keeper.AddDeparture(road, samples.back(), FeaturesAroundEnd(road, samples),
-                        Distance(end, NearestOnPolyline(road.nodes(), end)) < 2);
-  } catch (const UnbuildableRoad& error) {
-    throw InputError("{}: {}", where, error.what());
-  } catch (const Json::exception& error) {
-    throw InputError("{}: a record of execution_data is damaged: {}", where, error.what());
-  }
-}
-
 // The names are a header row, or the first column.
 std::map<std::string, std::string> DescriptionOf(const fs::path& run) {
   std::map<std::string, std::string> settings;
@@ -147,6 +112,39 @@ std::string GeneratorOf(const fs::path& run) {
 
 }  // namespace
 
+void ScoreSbftTest(const Json& test, const std::string& where, Rules rules, Scorekeeper& keeper) {
+  const Json* valid = FindMember(test, "is_valid");
+  if (valid == nullptr) throw InputError("{}: has no is_valid", where);
+  if (!IsTrue(*valid)) {
+    keeper.AddInvalid();
+    return;
+  }
+  keeper.AddDriven();
+  const Json* outcome = FindMember(test, "test_outcome");
+  const std::string word = outcome != nullptr && outcome->is_string()
+                               ? NormalName(Trim(outcome->get_ref<const std::string&>()))
+                               : "";
+  if (word == "pass" || word == "passed" || word == "error") return;
+  if (word != "fail" && word != "failed")
+    throw InputError("{}: test_outcome = '{}': must be PASS, FAIL or ERROR", where, Excerpt(word));
+  const Json* points = FindMember(test, "road_points");
+  const Json* records = FindMember(test, "execution_data");
+  if (points == nullptr || records == nullptr)
+    throw InputError("{}: a failure needs road_points and execution_data", where);
+  try {
+    const Road road(PointsFromJson(*points, where), rules);
+    const std::vector<FeatureSample> samples = SamplesToDeparture(*records, road);
+    if (samples.empty()) return;
+    const Vec2 end = samples.back().position;
+    keeper.AddDeparture(road, samples.back(), FeaturesAroundEnd(road, samples),
+                        Distance(end, NearestOnPolyline(road.nodes(), end)) < 2);
+  } catch (const UnbuildableRoad& error) {
+    throw InputError("{}: {}", where, error.what());
+  } catch (const Json::exception& error) {
+    throw InputError("{}: a record of execution_data is damaged: {}", where, error.what());
+  }
+}
+
 SbftResults ReadSbftResults(const fs::path& folder, Rules rules, int threads) {
   if (!fs::is_directory(folder)) throw InputError("{}: no such folder", folder.string());
   std::map<fs::path, std::vector<fs::path>> by_run;
@@ -168,7 +166,8 @@ SbftResults ReadSbftResults(const fs::path& folder, Rules rules, int threads) {
         std::vector<std::string> skipped;
         for (const fs::path& file : runs[i].second) {
           try {
-            ScoreTest(file, rules, keeper);
+            ScoreSbftTest(ParseJson(ReadText(file, 256 * kMegabyte), file.string()), file.string(),
+                          rules, keeper);
           } catch (const InputError& error) {
             skipped.emplace_back(error.what());
           }

@@ -109,6 +109,7 @@ void SbftResultsWriter::Add(const RoadTest& road) {
   ++verdicts_[static_cast<std::size_t>(driven.result.verdict)];
   Json test = SbftTestOf(road, driven, domain_);
   test["id"] = ++count_;
+  ScoreSbftTest(test, folder_.string(), domain_.rules, keeper_);
   WriteFileAtomically(folder_ / fmt::format("test.{:04}.json", count_), ToText(test),
                       Durability::kKillOnly);
 }
@@ -124,7 +125,7 @@ void SbftResultsWriter::Finish(const std::string& generator, const Repetition& r
                     "{},{},{},{},{},{},{},{},{}\n",
                     count_, count_ - invalid, invalid, passed, failed, errors,
                     repetition.generator_seconds, real_seconds_, simulated_seconds_));
-  write("oob_stats.csv", OobStatsOf(repetition));
+  write("oob_stats.csv", OobStatsOf(keeper_.Result()));
   write(kDescriptionFile,
         CsvLine({"executor", "map_size", "oob_tolerance", "speed_limit", "module_name",
                  "class_name", "risk"}) +
