@@ -125,8 +125,9 @@ TEST(LaneMaskDecoder, FollowsItsOwnLaneRoundABendPastGapsAndOtherLines) {
 TEST(PurePursuit, OnACircleGivesThatCirclesAngleAndHoldsItWithoutAPath) {
   const Car car = MakeCar(CarKind::kSaloon);
   Guidance circle;
-  for (double turn = 0; turn < 1; turn += 0.005)
-    circle.path.push_back({30 * std::sin(turn) - car.rear_axle_m, 30 - 30 * std::cos(turn)});
+  for (int i = 0; i < 200; ++i)
+    circle.path.push_back(
+        {30 * std::sin(i / 200.0) - car.rear_axle_m, 30 - 30 * std::cos(i / 200.0)});
   const Controller pursue = CardWith("kind = 'path'\npositive = 'left'").controller;
   EXPECT_NEAR(pursue(circle, {car, 8, 0.1}), std::atan(car.wheelbase_m() / 30), 1e-4);
   EXPECT_NEAR(pursue({}, {car, 8, 0.1}), std::atan(car.wheelbase_m() / 30), 1e-4);

@@ -15,8 +15,8 @@ nn::Graph Echo(nn::Shape shape) {
   return nn::GraphBuilder("image", std::move(shape), 1).Apply("Identity").Finish("echo");
 }
 
-CameraModel Load(nn::Graph graph, std::string_view card) {
-  const std::shared_ptr<const nn::Network> network = nn::MakeOnnxNetwork(std::move(graph));
+CameraModel Load(const nn::Graph& graph, std::string_view card) {
+  const std::shared_ptr<const nn::Network> network = nn::MakeOnnxNetwork(graph);
   return {network, ParseModelCard(ParseToml(card, "m.toml"), "m.toml", *network)};
 }
 

@@ -119,7 +119,8 @@ TEST_F(Assessing, TheJournalIsTheSameOnAnyThreadsAndAfterAKill) {
   Assess(corpus, agent, "four");
   EXPECT_EQ(Journal("four"), Journal("one"));
   fs::resize_file(folder / "four/journal.jsonl", Journal("one").size() / 2);
-  EXPECT_THAT(WriteAssessmentReport(folder / "four").notes, testing::Contains(HasSubstr("ended early")));
+  EXPECT_THAT(WriteAssessmentReport(folder / "four").notes,
+              testing::Contains(HasSubstr("ended early")));
   EXPECT_GT(Assess(corpus, agent, "four").resumed, 0);
   EXPECT_EQ(Journal("four"), Journal("one"));
   options.seed = 2;

@@ -1,4 +1,4 @@
-"""Saves an agent of each algorithm and policy option with the real Stable-Baselines3 and sb3-contrib.
+"""Saves an agent of each algorithm and policy option with Stable-Baselines3 and sb3-contrib.
 
 `python baselines_archives.py FOLDER` writes them all, each with its actions in want.json.
 """

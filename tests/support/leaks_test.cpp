@@ -3,9 +3,11 @@
 #include "skidpad/drivers/reference.h"
 #include "support/support.h"
 
-// LLVM's OpenMP leaks a table while it maps the cores of some processors.
+// LLVM's OpenMP and ONNX Runtime's cpuinfo each leak a table while they map the processor's cores.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the sanitizer's hook
-extern "C" const char* __lsan_default_suppressions() { return "leak:__kmp_affinity_\n"; }
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:__kmp_affinity_\nleak:cpuinfo_x86_linux_init\n";
+}
 
 namespace skidpad {
 namespace {

@@ -5,9 +5,9 @@ skidpad_layer(drivers
           recordings.cpp reference.cpp speed_plan.cpp subject.cpp training.cpp
           controllers/controllers.cpp controllers/direct.cpp controllers/pid.cpp
           controllers/pure_pursuit.cpp
-          decoders/angle.cpp decoders/bins.cpp decoders/decoders.cpp decoders/lane_mask.cpp
+          decoders/decoders.cpp decoders/angle.cpp decoders/bins.cpp decoders/lane_mask.cpp
           decoders/offset.cpp decoders/path.cpp
-          feeds/camera.cpp feeds/constant.cpp feeds/feeds.cpp feeds/speed.cpp feeds/state.cpp
+          feeds/feeds.cpp feeds/camera.cpp feeds/constant.cpp feeds/speed.cpp feeds/state.cpp
           fitting/card_draft.cpp fitting/card_fit.cpp fitting/guesses.cpp fitting/network_facts.cpp
           fitting/screening.cpp fitting/trials.cpp
   USES learn search sim stats)

@@ -247,7 +247,7 @@ class CardParser {
     const auto [control, controller] =
         TableOfKind(top_, "controller", ControllerKinds(), {}, card_.decoder->usual_controller());
     if (controller->takes_path != kind->gives_path) {
-      control.Reject("kind", fmt::format("cannot follow steering of the kind \"{}\". Try \"{}\"",
+      control.Reject("kind", fmt::format(R"(cannot follow steering of the kind "{}". Try "{}")",
                                          kind->name, card_.decoder->usual_controller()));
     }
     card_.controller = controller->read(control);

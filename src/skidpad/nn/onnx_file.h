@@ -8,7 +8,7 @@
 namespace skidpad::nn {
 
 // Branches and loops are left out, so only a graph without them can be run from this form.
-Graph GraphOf(const OnnxModel& model);
+Graph GraphOf(const OnnxModel& whole);
 inline Graph ReadOnnx(const std::filesystem::path& path) { return GraphOf(ReadOnnxModel(path)); }
 // Works even where ReadOnnx refuses the model's types.
 std::set<std::string> OperatorsIn(const std::filesystem::path& path);

@@ -79,7 +79,8 @@ class ExternalWeights {
         length ? *length
                : static_cast<double>(ElementCount({proto.dims().begin(), proto.dims().end()}) *
                                      ElementBytes(ElementTypeFromOnnx(proto.data_type())));
-    if ((total_bytes_ += size) > kMaxModelBytes)
+    total_bytes_ += size;
+    if (total_bytes_ > kMaxModelBytes)
       throw InputError("the weights are larger than the limit of 2 GB");
     if (offset < 0 || size < 0 || offset + size > static_cast<double>(fs::file_size(path)))
       throw InputError("{} is too short to hold tensor '{}'", path.string(), Excerpt(proto.name()));

@@ -44,8 +44,9 @@ Type FromFloat(float value) {
   } else if constexpr (std::is_integral_v<Type>) {
     using Limits = std::numeric_limits<Type>;
     const double whole = std::isnan(value) ? 0 : std::rint(value);
-    return static_cast<Type>(std::clamp<double>(whole, std::max<double>(Limits::min(), -0x1p62),
-                                                std::min<double>(Limits::max(), 0x1p62)));
+    return static_cast<Type>(
+        std::clamp<double>(whole, std::max<double>(Limits::min(), -0x1p62),
+                           std::min(static_cast<double>(Limits::max()), 0x1p62)));
   } else {
     return static_cast<Type>(value);
   }

@@ -200,10 +200,10 @@ std::vector<double> PickleValue::Numbers() const {
   const std::string_view type = (from_buffer ? (*this)[1][1] : (*state)[2])[1][0].text;
   const std::string_view bytes = (from_buffer ? (*this)[1][0] : (*state)[4]).text;
   const auto read = [&]<class Number>(Number number) {
-    std::vector<double> numbers;
-    for (std::size_t at = 0; at + sizeof number <= bytes.size(); at += sizeof number) {
-      std::memcpy(&number, &bytes[at], sizeof number);
-      numbers.push_back(number);
+    std::vector<double> numbers(bytes.size() / sizeof number);
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      std::memcpy(&number, &bytes[i * sizeof number], sizeof number);
+      numbers[i] = number;
     }
     return numbers;
   };

@@ -60,9 +60,9 @@ std::string TroubleOf(const RoadResult& result) {
 }
 
 // The journal is read twice, so that only the cases that are used are held.
-Baseline::Baseline(const std::filesystem::path& run_folder, const CaseRunner& runner,
+Baseline::Baseline(std::filesystem::path run_folder, const CaseRunner& runner,
                    std::span<const Fields> overrides, std::size_t most_passes, std::uint64_t seed)
-    : folder(run_folder), manifest(ReadManifest(folder)) {
+    : folder(std::move(run_folder)), manifest(ReadManifest(folder)) {
   manifest.subject = Relocated(manifest.subject, folder);
   const Json& settings = manifest.settings;
   if (settings.contains("domain")) {

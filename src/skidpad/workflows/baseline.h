@@ -10,7 +10,7 @@ namespace skidpad {
 
 struct Baseline {
   // `runner` only describes outcomes. The cases get `overrides`.
-  Baseline(const std::filesystem::path& folder, const CaseRunner& runner,
+  Baseline(std::filesystem::path run_folder, const CaseRunner& runner,
            std::span<const Fields> overrides, std::size_t most_passes, std::uint64_t seed);
 
   std::filesystem::path folder;

@@ -182,6 +182,7 @@ class Gate {
     std::set<std::size_t> chosen;
     for (const JournalEntry& entry : baseline_.chosen) chosen.insert(entry.index);
     std::vector<Case> cases;
+    cases.reserve(baseline_.ordinary.size());
     for (const JournalEntry& entry : baseline_.ordinary) cases.push_back(entry.test);
     GivenCases source(std::move(cases), [&](std::size_t i, const Outcome& outcome) {
       const JournalEntry& before = baseline_.ordinary[i];

@@ -43,7 +43,8 @@ std::vector<std::tuple<int, int, double>> CropsFor(const NetworkFacts& facts, in
           {0, 0, 2}};
 }
 
-Json SteeringOf(const std::string& kind, const NetworkFacts::Output* output, Json more = {}) {
+Json SteeringOf(const std::string& kind, const NetworkFacts::Output* output,
+                const Json& more = {}) {
   Json table{{"kind", kind}};
   if (output != nullptr) table["output"] = output->port.name;
   if (kind != "lane-mask") table["positive"] = kind == "angle" || kind == "bins" ? "right" : "left";

@@ -76,7 +76,7 @@ Corpus ReadClassFolders(const fs::path& folder, std::span<const fs::path> images
   for (const fs::path& image : images) {
     const fs::path below = image.lexically_relative(folder);
     const fs::path folders = below.parent_path();
-    const auto named = std::find_if_not(folders.begin(), folders.end(), IsSplitFolder);
+    const auto named = std::ranges::find_if_not(folders, IsSplitFolder);
     const fs::path label = named != folders.end() ? *named : folder.filename();
     corpus.photos.push_back(
         {.name = below.string(), .path = image, .objects = {{RepairUtf8(label.string())}}});

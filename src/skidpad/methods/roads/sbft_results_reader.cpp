@@ -87,15 +87,16 @@ SetUp SetUpOf(const fs::path& run) {
   return set_up;
 }
 
+using RunsBySetUp = std::map<SetUp, std::map<std::string, std::vector<Repetition>>>;
+
 // The driver, and the settings in which another set-up of that driver differs.
-template <class Grouped>
-std::string LabelOf(const SetUp& set_up, const Grouped& all) {
+std::string LabelOf(const SetUp& set_up, const RunsBySetUp& all) {
   std::string label = set_up.driver;
   for (const auto& [key, value] : set_up.settings) {
-    const bool differs = std::ranges::any_of(all, [&](const auto& other) {
-      const auto found = other.first.settings.find(key);
-      return other.first.driver == set_up.driver &&
-             (found == other.first.settings.end() || found->second != value);
+    const bool differs = std::ranges::any_of(all, [&](const RunsBySetUp::value_type& runs) {
+      const SetUp& other = runs.first;
+      return other.driver == set_up.driver &&
+             (!other.settings.contains(key) || other.settings.at(key) != value);
     });
     if (differs) label += fmt::format(", {} {}", key, value);
   }
@@ -156,7 +157,7 @@ SbftResults ReadSbftResults(const fs::path& folder, Rules rules, int threads) {
   std::vector<std::pair<fs::path, std::vector<fs::path>>> runs(by_run.begin(), by_run.end());
 
   SbftResults results;
-  std::map<SetUp, std::map<std::string, std::vector<Repetition>>> grouped;
+  RunsBySetUp grouped;
   ParallelStream(
       runs.size(), threads,
       [&](std::size_t i) {
