@@ -92,13 +92,12 @@ using RunsBySetUp = std::map<SetUp, std::map<std::string, std::vector<Repetition
 // The driver, and the settings in which another set-up of that driver differs.
 std::string LabelOf(const SetUp& set_up, const RunsBySetUp& all) {
   std::string label = set_up.driver;
-  for (const auto& [key, value] : set_up.settings) {
-    const bool differs = std::ranges::any_of(all, [&](const RunsBySetUp::value_type& runs) {
+  for (const auto& setting : set_up.settings) {
+    const bool differs = std::ranges::any_of(all, [&](const auto& runs) {
       const SetUp& other = runs.first;
-      return other.driver == set_up.driver &&
-             (!other.settings.contains(key) || other.settings.at(key) != value);
+      return other.driver == set_up.driver && std::ranges::count(other.settings, setting) == 0;
     });
-    if (differs) label += fmt::format(", {} {}", key, value);
+    if (differs) label += fmt::format(", {} {}", setting.first, setting.second);
   }
   return RepairUtf8(label);
 }
