@@ -34,6 +34,8 @@ dependencies:
   - pugixml=1.15
   - yaml-cpp=0.8.0
   - libiconv=1.18
+  - libzip=1.12.1
+  - reproc-cpp=14.2.8.post0
   - python=3.13
   - huggingface_hub=1.32.0
   - pip

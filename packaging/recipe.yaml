@@ -45,6 +45,8 @@ requirements:
     - pugixml =1.15
     - yaml-cpp =0.8.0
     - libiconv =1.18
+    - libzip =1.12.1
+    - reproc-cpp =14.2.8.post0
     - python =3.13
     - pip
     - nanobind =2.12.0
