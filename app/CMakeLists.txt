@@ -10,8 +10,8 @@ function(add_commands group)
   set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
 endfunction()
 
-add_commands(frame commands.cpp completion.cpp console.cpp flags.cpp python_commands.cpp
-                   search_summary.cpp)
+add_commands(frame commands.cpp completion.cpp console.cpp flags.cpp options.cpp
+  python_commands.cpp                  search_summary.cpp)
 add_commands(driving convert.cpp doctor.cpp drive.cpp replay.cpp report.cpp test.cpp
                      train_driver.cpp)
 add_commands(gate collect.cpp export.cpp harden.cpp regress.cpp shrink.cpp)

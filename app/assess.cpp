@@ -1,8 +1,8 @@
 #include "commands.h"
 #include "console.h"
 #include "skidpad/base/table.h"
+#include "skidpad/methods/assessment/assessment_run.h"
 #include "skidpad/methods/assessment/settings_lists.h"
-#include "skidpad/workflows/assessment_run.h"
 
 namespace skidpad::app {
 namespace {
@@ -98,8 +98,9 @@ Exit RunAssess(const Arguments& arguments) {
   AssessOptions options = ChosenOptions(arguments);
   const Assessment chosen = ChosenAssessment(arguments);
   const Corpus corpus = ChosenCorpus(arguments);
+  const SubjectName model = arguments.Named(arguments.Text("model", kDefaultModel));
   const std::unique_ptr<Classifier> classifier =
-      LoadClassifier(arguments.Text("model", kDefaultModel), arguments.Text("card"));
+      LoadClassifier(model.driver, model.card, model.network.get());
   const AssessSummary summary = [&] {
     ProgressBar progress;
     options.on_progress = [&](double share_done, std::size_t cases, std::size_t failures) {
@@ -107,8 +108,7 @@ Exit RunAssess(const Arguments& arguments) {
     };
     return Assess(chosen, corpus, *classifier, options);
   }();
-  if (summary.resumed > 0)
-    PrintNote(fmt::format("Resumed: {} cases were already in the run folder.", summary.resumed));
+  PrintResumed(summary.resumed);
   for (const std::string& message : summary.skipped) PrintNote("Skipped " + message);
   if (summary.judged == 0) {
     std::ranges::for_each(summary.notes, PrintNote);

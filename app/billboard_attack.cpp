@@ -1,4 +1,4 @@
-#include "skidpad/workflows/billboard_attack.h"
+#include "skidpad/methods/billboard/billboard_attack.h"
 
 #include "commands.h"
 #include "console.h"

@@ -1,4 +1,4 @@
-#include "skidpad/workflows/billboard_study.h"
+#include "skidpad/methods/billboard/billboard_study.h"
 
 #include "commands.h"
 #include "console.h"
@@ -42,14 +42,11 @@ StudyOptions ReadOptions(const Arguments& arguments, const Subject& subject) {
 Exit Study(const Arguments& arguments) {
   const nn::DeviceScope device = UseDevice(arguments);
   const Subject subject = LoadSubject(arguments.Driver());
-  StudyOptions options = ReadOptions(arguments, subject);
-  if (ShareOut(arguments, "billboard study", [&] { return JobsOf(subject, options); }))
+  const StudyOptions options = ReadOptions(arguments, subject);
+  StudyResult result;
+  if (!RunOrShare(arguments, "billboard study", [&] { return JobsOf(subject, options, result); }))
     return Exit::kDone;
-  const StudyResult result = [&] {
-    ProgressBar progress;
-    options.on_progress = [&](double share_done) { progress.Update(share_done); };
-    return RunStudy(subject, options);
-  }();
+  WriteStudyReport(subject, options, result);
   for (const std::string& problem : result.problems) PrintNote(problem);
   if (!arguments.json()) {
     PrintTables(result.tables, result.report);

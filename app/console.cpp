@@ -12,8 +12,8 @@ namespace skidpad::app {
 void PrintLine(std::string_view text) { fmt::print("{}\n", Printable(text, "\n")); }
 void PrintNote(std::string_view text) { fmt::print(stderr, "{}\n", Printable(text, "\n")); }
 
-void PrintForecast(std::string_view text) {
-  if (CurrentHost() == nullptr) PrintNote(text);
+void PrintResumed(std::size_t cases) {
+  if (cases > 0) PrintNote(fmt::format("Resumed: {} cases were already in the run folder.", cases));
 }
 
 void PrintJson(const Json& object) {
@@ -47,10 +47,6 @@ void RoadNotes::Print(std::span<const std::string> notes) {
   for (const std::string& note : notes) {
     if (printed_.size() < kMostNotes && printed_.insert(note).second) PrintNote(note);
   }
-}
-
-Json IdOf(const RoadRecord& record) {
-  return record.id_is_number ? ParseJson(record.id, "id") : Json(record.id);
 }
 
 struct ProgressBar::Bar {

@@ -4,11 +4,10 @@
 #include <set>
 #include <string>
 
-#include "flags.h"
+#include "options.h"
 #include "skidpad/report/results_table.h"
 #include "skidpad/road/road_files.h"
 #include "skidpad/workflows/replay.h"
-#include "skidpad/workflows/search.h"
 
 namespace skidpad::app {
 
@@ -16,8 +15,7 @@ namespace skidpad::app {
 void PrintLine(std::string_view text);
 void PrintJson(const Json& object);
 void PrintNote(std::string_view text);
-// A note, unless a host is running the command.
-void PrintForecast(std::string_view text);
+void PrintResumed(std::size_t cases);
 // Names the first few entries that were left out, and counts the rest.
 void PrintSkipped(const std::vector<std::string>& reasons, std::string_view fate = "Left out");
 // Prints each note once, however many roads have it.
@@ -38,9 +36,6 @@ Json OrNull(const std::optional<Number>& number) {
   return number ? Json(*number) : Json();
 }
 
-// A road's id with the type that its file gave it.
-Json IdOf(const RoadRecord& record);
-
 // Draws on standard error if that is a terminal, and clears its line at the end.
 class ProgressBar {
  public:
@@ -53,6 +48,16 @@ class ProgressBar {
   struct Bar;
   std::unique_ptr<Bar> bar_;
 };
+
+// The options of a run, with a bar that lasts as long as they do.
+template <class Options>
+Options WithProgress(Options options) {
+  options.run.on_progress = [bar = std::make_shared<ProgressBar>()](double share_done,
+                                                                    const Tally& tally) {
+    bar->Update(share_done, fmt::format("{} drives, {} failed", tally.simulations, tally.failures));
+  };
+  return options;
+}
 
 // For a fit: a bar on a terminal, and elsewhere a line for each stage.
 std::function<void(double, std::string_view)> FitProgress();

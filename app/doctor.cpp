@@ -5,21 +5,11 @@ namespace skidpad::app {
 namespace {
 
 Exit RunDoctor(const Arguments& arguments) {
-  const auto log = GivenLog(arguments);
   const DoctorResult result =
-      Doctor(arguments.Driver(), arguments.DomainLayers(),
-             {arguments.Text("out", kDoctorFolder), log.get(), !arguments.Switch("no_fit"),
-              arguments.Threads(), FitProgress()});
+      Doctor(arguments.Driver(), arguments.DomainLayers(), DoctorOptionsOf(arguments));
   const Checkup& checkup = result.checkup;
   if (arguments.json()) {
-    const auto or_null = [](const auto& path) { return path ? Json(path->string()) : Json(); };
-    Json line = ToJson(checkup);
-    line.update({{"fitted_card", or_null(result.fitted_card)},
-                 {"input_image", or_null(result.input_image)},
-                 {"camera_image", or_null(result.camera_image)},
-                 {"decoded_image", or_null(result.decoded_image)},
-                 {"caveats", result.caveats}});
-    PrintJson(line);
+    PrintJson(ToJson(result));
   } else {
     PrintLine(checkup.ok() ? "OK: the driver is ready to be tested."
                            : "NOT OK: the driver is not ready to be tested.");

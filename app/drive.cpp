@@ -1,8 +1,6 @@
 #include "commands.h"
 #include "console.h"
 #include "skidpad/base/escape.h"
-#include "skidpad/base/host.h"
-#include "skidpad/methods/roads/road_suite.h"
 
 namespace skidpad::app {
 namespace {
@@ -10,13 +8,7 @@ namespace {
 void Print(const RoadRecord& record, const RoadResult& result, bool json) {
   const std::string_view verdict = NameOf(result.verdict, kVerdictNames);
   if (json) {
-    const auto if_driven = [&](double value) { return result.WasDriven() ? Json(value) : Json(); };
-    PrintJson({{"id", IdOf(record)},
-               {"outcome", verdict},
-               {"message", result.reason},
-               {"max_oob_share", if_driven(result.max_oob_share)},
-               {"min_margin_m", if_driven(result.min_margin_m)},
-               {"sim_seconds", if_driven(result.sim_seconds)}});
+    PrintJson(ToJson(record, result));
   } else if (result.WasDriven()) {
     PrintLine(fmt::format("{:7} {}  {:.1f} s, margin {:.2f} m, up to {:.0f}% outside{}{}", verdict,
                           Printable(record.id), result.sim_seconds, result.min_margin_m,
@@ -34,9 +26,7 @@ Exit DriveAll(const Arguments& arguments) {
   std::array<std::size_t, kVerdictNames.size()> counts{};
   RoadNotes notes;
   std::string first_problem;
-  DriveRoads(arguments.Text("roads"), subject,
-             {subject.DomainWith(arguments.DomainLayers()), arguments.DomainLayers()},
-             {arguments.Seed(), arguments.Threads(), !arguments.Switch("no_validate")},
+  DriveRoads(arguments.Text("roads"), subject, arguments.DomainLayers(), SuiteOptionsOf(arguments),
              [&](const RoadRecord& record, const RoadResult& result) {
                notes.Print(record.notes);
                if (first_problem.empty()) first_problem = result.reason;
@@ -46,8 +36,7 @@ Exit DriveAll(const Arguments& arguments) {
   if (!json)
     PrintLine(fmt::format("{} passed, {} failed, {} invalid, {} errors.", counts[0], counts[1],
                           counts[2], counts[3]));
-  // A host gets each road's outcome, and has no exit code to go by.
-  if (counts[0] + counts[1] == 0 && CurrentHost() == nullptr)
+  if (counts[0] + counts[1] == 0)
     throw InputError("no road was judged. The first: {}", first_problem);
   return Exit::kDone;
 }

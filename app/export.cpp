@@ -1,4 +1,4 @@
-#include "skidpad/workflows/export.h"
+#include "skidpad/methods/roads/export.h"
 
 #include "commands.h"
 #include "console.h"
@@ -32,13 +32,15 @@ Exit RunExport(const Arguments& arguments) {
 }  // namespace
 
 Command ExportCommand() {
+  std::vector<Flag> flags = DomainFlagsWithout({"risk", "oob_tolerance", "jitter"});
+  flags.resize(flags.size() - AllConditions().size());
   return {"export", "Write roads for other simulators and tools",
           Join({{{"roads", "ROADS",
                   "A run, a case, a folder of cases, or a file or folder of roads", true},
                  {"format", "NAME", "opendrive (with OpenSCENARIO), sbft or sdc (opendrive)"},
                  {"out", "DIR", "A new or empty folder"},
                  {"all", "", "A run's passes as well as its failures"}},
-                DomainFlagsWithout({"risk", "oob_tolerance", "jitter", "dusk", "fog"})}),
+                flags}),
           RunExport};
 }
 

@@ -42,8 +42,8 @@ Json Typed(const std::string& text) {
 
 }  // namespace
 
-Arguments::Arguments(const Json& given, const std::vector<Flag>& flags)
-    : typed_(std::make_unique<Json>(given)) {
+Arguments::Arguments(const Json& given, const std::vector<Flag>& flags, Objects objects)
+    : objects_(std::move(objects)), typed_(std::make_unique<Json>(given)) {
   std::vector<std::string_view> keys;
   for (const Flag& flag : flags) {
     keys.emplace_back(flag.key);
@@ -57,7 +57,7 @@ Arguments::Arguments(const Json& given, const std::vector<Flag>& flags)
     std::erase(keys, "config");
     keys.emplace_back("domain");  // So that a card's [domain] can be pasted in.
     const Fields file(*config_, path, keys);
-    layers_ = {file.Table("domain", kDomainKeys), file};
+    layers_ = {file.Table("domain", DomainKeys()), file};
   }
   layers_.push_back(command_line);
 }
@@ -93,10 +93,21 @@ std::vector<std::size_t> Arguments::Choices(std::string_view key, Fields::Names 
 std::optional<Budget> Arguments::GivenBudget() const {
   if (!Has("budget")) return std::nullopt;
   const std::optional<Budget> budget = Budget::Parse(Text("budget"));
-  if (!budget)
-    For("budget").Reject(
-        "budget", "must be a count of simulations such as 500, or a time such as 90s, 10m or 3h");
+  if (!budget) For("budget").Reject("budget", Budget::kRule);
   return budget;
+}
+
+SubjectName Arguments::Named(const std::string& name) const {
+  SubjectName named = objects_.subjects.contains(name) ? objects_.subjects.at(name)
+                                                       : SubjectName{name, Text("card")};
+  named.simulator = objects_.simulator;
+  named.lot = objects_.lot;
+  return named;
+}
+
+GeneratorEntry Arguments::Generator(const std::string& name) const {
+  return objects_.generators.contains(name) ? objects_.generators.at(name)
+                                            : FindRoadGenerator(name);
 }
 
 int Arguments::Threads() const {
@@ -142,6 +153,13 @@ std::vector<Flag> RoadRuleFlags() {
 }
 
 std::vector<Flag> DomainFlags() {
+  std::vector<Flag> conditions;
+  for (const Condition& condition : AllConditions()) {
+    const auto [low, high] = condition.usual;
+    conditions.push_back({std::string(condition.name), "LOW:HIGH",
+                          fmt::format("{} ({}{:g})", condition.meaning,
+                                      low == high ? "" : fmt::format("{:g}:", low), high)});
+  }
   return Join(
       {RoadRuleFlags(),
        {{"lane_width", "M", "(half the road); a wider lane is centred on the road"},
@@ -152,9 +170,8 @@ std::vector<Flag> DomainFlags() {
         {"risk", "R", "The share of grip that the planner counts on (0.7)"},
         {"oob_tolerance", "T",
          "The share of the car that may leave its lane (0.5; 0.95 under --rules sbft)"},
-        {"jitter", "J", "How much the start and speed vary (1 for a camera model, otherwise 0)"},
-        {"dusk", "LOW:HIGH", "0 is midday and 1 is just after sunset (0:1)"},
-        {"fog", "LOW:HIGH", "0 is clear, and at 1 one sees 40 m (0)"}}});
+        {"jitter", "J", "How much the start and speed vary (1 for a camera model, otherwise 0)"}},
+       conditions});
 }
 
 std::vector<Flag> DomainFlagsWithout(std::initializer_list<std::string_view> keys) {

@@ -8,6 +8,7 @@
 #include "skidpad/base/fields.h"
 #include "skidpad/drivers/driving_log.h"
 #include "skidpad/drivers/subject.h"
+#include "skidpad/methods/roads/generator.h"
 #include "skidpad/nn/device.h"
 #include "skidpad/run/budget.h"
 #include "skidpad/run/judgement.h"
@@ -30,11 +31,19 @@ struct Flag {
   char letter = 0;  // For a short form, such as -p.
 };
 
+// What Python gives in place of files, under the names that its options hold.
+struct Objects {
+  std::map<std::string, SubjectName> subjects;
+  std::map<std::string, GeneratorEntry> generators;
+  std::shared_ptr<const OutsideSimulator> simulator;
+  std::shared_ptr<const parking::OutsideLot> lot;
+};
+
 // A command's arguments. One on the command line overrides the same key in the --config file.
 class Arguments {
  public:
   // `given` maps keys to what was typed, or to true for a switch.
-  Arguments(const Json& given, const std::vector<Flag>& flags);
+  Arguments(const Json& given, const std::vector<Flag>& flags, Objects objects = {});
   ~Arguments();
 
   // The reader that holds `key`, so that its errors name the flag or the file.
@@ -54,11 +63,15 @@ class Arguments {
   [[nodiscard]] int Threads() const;
   [[nodiscard]] std::optional<Budget> GivenBudget() const;
   [[nodiscard]] SubjectName Driver(std::string_view fallback = "dave2") const {
-    return {Text("driver", fallback), Text("card")};
+    return Named(Text("driver", fallback));
   }
+  // With --card.
+  [[nodiscard]] SubjectName Named(const std::string& name) const;
+  [[nodiscard]] GeneratorEntry Generator(const std::string& name) const;
   [[nodiscard]] std::span<const Fields> DomainLayers() const { return layers_; }
 
  private:
+  Objects objects_;
   std::unique_ptr<Json> typed_;
   std::unique_ptr<Json> config_;
   std::vector<Fields> layers_;  // Weakest first.

@@ -2,7 +2,7 @@
 
 #include "commands.h"
 #include "console.h"
-#include "skidpad/workflows/parking_search.h"
+#include "skidpad/methods/parking/parking_search.h"
 
 namespace skidpad::app {
 
@@ -40,8 +40,9 @@ int RoundsOf(const Arguments& arguments) {
 }
 
 parking::Testbed TestbedOf(const Arguments& arguments) {
-  parking::Testbed testbed = parking::LoadTestbed(arguments.Text("agent", parking::kBundledAgent),
-                                                  arguments.Text("log"), CollisionsOf(arguments));
+  parking::Testbed testbed =
+      parking::LoadTestbed(arguments.Named(arguments.Text("agent", parking::kBundledAgent)),
+                           arguments.Text("log"), CollisionsOf(arguments));
   PrintSkipped(testbed.log.skipped);
   return testbed;
 }

@@ -38,7 +38,7 @@ Exit ReplayAll(const Arguments& arguments) {
   const bool json = arguments.json();
   ReplayEpisodes(
       arguments.Text("episodes"),
-      {arguments.Text("agent"),
+      {arguments.Named(arguments.Text("agent")),
        arguments.Has("collisions") ? std::optional(CollisionsOf(arguments)) : std::nullopt,
        arguments.Threads()},
       [&](const EpisodeRecord& record, const Episode& episode) {

@@ -1,4 +1,4 @@
-#include "skidpad/workflows/parking_search.h"
+#include "skidpad/methods/parking/parking_search.h"
 
 #include <fmt/ranges.h>
 
@@ -39,14 +39,8 @@ SearchPlan ReadPlan(const Arguments& arguments) {
       Strategies()
           [usual ? 0 : arguments.For("strategy").Choice<std::size_t>("strategy", StrategyNames())]);
   plan.seed = arguments.Seed();
-  if (arguments.Has("budget")) {
-    plan.budget = Budget::Parse(arguments.Text("budget"));
-    if (!plan.budget) {
-      arguments.For("budget").Reject(
-          "budget", "must be a count of simulations such as 500, or a time such as 90s, 10m or 3h");
-    }
-    plan.tests = kMaxTests;
-  }
+  plan.budget = arguments.GivenBudget();
+  if (plan.budget) plan.tests = kMaxTests;
   plan.tests =
       arguments.For("tests").Integer("tests", {1, kMaxTests}, static_cast<int>(plan.tests));
   if (!plan.surrogate) {
@@ -82,8 +76,7 @@ Exit SearchAgent(const Arguments& arguments) {
     };
     return SearchLots(testbed, plan, {arguments.Text("out"), arguments.Threads(), show}, surrogate);
   }();
-  if (result.resumed > 0)
-    PrintNote(fmt::format("Resumed: {} cases were already in the run folder.", result.resumed));
+  PrintResumed(result.resumed);
   if (result.total.simulations == result.total.errors)
     throw InputError("no lot was judged within the budget");
   const RunSummary summary = WriteSearchReport(result, testbed.agent, arguments.Threads());

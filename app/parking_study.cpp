@@ -1,4 +1,4 @@
-#include "skidpad/workflows/parking_study.h"
+#include "skidpad/methods/parking/parking_study.h"
 
 #include "console.h"
 #include "parking_commands.h"
@@ -38,8 +38,7 @@ StudyOptions ReadOptions(const Arguments& arguments) {
        {20, 20, 21},
        {50, 160, 2000}}}[arguments.For("size").Choice<std::size_t>("size", kSizes, 0)];
   StudyOptions options{.runs = arguments.For("runs").Integer("runs", {1, 1e4}, size.runs),
-                       .seed = arguments.Seed(),
-                       .threads = arguments.Threads()};
+                       .seed = arguments.Seed()};
   options.tests =
       arguments.For("tests").Integer("tests", {1, kKeptTrials}, static_cast<int>(options.tests));
   options.models = arguments.For("models").Integer("models", {2, 160}, size.models);
@@ -100,15 +99,10 @@ Exit Study(const Arguments& arguments) {
   StudyOptions options = ReadOptions(arguments);
   const Testbed testbed = TestbedOf(arguments);
   options.folder = arguments.Text("out", DefaultFolder(arguments, testbed, options).string());
-  if (ShareOut(arguments, "parking study", [&] { return JobsOf(testbed, options); }))
+  StudyResult result;
+  if (!RunOrShare(arguments, "parking study", [&] { return JobsOf(testbed, options, result); }))
     return Exit::kDone;
-  const StudyResult result = [&] {
-    ProgressBar progress;
-    options.on_progress = [&](double share_done, const std::string& status) {
-      progress.Update(share_done, status);
-    };
-    return RunStudy(testbed, options);
-  }();
+  WriteStudyReport(testbed, options, result);
   if (arguments.json()) {
     PrintLines(result);
   } else {

@@ -12,7 +12,7 @@ namespace {
 [[noreturn]] void HandToPython(std::string_view module, const Json& settings) {
   std::vector<std::string> words = PythonCommand(module);
   words.push_back(ToText(settings));
-  BecomeProcess(std::move(words));
+  BecomeProcess(words);
 }
 
 Json TextOrNull(const Arguments& arguments, std::string_view key) {

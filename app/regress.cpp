@@ -13,29 +13,7 @@ void PrintRegression(const Regression& regression, bool json) {
     if (rerun.shift == Shift::kNewlyFailing) new_failures.emplace_back(rerun.file, rerun.title);
   }
   if (json) {
-    Json line = ToJson(regression.changes);
-    line.update({{"verdict", regression.judgement.name()},
-                 {"reason", regression.judgement.reason},
-                 {"search",
-                  {{"simulations", regression.search.simulations},
-                   {"failures", regression.search.failures},
-                   {"new_cases", Json::array()}}},
-                 {"not_run", regression.not_run},
-                 {"subject_changed", regression.rig.changed},
-                 {"caveats", regression.caveats},
-                 {"untested", regression.untested},
-                 {"cases", Json::array()},
-                 {"report", regression.Report().string()},
-                 {"junit", regression.Junit().string()},
-                 {"summary", regression.Summary().string()}});
-    for (std::size_t i = 0; i < kShiftKeys.size(); ++i)
-      line[kShiftKeys[i]] = regression.Count(static_cast<Shift>(i));
-    for (const auto& [file, title] : new_failures) line["cases"].push_back(file);
-    for (const NewTrouble& trouble : regression.new_trouble) {
-      for (const std::filesystem::path& file : trouble.files)
-        line["search"]["new_cases"].push_back(file.string());
-    }
-    PrintJson(line);
+    PrintJson(ToJson(regression));
     return;
   }
   PrintLine(regression.judgement.Line());
@@ -56,29 +34,9 @@ void PrintRegression(const Regression& regression, bool json) {
 }
 
 Exit RunRegress(const Arguments& arguments) {
-  const auto number = [&](std::string_view key, Interval allowed, double usual) {
-    return arguments.For(key).Number(key, allowed, usual);
-  };
-  const Tolerances usual;
-  RegressOptions options{.baseline = arguments.Text("run"),
-                         .subject = arguments.Driver(""),
-                         .overrides = arguments.DomainLayers(),
-                         .tolerances = {number("max_margin_loss", {0, 10}, usual.margin_m),
-                                        number("max_new_crossings", kShare, usual.crossings),
-                                        number("max_speed_loss", kShare, usual.speed)},
-                         .budget = arguments.GivenBudget(),
-                         .stop_early = arguments.Switch("stop_early"),
-                         .seed = arguments.Seed(),
-                         .run = {arguments.Text("out"), arguments.Threads()},
-                         .on_start = PrintForecast};
-  if (arguments.Has("passes")) options.passes = arguments.For("passes").Unsigned("passes");
-  if (arguments.Has("max_new_failures"))
-    options.max_new_failures = arguments.For("max_new_failures").Unsigned("max_new_failures");
-  const Regression regression = [&] {
-    ProgressBar progress;
-    options.run.on_progress = [&](double share_done, const Tally&) { progress.Update(share_done); };
-    return Regress(options);
-  }();
+  RegressOptions options = RegressOptionsOf(arguments);
+  options.on_start = PrintNote;
+  const Regression regression = Regress(WithProgress(options));
   PrintRegression(regression, arguments.json());
   return ExitFor(regression.judgement);
 }

@@ -7,8 +7,8 @@ namespace skidpad::app {
 namespace {
 
 Exit Report(const Arguments& arguments) {
-  PrintSummary(RewriteReport(arguments.Text("run"), arguments.Driver(""), arguments.Threads(),
-                             ReadLimits(arguments)),
+  PrintSummary(RewriteReport(arguments.Text("run"),
+                             {arguments.Driver(""), arguments.Threads(), ReadLimits(arguments)}),
                arguments.json());
   return Exit::kDone;
 }

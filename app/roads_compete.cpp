@@ -28,7 +28,7 @@ constexpr std::array kPresets{
 ContestSubject SubjectOf(const Arguments& arguments, const SubjectName& name,
                          const Preset& preset) {
   const Json toml = ParseToml(preset.domain, "preset");
-  std::vector<Fields> layers{Fields(toml, "preset", kDomainKeys)};
+  std::vector<Fields> layers{Fields(toml, "preset", DomainKeys())};
   layers.insert(layers.end(), arguments.DomainLayers().begin(), arguments.DomainLayers().end());
   const Subject subject = LoadSubject(name);
   return {subject.Label(), subject, subject.DomainWith(layers),
@@ -49,7 +49,7 @@ std::vector<ContestSubject> ReadSubjects(const Arguments& arguments) {
   std::vector<ContestSubject> subjects;
   subjects.reserve(drivers.size() + presets.size());
   for (const std::string& driver : drivers) {
-    subjects.push_back(SubjectOf(arguments, {driver, arguments.Text("card")},
+    subjects.push_back(SubjectOf(arguments, arguments.Named(driver),
                                  presets.empty() ? Preset{"", "", 300, 10} : kPresets[presets[0]]));
   }
   for (const std::size_t i : drivers.empty() ? presets : std::vector<std::size_t>())
@@ -63,7 +63,7 @@ std::vector<GeneratorEntry> ReadGenerators(const Arguments& arguments) {
   for (const Json& item :
        arguments.Has("generators") ? arguments.For("generators").Value("generators") : Json()) {
     for (const std::string& word : SplitCells(PlainText(item), ',')) {
-      GeneratorEntry entry = FindRoadGenerator(word);
+      GeneratorEntry entry = arguments.Generator(word);
       const bool has_address = word.find(':') != std::string::npos;
       if (!addresses.insert(has_address ? word : std::string(entry.name)).second) continue;
       if (std::ranges::count(chosen, entry.name, &GeneratorEntry::name) > 0)
@@ -78,7 +78,7 @@ std::vector<GeneratorEntry> ReadGenerators(const Arguments& arguments) {
 }
 
 Exit Compete(const Arguments& arguments) {
-  ContestOptions options{
+  const ContestOptions options{
       .generators = ReadGenerators(arguments),
       .subjects = ReadSubjects(arguments),
       .binning = ReadBinning(arguments),
@@ -86,14 +86,11 @@ Exit Compete(const Arguments& arguments) {
       .patience_s =
           arguments.For("patience").Number("patience", {0.001, 1e6}, ContestOptions().patience_s),
       .seed = arguments.Seed(),
-      .threads = arguments.Threads(),
       .folder = arguments.Text("out")};
-  if (ShareOut(arguments, kContestCommand, [&] { return JobsOf(options); })) return Exit::kDone;
-  const ContestResult result = [&] {
-    ProgressBar progress;
-    options.on_progress = [&](double share_done) { progress.Update(share_done); };
-    return RunContest(options);
-  }();
+  ContestResult result;
+  if (!RunOrShare(arguments, kContestCommand, [&] { return JobsOf(options, result); }))
+    return Exit::kDone;
+  const std::vector<Standings> standings = result.Ranked(options);
   std::vector<std::pair<std::string, std::string>> settings{{"Seed", std::to_string(options.seed)}};
   for (const ContestSubject& one : options.subjects) {
     settings.emplace_back(
@@ -104,10 +101,10 @@ Exit Compete(const Arguments& arguments) {
     for (const std::string& caveat : one.subject.Caveats())
       settings.emplace_back(one.label, caveat);
   }
-  PrintStandings(result.standings, options.binning,
-                 WriteContestReport(result.folder, result.standings, options.binning, settings),
+  PrintStandings(standings, options.binning,
+                 WriteContestReport(result.folder, standings, options.binning, settings),
                  arguments.json());
-  RequireJudged(result.standings);
+  RequireJudged(standings);
   return Exit::kDone;
 }
 

@@ -9,9 +9,10 @@ namespace {
 Exit Search(const Arguments& arguments) {
   const Subject subject = LoadSubject(arguments.Driver());
   const Domain domain = subject.DomainWith(arguments.DomainLayers());
-  const RunSummary summary = RunSearch(arguments, [&](const SearchOptions& options) {
-    return SearchRoads(subject, domain, arguments.Text("generator", "elites"), options);
-  });
+  const RunSummary summary =
+      SearchRoads(subject, domain, arguments.Generator(arguments.Text("generator", "elites")),
+                  WithProgress(SearchOptionsOf(arguments)));
+  PrintSummary(summary, arguments.json());
   if (summary.total.simulations == summary.total.errors)
     throw InputError("no road was judged: none was valid and driven within the budget");
   return Exit::kDone;

@@ -61,7 +61,7 @@ const SelectorEntry* EntryOrFile(const std::string& name) {
 Ranker LoadRanker(const std::string& path, const Arguments& arguments) {
   SelectorOptions options = ReadSelectorOptions(arguments);
   options.drvn.backbone = arguments.Text("backbone");
-  for (const std::string_view key : kDomainKeys) {
+  for (const std::string_view key : DomainKeys()) {
     if (arguments.Has(key))
       arguments.For(key).Reject(key, "a saved selector keeps the set-up that it was trained with");
   }

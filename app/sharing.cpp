@@ -28,7 +28,7 @@ StudyRequest RequestOf(const Arguments& arguments, std::string_view command) {
     if (arguments.Has(key)) request.options[key] = arguments.For(key).Value(key);
   };
   for (const Flag& flag : StudyNamed(command).flags) keep(flag.key);
-  for (const std::string_view key : kDomainKeys) keep(key);  // A --config file can hold them all.
+  for (const std::string_view key : DomainKeys()) keep(key);  // A --config file can hold them all.
   for (const Flag& flag : SharingFlags()) request.options.erase(flag.key);
   request.options.erase("out");
   request.options.erase("threads");
@@ -124,8 +124,8 @@ std::vector<Flag> SharingFlags() {
           {"shard", "I/N", "Do only part I of N, from 1/N to N/N; then use 'skidpad merge'"}};
 }
 
-bool ShareOut(const Arguments& arguments, std::string_view command,
-              const std::function<StudyJobs()>& list_jobs) {
+bool RunOrShare(const Arguments& arguments, std::string_view command,
+                const std::function<StudyJobs()>& list_jobs) {
   const auto engine =
       arguments.For("engine").Choice<Engine>("engine", kEngineNames, Engine::kLocal);
   if (engine != Engine::kRay && arguments.Has("address"))
@@ -134,17 +134,18 @@ bool ShareOut(const Arguments& arguments, std::string_view command,
     arguments.For("shard").Reject("shard", "cannot be combined with --engine ray");
 
   // No flag sets "job" or "merging"; they come through RunRequest.
-  if (arguments.Has("job")) {
-    RunOrderedJob(arguments, list_jobs());
-  } else if (arguments.Has("merging")) {
-    CheckShards(list_jobs());
-  } else if (arguments.Has("shard")) {
-    RunOwnShard(arguments, command, list_jobs);
-  } else if (engine == Engine::kRay) {
-    RayEngine ray(arguments.Text("address"), arguments.Threads());
-    RunOnRay(list_jobs(), RequestOf(arguments, command), ray);
-  }
-  return arguments.Has("job") || arguments.Has("shard");
+  if (arguments.Has("job")) RunOrderedJob(arguments, list_jobs());
+  if (arguments.Has("shard")) RunOwnShard(arguments, command, list_jobs);
+  if (arguments.Has("job") || arguments.Has("shard")) return false;
+  std::optional<RayEngine> ray;
+  if (engine == Engine::kRay) ray.emplace(arguments.Text("address"), arguments.Threads());
+  const StudyJobs study = list_jobs();
+  if (arguments.Has("merging")) CheckShards(study);
+  if (ray) RunOnRay(study, RequestOf(arguments, command), *ray);
+  ray.reset();
+  ProgressBar progress;
+  RunStudy(study, arguments.Threads(), [&](double share_done) { progress.Update(share_done); });
+  return true;
 }
 
 Exit RunRequest(const StudyRequest& request, const Json& own) {

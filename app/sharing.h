@@ -9,10 +9,10 @@ namespace skidpad::app {
 
 std::vector<Flag> SharingFlags();
 
-// Called before a study runs. True if this process has done its share, and must not go on to the
-// tables. Otherwise the study runs as usual, and finds in its folder whatever others have done.
-bool ShareOut(const Arguments& arguments, std::string_view command,
-              const std::function<StudyJobs()>& list_jobs);
+// Runs a study's jobs here, resuming whatever others have done, or else only this process's share.
+// True if all are done, so that the tables can follow.
+bool RunOrShare(const Arguments& arguments, std::string_view command,
+                const std::function<StudyJobs()>& list_jobs);
 
 // Runs the study that another process asked for. `own` adds this process's options.
 Exit RunRequest(const StudyRequest& request, const Json& own);

@@ -7,18 +7,12 @@ namespace {
 
 Exit RunShrink(const Arguments& arguments) {
   const std::string out = arguments.For("out").Text("out");
-  const auto [original, shrinkage] =
+  const ShrinkResult result =
       ShrinkCase(arguments.Text("case"), arguments.Driver(""), arguments.DomainLayers(), out);
-  PrintSubjectNotes(original);
+  const Shrinkage& shrinkage = result.shrinkage;
+  PrintSubjectNotes(result.original);
   if (arguments.json()) {
-    const bool is_road = shrinkage.unit == kRoadLength;
-    Json line = ToJson(shrinkage);
-    line.update({{"length_before_m", is_road ? Json(shrinkage.size_before) : Json()},
-                 {"length_after_m", is_road ? Json(shrinkage.size_after) : Json()},
-                 {"outcome", NameOf(original.outcome.verdict, kVerdictNames)},
-                 {"subject_changed", original.subject_changed},
-                 {"case", out}});
-    PrintJson(line);
+    PrintJson(ToJson(result));
   } else {
     PrintLine(fmt::format("What matters: {}.", shrinkage.what_matters));
     PrintLine(fmt::format("It fails the same way with {}. That took {} simulations.",

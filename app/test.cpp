@@ -5,18 +5,12 @@
 namespace skidpad::app {
 namespace {
 
-Exit Test(const Arguments& arguments) {
-  SubjectName name = arguments.Driver();
-  std::ranges::for_each(
-      FitIfUnknown(name, arguments.DomainLayers(), {arguments.Threads(), FitProgress()}),
-      PrintNote);
-  const Subject subject = LoadSubject(name);
-  const Domain domain = subject.DomainWith(arguments.DomainLayers());
-  const RunSummary summary = RunSearch(arguments, [&](SearchOptions options) {
-    options.shrink = !arguments.Switch("no_shrink");
-    options.stop_early = arguments.Switch("stop_early");
-    return TestSubject(subject, domain, options, !arguments.Switch("no_billboards"));
-  });
+Exit RunTest(const Arguments& arguments) {
+  SearchOptions options = SearchOptionsOf(arguments);
+  options.on_start = PrintNote;
+  const RunSummary summary =
+      Test(arguments.Driver(), arguments.DomainLayers(), WithProgress(options));
+  PrintSummary(summary, arguments.json());
   return ExitFor(summary.judgement);
 }
 
@@ -32,7 +26,7 @@ Command TestCommand() {
                  {"no_billboards", "", "Spend the whole budget on roads"},
                  {"no_shrink", "", "Do not shrink the failures"}},
                 DomainFlags()}),
-          Test};
+          RunTest};
 }
 
 }  // namespace skidpad::app

@@ -11,7 +11,7 @@ TrainingSummary TrainOrAdapt(const Arguments& arguments, const TrainingOptions& 
       if (arguments.Has(key)) arguments.For(key).Reject(key, "applies only with --from");
     };
     reject("card");
-    std::ranges::for_each(kDomainKeys, reject);
+    std::ranges::for_each(DomainKeys(), reject);
     return TrainDriver(
         arguments.For("architecture")
             .Choice<Architecture>("architecture", kArchitectureNames, Architecture::kDave2),

@@ -3,7 +3,7 @@
 
 #include "skidpad/methods/billboard/technique.h"
 #include "skidpad/methods/roads/road_suite.h"
-#include "skidpad/sim/renderer.h"
+#include "skidpad/sim/viewer.h"
 
 namespace skidpad {
 namespace {
@@ -53,12 +53,14 @@ void ClosedLoopSteps(benchmark::State& state, const char* driver) {
 }
 
 void FullFrames(benchmark::State& state) {
-  Renderer renderer({240, 135, Radians(50)});
+  const Camera camera{240, 135, Radians(50)};
+  Image frame;
   OverRoads(state, [&](const RoadTest& road) {
     constexpr int kFrames = 95;
     const Scene scene{std::make_shared<Road>(road.points), {}, road.conditions};
-    const Scenery scenery(scene);
-    for (int i = 0; i < kFrames; ++i) renderer.Render(scenery, scene.road->PoseAt(2.0 * i, -2));
+    const Viewer viewer(scene);
+    for (int i = 0; i < kFrames; ++i)
+      viewer.Render(scene.road->PoseAt(2.0 * i, -2), {camera, camera.Whole()}, frame);
     return kFrames;
   });
 }

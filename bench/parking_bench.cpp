@@ -25,7 +25,7 @@ void ParkingSteps(benchmark::State& state) {
 
 void ParkingEpisodes(benchmark::State& state) {
   const char* chosen = std::getenv("SKIDPAD_BENCH_AGENT");
-  const Agent agent(chosen != nullptr ? chosen : std::string(kBundledAgent));
+  const Agent agent({chosen != nullptr ? chosen : std::string(kBundledAgent)});
   Rng rng(1, "bench");
   while (state.KeepRunning())
     benchmark::DoNotOptimize(agent.Play(RandomConfiguration(rng), Collisions::kExact));

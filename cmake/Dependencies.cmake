@@ -32,6 +32,9 @@ find_package(ZLIB REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(Iconv REQUIRED)
+find_package(reproc++ REQUIRED)
+find_library(ONEDNN dnnl REQUIRED) # libtorch brings it.
+find_library(LIBZIP zip REQUIRED)
 find_library(LIGHTGBM _lightgbm REQUIRED)
 
 find_path(BOOST_HEADERS boost/hash2/sha2.hpp REQUIRED)

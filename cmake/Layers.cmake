@@ -67,3 +67,34 @@ function(skidpad_embed target)
   endforeach()
   target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
+
+# skidpad_list(TARGET HEADER TYPE FUNCTION SUFFIX name...) makes the list of one kind of part.
+#
+# The part `lane_mask` is lane_mask.cpp beside the header, and defines `TYPE LaneMaskSUFFIX()`.
+# `FUNCTION()` then gives all parts in this order.
+function(skidpad_list target header type function suffix)
+  cmake_path(GET header PARENT_PATH folder)
+  foreach(name IN LISTS ARGN)
+    target_sources(${target} PRIVATE ${folder}/${name}.cpp)
+    string(REPLACE _ ";" words ${name})
+    set(maker "")
+    foreach(word IN LISTS words)
+      string(SUBSTRING ${word} 0 1 first)
+      string(SUBSTRING ${word} 1 -1 rest)
+      string(TOUPPER ${first} first)
+      string(APPEND maker ${first}${rest})
+    endforeach()
+    string(APPEND declarations "${type} ${maker}${suffix}();\n")
+    string(APPEND calls "${maker}${suffix}(), ")
+  endforeach()
+  file(CONFIGURE OUTPUT ${function}.cpp CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${header}\"
+namespace skidpad {
+${declarations}std::span<const ${type}> ${function}() {
+  static const std::array all{${calls}};
+  return all;
+}
+}\n")
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp
+    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()

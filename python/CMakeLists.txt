@@ -4,7 +4,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(skidpad_core NB_SUPPRESS_WARNINGS
-  bindings/driving.cpp bindings/module.cpp bindings/network.cpp)
+  bindings/driving.cpp bindings/environment.cpp bindings/module.cpp bindings/network.cpp
+  bindings/trace.cpp)
 target_link_libraries(skidpad_core PRIVATE skidpad_commands)
 set_target_properties(skidpad_core PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/skidpad)

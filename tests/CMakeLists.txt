@@ -34,6 +34,7 @@ add_executable(skidpad_tests
   search/batch_search_test.cpp
   search/elite_archive_test.cpp
   sim/car_test.cpp
+  sim/contracts_test.cpp
   sim/drive_test.cpp
   sim/parking_lot_test.cpp
   sim/renderer_test.cpp
@@ -63,6 +64,13 @@ foreach(shard RANGE 7)
   set_tests_properties(shard-${shard} PROPERTIES
     ENVIRONMENT "GTEST_TOTAL_SHARDS=8;GTEST_SHARD_INDEX=${shard};RC_PARAMS=seed=1 max_success=40")
 endforeach()
+
+# Through the installed header and the shared library alone.
+add_executable(library_test library/library_test.cpp)
+target_link_libraries(library_test PRIVATE skidpad_library GTest::gmock GTest::gtest_main)
+if(NOT SKIDPAD_SANITIZE)
+  add_test(NAME library COMMAND library_test --gtest_brief=1)
+endif()
 
 # Lets the Python tests compare a network's outputs with those of its own framework.
 add_executable(run_network support/run_network.cpp)

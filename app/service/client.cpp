@@ -44,7 +44,7 @@ class RemoteTool final : public selection::Tool {
     InitializationReply reply;
     const auto writer = stub_->Initialize(context.get(), &reply);
     for (const RoadRecord& road : history) {
-      Oracle oracle;
+      ::Oracle oracle;
       *oracle.mutable_testcase() = ToMessage(road);
       oracle.set_hasfailed(road.failed.value());
       if (!writer->Write(oracle)) break;

@@ -87,11 +87,11 @@ class Service final : public CompetitionTool::Service {
     return Status::OK;
   }
 
-  Status Initialize(grpc::ServerContext* context, grpc::ServerReader<Oracle>* reader,
+  Status Initialize(grpc::ServerContext* context, grpc::ServerReader<::Oracle>* reader,
                     InitializationReply* reply) override {
     return Guarded([&] {
       Intake history(options_.max_roads);
-      for (Oracle oracle; reader->Read(&oracle);)
+      for (::Oracle oracle; reader->Read(&oracle);)
         history.Add(oracle.testcase(), oracle.hasfailed());
       if (context->IsCancelled()) return Status::CANCELLED;
       Ranker ranker = options_.train(history.roads);

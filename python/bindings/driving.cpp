@@ -4,7 +4,6 @@
 #include "skidpad/drivers/parking_agent.h"
 #include "skidpad/methods/roads/generator.h"
 #include "skidpad/road/road_files.h"
-#include "skidpad/sim/outside_simulator.h"
 
 namespace skidpad::python {
 namespace {
@@ -24,7 +23,7 @@ CarState StateFrom(nb::handle values) {
 nb::tuple ToTuple(const Scene& scene, const Car& car) {
   return nb::make_tuple(ToArray(scene.road->nodes()), scene.layout.width_m,
                         scene.layout.lane_width_m, scene.layout.lane_centre_left_m(),
-                        scene.conditions.seed, scene.conditions.dusk, scene.conditions.fog,
+                        scene.conditions.seed, scene.conditions["dusk"], scene.conditions["fog"],
                         car.wheelbase_m(), car.max_steer_rad);
 }
 
@@ -229,7 +228,7 @@ nb::object ToArray(std::span<const Vec2> points) {
   return ToArray(std::move(values), {points.size(), 2});
 }
 
-void LendDriver(const std::string& name, nb::handle adapter, Host& host) {
+void LendDriver(const std::string& name, nb::handle adapter, app::Objects& objects) {
   const PythonDriver unstarted(adapter);
   Subject subject{.name = {name},
                   .sha256 = Sha256(nb::cast<std::string>(adapter.attr("version"))),
@@ -241,26 +240,26 @@ void LendDriver(const std::string& name, nb::handle adapter, Host& host) {
   } else if (subject.chooses_speed) {
     subject.default_domain.speed_limit_kmh = 70;
   }
-  host.loans.emplace(name, std::move(subject));
+  objects.subjects[name] = {.driver = name,
+                            .own_driver = std::make_shared<Subject>(std::move(subject))};
 }
 
-void LendSimulator(const std::string& name, nb::handle adapter, Host& host) {
-  host.loans.emplace("", OutsideSimulator{name, [held = Hold(nb::borrow(adapter))] {
-                                            return std::make_unique<PythonSimulator>(held);
-                                          }});
+void LendSimulator(const std::string& name, nb::handle adapter, app::Objects& objects) {
+  objects.simulator = std::make_shared<OutsideSimulator>(
+      name, [held = Hold(nb::borrow(adapter))] { return std::make_unique<PythonSimulator>(held); });
 }
 
-void LendGenerator(const std::string& name, nb::handle adapter, Host& host) {
+void LendGenerator(const std::string& name, nb::handle adapter, app::Objects& objects) {
   const auto kept_name = std::make_shared<std::string>(name);
   const auto make = [kept_name, held = Hold(nb::borrow(adapter))](const GeneratorTask& task) {
     return std::make_unique<PythonGenerator>(held, task);
   };
-  host.loans.emplace(name, GeneratorEntry{*kept_name, make});
+  objects.generators[name] = {*kept_name, make};
 }
 
-void LendLot(const std::string& name, nb::handle adapter, Host& host) {
-  host.loans.emplace(
-      "", parking::OutsideLot{name, std::bind_front(PlayOutside, Hold(nb::borrow(adapter)))});
+void LendLot(const std::string& name, nb::handle adapter, app::Objects& objects) {
+  objects.lot = std::make_shared<parking::OutsideLot>(
+      name, std::bind_front(PlayOutside, Hold(nb::borrow(adapter))));
 }
 
 }  // namespace skidpad::python

@@ -15,7 +15,7 @@
 #include <memory>
 #include <span>
 
-#include "skidpad/base/geometry.h"
+#include "options.h"
 #include "skidpad/base/host.h"
 
 namespace skidpad::python {
@@ -63,10 +63,24 @@ nb::object ToArray(std::vector<Value> values, std::initializer_list<std::size_t>
 
 // These need the GIL.
 nb::object ToArray(std::span<const Vec2> points);
-void LendDriver(const std::string& name, nb::handle adapter, Host& host);
-void LendSimulator(const std::string& name, nb::handle adapter, Host& host);
-void LendGenerator(const std::string& name, nb::handle adapter, Host& host);
-void LendLot(const std::string& name, nb::handle adapter, Host& host);
-void LendNetwork(const std::string& name, nb::handle adapter, Host& host);
+void LendDriver(const std::string& name, nb::handle adapter, app::Objects& objects);
+void LendSimulator(const std::string& name, nb::handle adapter, app::Objects& objects);
+void LendGenerator(const std::string& name, nb::handle adapter, app::Objects& objects);
+void LendLot(const std::string& name, nb::handle adapter, app::Objects& objects);
+void LendNetwork(const std::string& name, nb::handle adapter, app::Objects& objects);
+
+// A call from Python: its keywords as JSON, and each loan as (kind, name, adapter).
+std::shared_ptr<const app::Arguments> ArgumentsOf(const std::string& options,
+                                                  std::vector<app::Flag> flags,
+                                                  const nb::list& loans);
+// Does the work without the GIL. Ctrl-C stops it at its next check. A second one leaves it behind,
+// so `work` owns all that it uses.
+void RunInterruptibly(std::function<void()> work,
+                      std::function<void(const Json&)> take_result = {});
+
+// In the order of COLUMNS in skidpad/_runs.py.
+std::array<double, 14> RowOf(const DriveSample& sample);
+void DefineTrace(nb::module_& module);
+void DefineEnvironment(nb::module_& module);
 
 }  // namespace skidpad::python

@@ -1,43 +1,45 @@
-// skidpad._core. It runs the program's own commands, with options and results as JSON text.
+// skidpad._core. Keywords and results cross as JSON text.
 #include <future>
 #include <thread>
 
 #include "commands.h"
+#include "console.h"
 #include "loans.h"
-#include "skidpad/base/python.h"
 #include "skidpad/base/text.h"
 #include "skidpad/base/version.h"
-#include "skidpad/methods/roads/road_runner.h"
 #include "skidpad/methods/roads/road_suite.h"
 #include "skidpad/methods/roads/sbft_results.h"
 #include "skidpad/run/run_folder.h"
 #include "skidpad/stats/intervals.h"
 
 namespace skidpad::python {
-namespace {
 
-// Each loan is (kind, name, adapter).
-std::shared_ptr<Host> HostWith(const nb::list& loans) {
-  using Lend = void (*)(const std::string&, nb::handle, Host&);
+std::shared_ptr<const app::Arguments> ArgumentsOf(const std::string& options,
+                                                  std::vector<app::Flag> flags,
+                                                  const nb::list& loans) {
+  using Lend = void (*)(const std::string&, nb::handle, app::Objects&);
   const std::map<std::string, Lend> by_kind{{"driver", LendDriver},
                                             {"simulator", LendSimulator},
                                             {"generator", LendGenerator},
                                             {"lot", LendLot},
                                             {"network", LendNetwork}};
-  auto host = std::make_shared<Host>();
+  app::Objects objects;
   for (const nb::handle loan : loans)
-    by_kind.at(nb::cast<std::string>(loan[0]))(nb::cast<std::string>(loan[1]), loan[2], *host);
-  const std::filesystem::path package =
-      nb::cast<std::string>(nb::module_::import_("skidpad").attr("__file__"));
-  host->loans.emplace(
-      "", PythonHome{nb::cast<std::string>(nb::module_::import_("sys").attr("executable")),
-                     package.parent_path().parent_path()});
-  return host;
+    by_kind.at(nb::cast<std::string>(loan[0]))(nb::cast<std::string>(loan[1]), loan[2], objects);
+  flags.insert(flags.end(), {{"config", "FILE"}, {"json"}, app::ThreadsFlag()});
+  Json given = ParseJson(options, "the keywords");
+  given["json"] = true;
+  return std::make_shared<const app::Arguments>(given, flags, std::move(objects));
 }
 
-// Python handles signals only on its main thread, so this one waits while another works. Ctrl-C
-// stops the work at its next check. A second one leaves it behind, so `work` owns all that it uses.
-void RunInterruptibly(const std::shared_ptr<Host>& host, std::function<void()> work) {
+// Python handles signals only on its main thread, so this one waits while another works.
+void RunInterruptibly(std::function<void()> work, std::function<void(const Json&)> take_result) {
+  const auto host = std::make_shared<Host>();
+  host->take_result = std::move(take_result);
+  const std::filesystem::path package =
+      nb::cast<std::string>(nb::module_::import_("skidpad").attr("__file__"));
+  host->python = {nb::cast<std::string>(nb::module_::import_("sys").attr("executable")),
+                  package.parent_path().parent_path()};
   std::packaged_task<void()> task([host, job = std::move(work)] {
     const HostScope scope(host.get());
     job();
@@ -59,6 +61,8 @@ void RunInterruptibly(const std::shared_ptr<Host>& host, std::function<void()> w
   finished.get();
 }
 
+namespace {
+
 app::Command CommandNamed(const std::string& name) {
   const std::vector<app::Command> commands = app::Commands();
   std::vector<std::string_view> names;
@@ -70,105 +74,52 @@ app::Command CommandNamed(const std::string& name) {
   throw InputError("'{}': no such command. {}", Excerpt(name), SuggestName(name, names));
 }
 
-// Whether the gate was passed, and the result lines as a list.
-std::pair<bool, std::string> RunCommand(const std::string& name, const std::string& options,
-                                        const nb::list& loans) {
-  struct Call {
-    app::Command command;
-    Json given;
-    Json lines = Json::array();
-    app::Exit exit = app::Exit::kDone;
+// The result lines of any command, as a list.
+std::string RunCommand(const std::string& name, const std::string& options, const nb::list& loans) {
+  const app::Command command = CommandNamed(name);
+  const auto lines = std::make_shared<Json>(Json::array());
+  RunInterruptibly([command, arguments = ArgumentsOf(options, command.flags,
+                                                     loans)] { command.run(*arguments); },
+                   [lines](const Json& line) { lines->push_back(line); });
+  return ToText(*lines);
+}
+
+// The same typed functions that the command line and the C++ interface call.
+void DefineJobs(nb::module_& module) {
+  const auto define = [&](const char* name, Json (*job)(const app::Arguments&)) {
+    module.def(name, [name, job](const std::string& options, const nb::list& loans) {
+      const auto result = std::make_shared<Json>();
+      RunInterruptibly(
+          [job, result, given = ArgumentsOf(options, CommandNamed(name).flags, loans)] {
+            *result = job(*given);
+          });
+      return ToText(*result);
+    });
   };
-  const auto call = std::make_shared<Call>(Call{CommandNamed(name), ParseJson(options, name)});
-  call->command.flags.insert(call->command.flags.end(),
-                             {{"config", "FILE"}, {"json"}, app::ThreadsFlag()});
-  call->given["json"] = true;
-  const std::shared_ptr<Host> host = HostWith(loans);
-  host->take_result = [call](const Json& line) { call->lines.push_back(line); };
-  RunInterruptibly(host, [call] {
-    call->exit = call->command.run(app::Arguments(call->given, call->command.flags));
+  define("test", [](const app::Arguments& given) {
+    return ToJson(
+        Test(given.Driver(), given.DomainLayers(), app::WithProgress(app::SearchOptionsOf(given))));
   });
-  return {call->exit == app::Exit::kDone, ToText(call->lines)};
-}
-
-// Keeps a frame of each moment at which the drive loop looks at the car.
-class Filming final : public Simulator {
- public:
-  Filming(std::unique_ptr<Simulator> inner, const Camera& camera, std::vector<std::uint8_t>& film)
-      : inner_(std::move(inner)), view_{camera, camera.Whole()}, film_(film) {}
-
-  void Reset(const Scene& scene, const Car& car, const CarState& start) override {
-    inner_->Reset(scene, car, start);
-  }
-  void Step(const Controls& controls, double dt_s) override { inner_->Step(controls, dt_s); }
-  [[nodiscard]] CarState State() const override {
-    StopIfInterrupted();
-    const Image& frame = inner_->Frame(view_);
-    film_.insert(film_.end(), frame.bytes.begin(), frame.bytes.end());
-    return inner_->State();
-  }
-  const Image& Frame(const View& view) override { return inner_->Frame(view); }
-
- private:
-  std::unique_ptr<Simulator> inner_;
-  View view_;
-  std::vector<std::uint8_t>& film_;
-};
-
-struct Traced {
-  RoadDrive driven;
-  Camera camera;
-  std::vector<std::uint8_t> film;
-};
-
-void TraceInto(Traced& traced, const Json& given) {
-  const app::Arguments arguments(
-      given,
-      app::Join({{{"road_points"}, {"stored"}, {"frames"}, app::SeedFlag(), app::ThreadsFlag()},
-                 app::DriverFlags(),
-                 app::DomainFlags()}));
-  const bool stored = arguments.Has("stored");
-  Subject subject =
-      LoadSubject(stored ? StoredSubjectFromJson(given["stored"].at("subject"), "subject")
-                               .NameOr(arguments.Driver(""))
-                         : arguments.Driver());
-  const Domain domain = subject.DomainWith(arguments.DomainLayers());
-  const RoadCase test = stored ? RoadCaseFrom(CaseFromJson(given["stored"].at("case"), "case"),
-                                              "trace", arguments.DomainLayers())
-                               : RoadCase{InItsWorld(PointsFromJson(given["road_points"], "road"),
-                                                     domain, arguments.Seed()),
-                                          SuiteDomain{domain, arguments.DomainLayers()}.For({})};
-  if (const std::optional<View> view = subject.new_driver()->view()) traced.camera = view->camera;
-  if (arguments.Switch("frames")) {
-    subject.new_simulator = [&traced, inner = subject.new_simulator] {
-      return std::make_unique<Filming>(inner(), traced.camera, traced.film);
-    };
-  }
-  traced.driven = ExamineRoad(test, subject);
-}
-
-// The outcome, the road's nodes, a row for each sample, and the frames.
-nb::tuple Trace(const std::string& options, const nb::list& loans) {
-  const auto traced = std::make_shared<Traced>();
-  RunInterruptibly(HostWith(loans),
-                   [traced, given = ParseJson(options, "trace")] { TraceInto(*traced, given); });
-  const auto& [result, scene, drive] = traced->driven;
-  constexpr std::size_t kColumns = 14;
-  std::vector<double> rows;
-  rows.reserve(kColumns * drive.samples.size());
-  for (const auto& [time_s, state, place, oob_share, margin_m, controls] : drive.samples) {
-    rows.insert(rows.end(), {time_s, state.pose.origin.x, state.pose.origin.y,
-                             Angle(state.pose.forward), state.speed_mps, state.sideways_mps,
-                             state.yaw_rate_radps, state.steer_rad, place.along_m, place.left_m,
-                             oob_share, margin_m, controls.steer_rad, controls.pedal});
-  }
-  const auto width = static_cast<std::size_t>(traced->camera.width);
-  const auto height = static_cast<std::size_t>(traced->camera.height);
-  const std::size_t frames = traced->film.size() / (3 * width * height);
-  return nb::make_tuple(ToText(ToJson(OutcomeWithPath(traced->driven))),
-                        ToArray(scene.road ? scene.road->nodes() : std::span<const Vec2>()),
-                        ToArray(std::move(rows), {drive.samples.size(), kColumns}),
-                        ToArray(std::move(traced->film), {frames, height, width, 3}));
+  define("doctor", [](const app::Arguments& given) {
+    return ToJson(Doctor(given.Driver(), given.DomainLayers(), app::DoctorOptionsOf(given)));
+  });
+  define("regress", [](const app::Arguments& given) {
+    return ToJson(Regress(app::WithProgress(app::RegressOptionsOf(given))));
+  });
+  define("shrink", [](const app::Arguments& given) {
+    return ToJson(
+        ShrinkCase(given.Text("case"), given.Driver(""), given.DomainLayers(), given.Text("out")));
+  });
+  define("drive", [](const app::Arguments& given) {
+    Json lines = Json::array();
+    app::RoadNotes notes;
+    DriveRoads(given.Text("roads"), LoadSubject(given.Driver()), given.DomainLayers(),
+               app::SuiteOptionsOf(given), [&](const RoadRecord& road, const RoadResult& result) {
+                 notes.Print(road.notes);
+                 lines.push_back(ToJson(road, result));
+               });
+    return lines;
+  });
 }
 
 using Pairs = std::vector<std::array<double, 2>>;
@@ -186,7 +137,7 @@ class SbftTrack {
   SbftTrack(const std::string& driver, const std::string& settings, std::uint64_t seed)
       : subject_(LoadSubject({driver})), seed_(seed) {
     const Json given = ParseJson(settings, "settings");
-    domain_ = subject_.DomainWith(std::array{Fields(given, "", kDomainKeys)});
+    domain_ = subject_.DomainWith(std::array{Fields(given, "", DomainKeys())});
   }
 
   std::string Drive(const Pairs& points) {
@@ -255,7 +206,9 @@ NB_MODULE(_core, module) {
   const nb::exception<SimulatorError> simulator_error(module, "SimulatorError", PyExc_RuntimeError);
   module.def("version", ProgramVersion);
   module.def("run", python::RunCommand);
-  module.def("trace", python::Trace);
+  python::DefineJobs(module);
+  python::DefineTrace(module);
+  python::DefineEnvironment(module);
   python::DefineRunFolders(module);
   python::DefineSbft(module);
 }

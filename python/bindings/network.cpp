@@ -111,7 +111,7 @@ class PythonNetwork final : public nn::Network {
 
 }  // namespace
 
-void LendNetwork(const std::string& name, nb::handle adapter, Host& host) {
+void LendNetwork(const std::string& name, nb::handle adapter, app::Objects& objects) {
   const auto card_file = nb::cast<std::string>(adapter.attr("card_file"));
   const auto load = [network = Hold(nb::borrow(adapter)),
                      ports = PortsFrom(adapter.attr("inputs"))] {
@@ -121,8 +121,9 @@ void LendNetwork(const std::string& name, nb::handle adapter, Host& host) {
   const auto card = std::make_shared<Json>(
       card_file.empty() ? ParseJson(nb::cast<std::string>(adapter.attr("card_json")), where)
                         : ReadToml(card_file));
-  host.loans.emplace(
-      name, nn::LentNetwork{load, nb::cast<std::string>(adapter.attr("version")), card, where});
+  objects.subjects[name] = {.driver = name,
+                            .network = std::make_shared<nn::LentNetwork>(
+                                load, nb::cast<std::string>(adapter.attr("version")), card, where)};
 }
 
 }  // namespace skidpad::python

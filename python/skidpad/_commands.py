@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, cast
 
 from numpy.typing import ArrayLike
@@ -13,12 +14,15 @@ from skidpad._objects import Driver, FilePath, LotSimulator, Model, RoadGenerato
 from skidpad._results import (
     Alignment,
     Attack,
+    Checkup,
     DriveResult,
     Findings,
     Gate,
     ParkingFindings,
     Ranked,
+    Regression,
     Replayed,
+    Shrunk,
     Standing,
 )
 
@@ -35,25 +39,72 @@ def _parks(name: str, options: Mapping[str, Any]) -> bool:
     return name.startswith("parking")
 
 
-def _run(name: str, options: dict[str, Any]) -> tuple[bool, list[Any]]:
-    if name == "parking replay" and options.get("simulator") is not None:
-        options.setdefault("agent", "parking")  # Recorded actions are only for the built-in lot.
+def _call(function: Callable[..., str], name: str, options: dict[str, Any]) -> Any:
     with Loans(options, parks=_parks(name, options)) as loans:
-        passed, lines = _core.run(name, loans.options(), loans.adapters)
-    return passed, json.loads(lines)
+        return json.loads(function(loans.options(), loans.adapters))
+
+
+def _keywords(parameters: dict[str, Any]) -> dict[str, Any]:
+    """From a function's `locals()`. What is left at its default may come from a `config` file."""
+    given: dict[str, Any] = parameters.pop("options")
+    return {key: value for key, value in parameters.items() if value is not False} | given
 
 
 def command(name: str, /, **options: Any) -> list[Any]:
     """Runs any command, such as "roads check", and returns its JSON lines."""
-    return _run(name, options)[1]
+    if name == "parking replay" and options.get("simulator") is not None:
+        options.setdefault("agent", "parking")  # Recorded actions are only for the built-in lot.
+    return list(_call(partial(_core.run, name), name, options))
 
 
 def test(
-    driver: AnyDriver = "dave2", *, simulator: Simulator | None = None, **options: Option
+    driver: AnyDriver = "dave2",
+    *,
+    simulator: Simulator | None = None,
+    budget: int | str | None = None,
+    seed: int | None = None,
+    out: FilePath | None = None,
+    max_failures: int | None = None,
+    stop_early: bool = False,
+    **options: Option,
 ) -> Gate:
     """The main job: finds roads and billboards that break a driver, and writes a report."""
-    passed, (line,) = _run("test", {"driver": driver, "simulator": simulator, **options})
-    return cast(Gate, line | {"passed": passed})
+    line = _call(_core.test, "test", _keywords(locals()))
+    return Gate(line | {"passed": line["verdict"] == "pass"})
+
+
+def doctor(
+    driver: AnyDriver = "dave2",
+    *,
+    data: FilePath | None = None,
+    out: FilePath | None = None,
+    no_fit: bool = False,
+    **options: Option,
+) -> Checkup:
+    """Checks that a model can drive here, and fits what its card does not know."""
+    return Checkup(_call(_core.doctor, "doctor", _keywords(locals())))
+
+
+def regress(
+    run: FilePath,
+    driver: AnyDriver | None = None,
+    *,
+    budget: int | str | None = None,
+    out: FilePath | None = None,
+    max_margin_loss: float | None = None,
+    stop_early: bool = False,
+    **options: Option,
+) -> Regression:
+    """Compares a driver with the one that a run tested."""
+    line = _call(_core.regress, "regress", _keywords(locals()))
+    return Regression(line | {"passed": line["verdict"] == "pass"})
+
+
+def shrink(
+    case: FilePath, driver: AnyDriver | None = None, *, out: FilePath, **options: Option
+) -> Shrunk:
+    """Writes the simplest form of a failing case to the new file `out`."""
+    return Shrunk(_call(_core.shrink, "shrink", _keywords(locals())))
 
 
 def drive(
@@ -61,10 +112,11 @@ def drive(
     driver: AnyDriver = "dave2",
     *,
     simulator: Simulator | None = None,
+    seed: int | None = None,
     **options: Option,
 ) -> list[DriveResult]:
     """Drives each road. One in memory is its points, or a dict as in a road file."""
-    return command("drive", roads=roads, driver=driver, simulator=simulator, **options)
+    return list(map(DriveResult, _call(_core.drive, "drive", _keywords(locals()))))
 
 
 def search_roads(
@@ -78,7 +130,7 @@ def search_roads(
     lines = command(
         "roads search", generator=generator, driver=driver, simulator=simulator, **options
     )
-    return cast(Findings, lines[0])
+    return Findings(lines[0])
 
 
 def compete(

@@ -1,11 +1,36 @@
 """The keys that every result has. docs/commands.md lists the others."""
 
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict, get_args, get_type_hints
 
 from skidpad._objects import Verdict
 
+Ruling = Literal["pass", "fail", "inconclusive"]
 
-class Findings(TypedDict):
+
+class Result(dict[str, Any]):
+    """A command's JSON line. Its keys are attributes too."""
+
+    def __init__(self, line: dict[str, Any]) -> None:
+        super().__init__(line)
+        for key, kind in get_type_hints(type(self)).items():
+            if get_args(kind) == (Cause,):
+                self[key] = [Cause(cause) for cause in self[key]]
+
+    def __getattr__(self, key: str) -> Any:
+        if key not in self:
+            raise AttributeError(key)
+        return self[key]
+
+
+class Cause(Result):
+    title: str
+    attack: bool
+    needs: list[str]
+    case: str
+    count: int
+
+
+class Findings(Result):
     simulations: int
     failures: int
     distinct_failures: int
@@ -14,22 +39,41 @@ class Findings(TypedDict):
     report: str
 
 
-class Cause(TypedDict):
-    title: str
-    attack: bool
-    needs: list[str]
-    case: str
-    count: int
-
-
 class Gate(Findings):
-    verdict: Literal["pass", "fail", "inconclusive"]
+    verdict: Ruling
     reason: str
     causes: list[Cause]
+    untested: list[str]
     passed: bool
 
 
-class DriveResult(TypedDict):
+class Checkup(Result):
+    ok: bool
+    diagnosis: str
+    findings: list[str]
+    fitted_card: str | None
+
+
+class Regression(Result):
+    verdict: Ruling
+    reason: str
+    passed: bool
+    margin_change_m: dict[str, Any]
+    slices: list[dict[str, Any]]
+    newly_failing: int
+    fixed: int
+    cases: list[str]
+    report: str
+
+
+class Shrunk(Result):
+    case: str
+    what_matters: str
+    size_before: float
+    size_after: float
+
+
+class DriveResult(Result):
     id: int | str
     outcome: Verdict
     message: str

@@ -16,7 +16,7 @@ from skidpad._commands import AnyDriver, Option
 from skidpad._loans import Loans
 from skidpad._objects import FilePath, Outcome, Simulator, State
 
-_COLUMNS = (
+COLUMNS = (
     "time_s",
     *State._fields,
     "along_m",
@@ -74,5 +74,5 @@ def trace(
         raise _core.InputError("a dict to trace must be an entry of a skidpad.Run")
     with Loans(given) as loans:
         outcome, nodes, rows, film = _core.trace(loans.options(), loans.adapters)
-    samples = rows.reshape(-1).view([(name, np.float64) for name in _COLUMNS])
+    samples = rows.reshape(-1).view([(name, np.float64) for name in COLUMNS])
     return Trace(json.loads(outcome), nodes, samples, film)

@@ -10,6 +10,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace skidpad::v1 {
@@ -90,5 +91,32 @@ struct Driver {
 // `model` is "planner", a bundled network, or the path of a model with its card beside it.
 [[nodiscard]] Summary Test(const std::string& model, const Options& options = {});
 [[nodiscard]] Summary Test(const Driver& driver, const Options& options = {});
+
+// The other jobs read `domain` from the options, and whatever else their commands have.
+using Model = std::variant<std::string, Driver>;
+
+struct Checkup {
+  bool ok = false;
+  std::vector<std::string> findings;
+  std::optional<std::filesystem::path> fitted_card;
+};
+[[nodiscard]] Checkup Doctor(const Model& model, const Options& options = {});
+
+// `baseline` is a run folder. The summary's failures and cases are the new ones.
+[[nodiscard]] Summary Regress(const std::filesystem::path& baseline, const Model& model,
+                              const Options& options = {});
+
+struct Outcome {
+  std::string id;
+  std::string verdict;  // PASS, FAIL, INVALID or ERROR.
+  std::string reason;
+  double min_margin_m = 0;
+};
+[[nodiscard]] std::vector<Outcome> Drive(const std::filesystem::path& roads, const Model& model,
+                                         const Options& options = {});
+
+// Writes the simplest form of a failing case to the new file `out`, and says what matters in it.
+std::string Shrink(const std::filesystem::path& failing, const Model& model,
+                   const std::filesystem::path& out, const Options& options = {});
 
 }  // namespace skidpad::v1

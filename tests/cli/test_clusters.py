@@ -100,7 +100,7 @@ def test_merge_names_each_shard_that_is_missing_mismatched_or_lost(skidpad, tmp_
     shard("2/4")
     (tmp_path / "size.toml").unlink()
     assert [line["repetitions"] for line in skidpad("merge", "c", "--json").lines] == [2] * 3
-    (tmp_path / "c" / "shards" / "1-of-4.json").write_text('{"format_version": 2}')
+    (tmp_path / "c" / "shards" / "1-of-4.json").write_text('{"format_version": 99}')
     assert "1-of-4.json" in refusal()
 
 

@@ -14,7 +14,8 @@ def test_the_library_exports_only_its_header():
     library = BUILD / "src" / "skidpad" / "library" / "libskidpad.so"
     symbols = subprocess.check_output(["nm", "-DC", "--defined-only", "-j", library], text=True)
     names = sorted(re.split(r"[(\[]", symbol)[0] for symbol in symbols.splitlines())
-    assert names == ["skidpad::v1::Test", "skidpad::v1::Test", "skidpad::v1::Version"]
+    jobs = ["Doctor", "Drive", "Regress", "Shrink", "Test", "Test", "Version"]
+    assert names == [f"skidpad::v1::{job}" for job in jobs]
 
 
 def test_a_program_without_its_models_says_where_it_looked(tmp_path):

@@ -44,43 +44,59 @@ std::vector<float> MaskOf(const std::function<bool(Vec2)>& is_set) {
   return mask;
 }
 
-// What a perfect network of each kind would give, where the lane's centre is `left_m` to the left.
-struct Sample {
-  std::string tables;
-  std::function<std::vector<float>(float left_m)> output;
-};
-
-const std::map<std::string_view, Sample>& Samples() {
-  static const std::map<std::string_view, Sample> samples{
-      {"angle",
-       {"unit = 'deg'\npositive = 'right'", [](float left_m) { return std::vector{-left_m}; }}},
-      {"bins",
-       {"bins = 3\nunit = 'deg'\npositive = 'left'",
-        [](float left_m) { return std::vector{-left_m, 0.1F, left_m}; }}},
-      {"offset", {"positive = 'left'", [](float left_m) { return std::vector{left_m}; }}},
-      {"path",
-       {"points = 2\npositive = 'left'",
-        [](float left_m) { return std::vector<float>{4, left_m, 20, left_m}; }}},
-      {"lane-mask", {"shows = 'area'", [](float left_m) {
-                       return MaskOf([&](Vec2 place) { return std::abs(place.y - left_m) < 1.8; });
-                     }}}};
-  return samples;
+std::string TablesOf(const DecoderKind& decoder, const ControllerKind& controller) {
+  return fmt::format("kind = '{}'\n{}\n[controller]\nkind = '{}'", decoder.name, decoder.example,
+                     controller.name);
 }
 
-TEST(EveryDecoder, SteersTowardsTheLaneWithEveryControllerThatSuitsIt) {
+TEST(EveryDecoder, GivesEveryControllerThatSuitsItFiniteSteeringThatFollowsTheOutput) {
   const Car car = MakeCar(CarKind::kSaloon);
   for (const DecoderKind& decoder : DecoderKinds()) {
-    const Sample& sample = Samples().at(decoder.name);
     for (const ControllerKind& controller : ControllerKinds()) {
-      const std::string tables = fmt::format("kind = '{}'\n{}\n[controller]\nkind = '{}'",
-                                             decoder.name, sample.tables, controller.name);
+      const std::string tables = TablesOf(decoder, controller);
       SCOPED_TRACE(tables);
       if (controller.takes_path != decoder.gives_path) {
         EXPECT_THAT(InputErrorOf([&] { CardWith(tables); }), HasSubstr("controller.kind"));
         continue;
       }
+      const ModelCard card = CardWith(tables);
+      std::set<double> angles;
+      Rng rng(1);
+      for (const double size : {0.0, 1.0, 1.0, 1.0, 1.0, 10.0, 10.0, 10.0, 1e6}) {
+        std::vector<float> values(card.decoder->size());
+        const double lean = rng.Uniform(0, size);
+        for (float& value : values) value = static_cast<float>(lean + rng.Uniform(-size, size) / 2);
+        const auto steering = [&] {
+          return Controller(card.controller)(card.decoder->Decode(values, car), {car, 8, 0.1});
+        };
+        EXPECT_TRUE(std::isfinite(steering()));
+        EXPECT_EQ(steering(), steering());
+        angles.insert(steering());
+      }
+      EXPECT_GT(angles.size(), 1);
+    }
+  }
+}
+
+TEST(Decoders, SteerTowardsTheLaneThatAPerfectNetworkShows) {
+  const std::map<std::string_view, std::function<std::vector<float>(float)>> outputs{
+      {"angle", [](float left_m) { return std::vector{-left_m}; }},
+      {"bins", [](float left_m) { return std::vector{-left_m, 0.1F, left_m}; }},
+      {"offset", [](float left_m) { return std::vector{left_m}; }},
+      {"path", [](float left_m) { return std::vector<float>{4, left_m, 20, left_m}; }},
+      {"lane-mask", [](float left_m) {
+         return MaskOf([&](Vec2 place) { return std::abs(place.y - left_m) < 1.8; });
+       }}};
+  const Car car = MakeCar(CarKind::kSaloon);
+  for (const auto& output : outputs) {
+    const DecoderKind& decoder =
+        *std::ranges::find(DecoderKinds(), output.first, &DecoderKind::name);
+    for (const ControllerKind& controller : ControllerKinds()) {
+      if (controller.takes_path != decoder.gives_path) continue;
+      const std::string tables = TablesOf(decoder, controller);
+      SCOPED_TRACE(tables);
       const auto steering = [&](float left_m) {
-        return CardWith(tables).controller(Decoded(tables, sample.output(left_m)), {car, 8, 0.1});
+        return CardWith(tables).controller(Decoded(tables, output.second(left_m)), {car, 8, 0.1});
       };
       EXPECT_GT(steering(0.6F), Radians(0.5));
       EXPECT_NEAR(steering(-0.6F), -steering(0.6F), 1e-6);
@@ -150,9 +166,9 @@ class OffsetDriver final : public Driver {
 
 TEST(Pid, WithItsDefaultsKeepsABendFromTheOffsetAlone) {
   OffsetDriver driver;
-  const Drive drive = RunDrive(SceneOf(BendPoints(20, 40, 120)), {.speed_limit_mps = FromKmh(30)},
-                               driver, *MakeBuiltinSimulator());
-  EXPECT_EQ(drive.end, DriveEnd::kFinished);
+  const Drive drive =
+      RunDrive(SceneOf(BendPoints(20, 40, 120)), {.speed_limit_mps = FromKmh(30)}, driver);
+  EXPECT_EQ(drive.end, kFinished);
   for (const DriveSample& sample : drive.samples) ASSERT_NEAR(sample.place.left_m, -2, 0.7);
 }
 

@@ -111,14 +111,14 @@ TEST(BundledNetworks, Dave2IsDeepManeuversAndReadsOnlyPartOfTheFrame) {
 TEST(Domain, LaterLayersWinAndDefaultsFollowWhatIsGiven) {
   const Json card{{"road_width", 7}, {"speed_limit", 50}, {"dusk", {0.2, 0.4}}};
   const Json flags{{"speed_limit", 20}, {"rules", "SBFT"}};
-  const Domain domain = WithLayers(
-      {.jitter = 1}, std::array{Fields(card, "card", kDomainKeys), Fields(flags, "", kDomainKeys)});
+  const Domain domain = WithLayers({.jitter = 1}, std::array{Fields(card, "card", DomainKeys()),
+                                                             Fields(flags, "", DomainKeys())});
   EXPECT_EQ(domain.speed_limit_kmh, 20);
   EXPECT_EQ(domain.layout.lane_width_m, 3.5);
   EXPECT_EQ(domain.oob_tolerance, 0.95);
   EXPECT_EQ(domain.jitter, 0);
   const Json stored = ToJson(domain);
-  EXPECT_EQ(ToJson(WithLayers({}, std::array{Fields(stored, "run", kDomainKeys)})), stored);
+  EXPECT_EQ(ToJson(WithLayers({}, std::array{Fields(stored, "run", DomainKeys())})), stored);
 }
 
 }  // namespace

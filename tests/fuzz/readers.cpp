@@ -61,7 +61,7 @@ const nn::Network& NetworkOfManyInputs() {
 void UseModelCard(const fs::path& file) {
   const Json toml = ReadToml(file);
   const ModelCard card = ParseModelCard(toml, "card", NetworkOfManyInputs());
-  WithLayers({}, std::array{Fields(toml, "card", CardTables()).Table("domain", kDomainKeys)});
+  WithLayers({}, std::array{Fields(toml, "card", CardTables()).Table("domain", DomainKeys())});
   if (static_cast<std::size_t>(card.camera.width) * card.camera.height > kMostUsedValues ||
       nn::ElementCount(card.input_shapes[card.image_input]) > kMostUsedValues)
     return;
@@ -79,11 +79,11 @@ void UseCase(const Case& test, const Outcome& outcome, bool drive) {
   const auto show = [&](const CaseRunner& runner) {
     if (outcome.verdict != Verdict::kPass && outcome.verdict != Verdict::kFail) return;
     std::ignore = runner.Describe(test, outcome);
-    std::ignore = runner.FailureMode(test, outcome);
     std::ignore = runner.DrawBoth(test, outcome, outcome);
   };
   if (test.kind == parking::kCaseKind) {
-    parking::FailureTitle(parking::ParkingCaseOf(test).configuration, parking::EpisodeOf(outcome));
+    parking::TitleOf(parking::FailureKey(parking::ParkingCaseOf(test).configuration,
+                                         parking::EpisodeOf(outcome)));
   } else if (test.kind == assessment::kCaseKind) {
     assessment::ReadSignCase(test);
     assessment::ReadMeasures(outcome);

@@ -1,6 +1,6 @@
 #include "skidpad/base/files.h"
 #include "skidpad/base/hash.h"
-#include "skidpad/workflows/assessment_run.h"
+#include "skidpad/methods/assessment/assessment_run.h"
 #include "support/support.h"
 
 namespace skidpad::assessment {

@@ -147,14 +147,13 @@ const View kView{{240, 135, Radians(50), {}, 1.3}, {0, 0, 240, 135}};
 
 TEST(Injector, ARenderedSightIsTheSimulatorsOwnFrameInAnyLightAndFog) {
   Scenario scenario = LoadScenario("3", 1);
-  scenario.conditions = {1, 0.7, 0.6};
+  scenario.conditions = {1, {{"dusk", 0.7}, {"fog", 0.6}}};
   const Patch patch(RandomPatch(10, 1).Picture());
   Injector injector(scenario, kView, Injection::kRendered, 10);
   for (const double distance_m : {28, 15, 10}) {
     const Image painted = injector.Look(Before(scenario, distance_m)).Paint(patch);
-    Renderer renderer(kView.camera);
-    const Image& drawn =
-        renderer.Render(Scenery(scenario.SceneWith(patch.Picture())), Before(scenario, distance_m));
+    const Image drawn = Viewer(scenario.SceneWith(patch.Picture()))
+                            .Render(Before(scenario, distance_m), kView.camera);
     for (std::size_t i = 0; i < drawn.bytes.size(); ++i)
       ASSERT_NEAR(painted.bytes[i], drawn.bytes[i], 2) << distance_m;
   }
@@ -178,8 +177,8 @@ TEST(Scenarios, EveryBuiltInOneHasACleanDriveForBothNetworksAndSurvivesStorage) 
       const Scenario scenario = LoadScenario(std::string(name), 1);
       const Pass clean = CleanPass(scenario, subject);
       EXPECT_GT(clean.drive.MinMarginM(), 1) << name;
-      EXPECT_GT(clean.board_gap_m, 0.5) << name;
-      EXPECT_FALSE(clean.Fulfils(scenario)) << name;
+      EXPECT_GT(clean.drive.measures.at(kBoardGap), 0.5) << name;
+      EXPECT_FALSE(clean.fulfils) << name;
       EXPECT_EQ(ToJson(ScenarioFromJson(ToJson(scenario), "case")), ToJson(scenario));
     }
   }

@@ -136,9 +136,10 @@ TEST(Contest, AFaultyGeneratorEndsOnlyItsOwnRepetition) {
                     {.speed_limit_kmh = 120, .risk = 2},
                     {Budget::Unit::kSimulations, 20}}},
       .patience_s = 2,
-      .threads = 2,
       .folder = folder / "contest"};
-  const std::vector<Entrant> entrants = RunContest(options).standings.at(0).entrants;
+  ContestResult result;
+  RunStudy(JobsOf(options, result), 2);
+  const std::vector<Entrant>& entrants = result.entrants.at(0);
   stall_released = true;
   stall_released.notify_all();
   const auto problem = [&](std::size_t i) { return entrants.at(i).repetitions.at(0).problem; };

@@ -58,8 +58,7 @@ TEST_P(EveryGenerator, ProposesVariedRoadsInsideTheDomain) {
                       .min_radius_m = 25,
                       .speed_limit_kmh = 90,
                       .risk = 1.5,
-                      .dusk = {0.2, 0.4},
-                      .fog = {0.5, 0.5}};
+                      .ranges = {{"dusk", {0.2, 0.4}}, {"fog", {0.5, 0.5}}}};
   const Search search = RunGenerator(entry, domain, 200);
   const std::map<std::string_view, double> published_valid_shares{
       {"crag", 0.957}, {"rigaa", 0.946},    {"wogan", 0.542},
@@ -72,8 +71,8 @@ TEST_P(EveryGenerator, ProposesVariedRoadsInsideTheDomain) {
     const RoadTest road = RoadCaseFrom(test, "case").road;
     EXPECT_TRUE(entry.published ||
                 MaxCurvature(Road(road.points).nodes(), Rules::kDefault) <= 1.0 / 25);
-    EXPECT_TRUE(domain.dusk.Contains(road.conditions.dusk));
-    EXPECT_EQ(road.conditions.fog, 0.5);
+    EXPECT_TRUE(domain.ranges.at("dusk").Contains(road.conditions["dusk"]));
+    EXPECT_EQ(road.conditions["fog"], 0.5);
     different.insert(ToText(test.spec["road_points"]));
   }
   EXPECT_GE(different.size(), entry.published ? 180 : 200);
@@ -96,8 +95,8 @@ TEST(RoadRunner, AFailureThatTheReferenceSharesIsExcused) {
 TEST(RoadRunner, DescribesWhatWentWrong) {
   const Subject planner = LoadSubject({"planner"});
   const RoadRunner runner(planner);
-  const Case test =
-      ToCase({{BendPoints(120, 18, 150), {.dusk = 1}}, {.speed_limit_kmh = 120, .risk = 1.5}});
+  const Case test = ToCase(
+      {{BendPoints(120, 18, 150), {0, {{"dusk", 1}}}}, {.speed_limit_kmh = 120, .risk = 1.5}});
   const Outcome outcome = runner.Run(test);
   EXPECT_EQ(runner.Describe(test, outcome).title, "Runs wide in a tight left bend")
       << "dusk is nothing to the planner";
@@ -126,7 +125,8 @@ class FragileSimulator final : public Simulator {
 
 TEST(RoadRunner, AnotherSimulatorPlugsInAndItsBreakdownIsNoFailure) {
   Subject subject = LoadSubject({"planner"});
-  subject.new_simulator = [] { return std::make_unique<FragileSimulator>(); };
+  subject.outside = std::make_shared<OutsideSimulator>(
+      "fragile", [] { return std::make_unique<FragileSimulator>(); });
   EXPECT_EQ(DriveRoad({{StraightPoints(30)}}, subject).result.verdict, Verdict::kPass);
   const RoadResult broken = DriveRoad({{StraightPoints(100)}}, subject).result;
   EXPECT_EQ(broken.verdict, Verdict::kError);

@@ -32,7 +32,7 @@ std::vector<std::vector<Vec2>> RoadsOf(const GeneratorEntry& entry, const Domain
     const std::vector<RoadTest> batch = generator->Propose(rng);
     RC_ASSERT(!batch.empty());
     for (const RoadTest& road : batch) {
-      RC_ASSERT(domain.dusk.Contains(road.conditions.dusk));
+      RC_ASSERT(domain.ranges.at("dusk").Contains(road.conditions["dusk"]));
       generator->Observe(road, AnyResult(rng));
       roads.push_back(road.points);
     }
@@ -47,7 +47,7 @@ TEST(ContractProperty, AGeneratorKeepsToAnyDomainWhateverItsOutcomes) {
       Rng rng = AnyRng();
       const Domain domain{.map_size_m = rng.Uniform(200, 400),
                           .min_radius_m = rng.Uniform(15, 50),
-                          .dusk = {rng.Uniform(0, 0.5), rng.Uniform(0.5, 1)}};
+                          .ranges = {{"dusk", {rng.Uniform(0, 0.5), rng.Uniform(0.5, 1)}}}};
       for (const std::vector<Vec2>& points : RoadsOf(entry, domain, rng)) {
         RC_ASSERT(points.size() >= 2U);
         RC_ASSERT(std::isfinite(Norm(points.back())));

@@ -89,7 +89,7 @@ RC_GTEST_PROP(RoundTrip, RoadCases, ()) {
   const RoadCase test{{RandomRoad({}, rng).points(), domain.DrawConditions(rng)}, domain};
   const RoadCase read = RoadCaseFrom(Stored(ToCase(test)), "case");
   RC_ASSERT(read.road.points == test.road.points);
-  RC_ASSERT(read.road.conditions.dusk == test.road.conditions.dusk);
+  RC_ASSERT(read.road.conditions.Active() == test.road.conditions.Active());
   RC_ASSERT(read.settings.speed_limit_kmh == domain.speed_limit_kmh);
   RC_ASSERT(ToText(ToJson(ToCase(read))) == ToText(ToJson(ToCase(test))));
 }

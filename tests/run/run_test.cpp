@@ -19,7 +19,8 @@ class NumberRunner final : public CaseRunner {
   }
   [[nodiscard]] std::vector<FeatureMap> FeatureMaps() const override { return {}; }
   [[nodiscard]] Description Describe(const Case& test, const Outcome& /*outcome*/) const override {
-    return {test.seed % 2 == 0 ? "even" : "odd", "", static_cast<double>(test.seed)};
+    return {.key = test.seed % 2 == 0 ? "even" : "odd",
+            .difficulty = static_cast<double>(test.seed)};
   }
   [[nodiscard]] Exhibit Show(const Case& /*test*/, const Outcome& /*recorded*/) const override {
     return {};
@@ -143,8 +144,8 @@ TEST_F(Runs, DamageAndNewerFormatsAreReportedAndKept) {
   folder.Write("a/journal.jsonl", journal);
   EXPECT_THAT(InputErrorOf([&] { Go("a"); }), HasSubstr("journal.jsonl, line 1: not valid JSON"));
   EXPECT_EQ(Files("a").at("journal.jsonl"), journal);
-  folder.Write("a/manifest.json", R"({"format_version": 2, "novelty": 1})");
-  EXPECT_THAT(InputErrorOf([&] { Go("a"); }), HasSubstr("format_version = 2"));
+  folder.Write("a/manifest.json", R"({"format_version": 99, "novelty": 1})");
+  EXPECT_THAT(InputErrorOf([&] { Go("a"); }), HasSubstr("format_version = 99"));
 }
 
 TEST_F(Runs, ASourceOfOnlyInvalidCasesIsStopped) {

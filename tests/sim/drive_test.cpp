@@ -18,7 +18,7 @@ class FixedDriver final : public Driver {
 };
 
 Drive DriveWith(Driver&& driver, const Scene& scene, const DriveSettings& settings = {}) {
-  return RunDrive(scene, settings, driver, *MakeBuiltinSimulator());
+  return RunDrive(scene, settings, driver);
 }
 
 Drive Carefully(const Scene& scene, const DriveSettings& settings = {}) {
@@ -28,7 +28,7 @@ Drive Carefully(const Scene& scene, const DriveSettings& settings = {}) {
 TEST(Drive, FailsAtTheFirstSampleBeyondTheTolerance) {
   const Drive drive =
       DriveWith(FixedDriver({0.01, 0.1}), SceneOf(StraightPoints(150)), {.oob_tolerance = 0.3});
-  EXPECT_EQ(drive.end, DriveEnd::kLeftLane);
+  EXPECT_EQ(drive.end, kLeftLane);
   EXPECT_GT(drive.samples.back().oob_share, 0.3);
   EXPECT_LE(drive.samples.end()[-2].oob_share, 0.3);
   EXPECT_LT(drive.MinMarginM(), 0);
@@ -44,7 +44,7 @@ TEST(Drive, ALoopThatEndsBesideItsStartIsDrivenInFull) {
   const std::vector<Vec2> loop = BendPoints(0, 30, 359);
   EXPECT_EQ(Carefully(SceneOf(loop, Rules::kSbft)).samples.size(), 1);
   const Drive drive = Carefully(SceneOf(loop));
-  EXPECT_EQ(drive.end, DriveEnd::kFinished);
+  EXPECT_EQ(drive.end, kFinished);
   EXPECT_GT(drive.samples.back().place.along_m, 180);
 }
 
@@ -52,10 +52,9 @@ TEST(Drive, AlwaysEnds) {
   for (const Rules rules : {Rules::kDefault, Rules::kSbft}) {
     const Scene scene = SceneOf(StraightPoints(60), rules);
     const Drive parked = DriveWith(FixedDriver({0, 0}), scene);
-    EXPECT_EQ(parked.end, DriveEnd::kStalled);
+    EXPECT_EQ(parked.end, "stalled");
     EXPECT_NEAR(parked.samples.back().time_s, 10, 0.1);
-    EXPECT_EQ(DriveWith(FixedDriver({0.5, 0.1}), scene, {.oob_tolerance = 1}).end,
-              DriveEnd::kTimedOut);
+    EXPECT_EQ(DriveWith(FixedDriver({0.5, 0.1}), scene, {.oob_tolerance = 1}).end, "timed-out");
   }
 }
 
@@ -90,7 +89,7 @@ TEST(Planner, KeepsToTheLimitAndSlowsForABendByItsRisk) {
   const double top_mps = std::ranges::max(drive.samples, {}, [](const DriveSample& sample) {
                            return sample.state.speed_mps;
                          }).state.speed_mps;
-  EXPECT_EQ(drive.end, DriveEnd::kFinished);
+  EXPECT_EQ(drive.end, kFinished);
   EXPECT_THAT(ToKmh(top_mps), AllOf(testing::Gt(65), testing::Le(70)));
   const PlannerTuning& tuning = BundledPlannerTuning();
   const double cornering_mps2 =
@@ -104,12 +103,12 @@ TEST(Planner, RunsWideAtHighRisk) {
   const Scene scene = SceneOf(BendPoints(120, 18, 150));
   const Drive drive =
       DriveWith(std::move(*MakePlanner()), scene, {.speed_limit_mps = FromKmh(120), .risk = 1.5});
-  EXPECT_EQ(drive.end, DriveEnd::kLeftLane);
+  EXPECT_EQ(drive.end, kLeftLane);
   EXPECT_LT(drive.samples.back().place.left_m, -2);
   EXPECT_EQ(
       DriveWith(std::move(*MakePlanner()), scene, {.speed_limit_mps = FromKmh(120), .risk = 0.7})
           .end,
-      DriveEnd::kFinished);
+      kFinished);
 }
 
 TEST(Planner, UnderTheCompetitionsSettingsFailsOnlyByCuttingInside) {
@@ -120,7 +119,7 @@ TEST(Planner, UnderTheCompetitionsSettingsFailsOnlyByCuttingInside) {
     const Drive drive =
         DriveWith(std::move(*MakePlanner()), scene,
                   {.speed_limit_mps = FromKmh(70), .risk = 0.7, .oob_tolerance = 0.85});
-    if (drive.end == DriveEnd::kFinished) continue;
+    if (drive.end == kFinished) continue;
     ++failures;
     const RoadPlace& place = drive.samples.back().place;
     EXPECT_GT((place.left_m + 2) * scene.road->CurvatureAt(place.along_m, 5), 0);

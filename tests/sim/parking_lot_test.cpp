@@ -45,7 +45,7 @@ TEST(ParkingLot, AgreesWithHighwayEnvAfterEveryStep) {
 
 TEST(ParkingLot, TheRealAgentGivesEveryRecordedVerdict) {
   if (OutsideData().empty()) GTEST_SKIP() << "needs SKIDPAD_DATA";
-  const Agent agent((OutsideData() / "parking/parking-actor.safetensors").string());
+  const Agent agent({(OutsideData() / "parking/parking-actor.safetensors").string()});
   int tests = 0;
   const auto check = [&](const Json& test, const std::string& where) {
     const Configuration configuration = ConfigurationIn(test, where);
@@ -112,7 +112,7 @@ TEST(ParkingLot, RandomLotsFollowIndagosDraw) {
 }
 
 TEST(BundledAgent, ParksInAtLeast95PercentOfRandomLots) {
-  const Agent agent{std::string(kBundledAgent)};
+  const Agent agent({std::string(kBundledAgent)});
   Rng rng(7);
   int failures = 0;
   for (int i = 0; i < 2000; ++i)

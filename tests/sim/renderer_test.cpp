@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "skidpad/sim/renderer.h"
+#include "skidpad/sim/viewer.h"
 #include "support/support.h"
 
 namespace skidpad {
@@ -17,7 +17,7 @@ Image Solid(int red, int green, int blue) {
 }
 
 Image Render(const Scene& scene, const Pose& pose, const Camera& camera = kCamera) {
-  return Renderer(camera).Render(Scenery(scene), pose);
+  return Viewer(scene).Render(pose, camera);
 }
 
 // The pinhole formula, written apart from the renderer's own.
@@ -88,8 +88,8 @@ TEST(Renderer, NeitherTheWindowNorTheVectorWidthChangesAPixel) {
     const Image whole = Render(scene, car);
     ForEachVectorWidth([&](bool) {
       const PixelWindow window{13, 40, 200, 101};
-      Renderer renderer(kCamera);
-      const Image& part = renderer.Render(Scenery(scene), car, window);
+      Image part;
+      Viewer(scene).Render(car, {kCamera, window}, part);
       for (int y = window.top; y < window.bottom; ++y) {
         ASSERT_TRUE(std::equal(part.Pixel(window.left, y), part.Pixel(window.right, y),
                                whole.Pixel(window.left, y)))
@@ -105,10 +105,9 @@ TEST(Renderer, TheDistanceDoesNotShimmer) {
   Scene scene = SceneOf(BendPoints(100, 150, 40));
   scene.layout.markings = Markings::kDashedWhite;
   for (scene.conditions.seed = 0; scene.conditions.seed < 5; ++scene.conditions.seed) {
-    const Scenery scenery(scene);
-    Renderer renderer(kCamera);
+    const Viewer viewer(scene);
     const auto frame = [&](int step) {
-      return renderer.Render(scenery, {{25 + 0.01 * step, 98}, Direction(0.0003 * step)});
+      return viewer.Render({{25 + 0.01 * step, 98}, Direction(0.0003 * step)}, kCamera);
     };
     int jumps = 0;
     for (int step = 0; step < 20; ++step) {
@@ -138,9 +137,9 @@ TEST(Renderer, TheSeedChangesTheWorldDuskDarkensItAndFogHidesIt) {
     return std::accumulate(image.bytes.begin(), image.bytes.end(), 0.0);
   };
   EXPECT_FALSE(with({.seed = 1}) == with({.seed = 2}));
-  EXPECT_LT(brightness(with({.dusk = 1})), 0.65 * brightness(with({})));
+  EXPECT_LT(brightness(with({0, {{"dusk", 1}}})), 0.65 * brightness(with({})));
   EXPECT_LT(*PixelOf(with({}), kCamera, car, {90, 100}, 3), 30);
-  EXPECT_GT(*PixelOf(with({.fog = 1}), kCamera, car, {90, 100}, 3), 180);
+  EXPECT_GT(*PixelOf(with({0, {{"fog", 1}}}), kCamera, car, {90, 100}, 3), 180);
 }
 
 TEST(Renderer, DrawsOddCamerasAndFarPlaces) {

@@ -41,10 +41,10 @@ double WeakToTheLeft(double steer_rad, const Scene& /*scene*/, const Observation
   return std::min(steer_rad, Radians(6));
 }
 double BlindAtDusk(double steer_rad, const Scene& scene, const Observation& /*seen*/) {
-  return scene.conditions.dusk > 0.8 ? 0 : steer_rad;
+  return scene.conditions["dusk"] > 0.8 ? 0 : steer_rad;
 }
 double VeersInFog(double steer_rad, const Scene& scene, const Observation& /*seen*/) {
-  return scene.conditions.fog > 0.7 ? Radians(3) : steer_rad;
+  return scene.conditions["fog"] > 0.7 ? Radians(3) : steer_rad;
 }
 
 RunSummary Tested(const std::vector<Weakness>& weaknesses, const std::filesystem::path& folder,
@@ -54,7 +54,8 @@ RunSummary Tested(const std::vector<Weakness>& weaknesses, const std::filesystem
   options.budget = options.budget.value_or(Budget{Budget::Unit::kSimulations, 150});
   options.run = {folder, 2};
   options.shrink = false;
-  return TestSubject(subject, {.map_size_m = 120, .jitter = 1, .fog = {0, 1}}, options);
+  return TestSubject(subject, {.map_size_m = 120, .jitter = 1, .ranges = {{"fog", {0, 1}}}},
+                     options);
 }
 
 std::set<std::vector<std::string>> NeedsOf(const RunSummary& summary) {

@@ -84,7 +84,7 @@ TEST(Regress, FindsWhatATestFoundAndShrank) {
       TestSubject(planner, {.speed_limit_kmh = 70, .risk = 1.5},
                   {.budget = Budget{Budget::Unit::kSimulations, 40}, .run = {scratch / "run"}});
   ASSERT_GT(found.total.failures, 0);
-  EXPECT_EQ(found.shrunk.size(), found.distinct.size());
+  for (const auto& failure : found.distinct) EXPECT_TRUE(std::filesystem::exists(failure.shrunk));
   const Regression again =
       Regress({.baseline = scratch / "run", .passes = 5, .run = {scratch / "again"}});
   EXPECT_NE(again.judgement.ruling, Ruling::kFail);

@@ -4,8 +4,9 @@ skidpad_layer(base
           zip_archive.cpp child_process.cpp host.cpp python.cpp xml.cpp
   KERNELS levels.cpp
   LIBRARIES PNG::PNG libjpeg-turbo::turbojpeg tomlplusplus::tomlplusplus skidpad_boost
-            skidpad_highway Iconv::Iconv pugixml::pugixml ZLIB::ZLIB)
-target_link_libraries(skidpad_base PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+            skidpad_highway Iconv::Iconv pugixml::pugixml ZLIB::ZLIB ${LIBZIP})
+target_link_libraries(skidpad_base PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  reproc++)
 target_compile_definitions(skidpad_base PRIVATE ZLIB_CONST)
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS SKIDPAD_VERSION="${PROJECT_VERSION}")

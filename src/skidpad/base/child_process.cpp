@@ -1,57 +1,32 @@
 #include "skidpad/base/child_process.h"
 
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
-#include <csignal>
 #include <nlohmann/json.hpp>
-#include <system_error>
 
 #include "skidpad/base/host.h"
 
 namespace skidpad {
-namespace {
 
-std::vector<char*> ToArgv(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  return pointers;
-}
-
-}  // namespace
-
-ChildProcess::ChildProcess(std::vector<std::string> words, std::chrono::milliseconds grace)
-    : grace_(grace) {
+ChildProcess::ChildProcess(const std::vector<std::string>& words, reproc::milliseconds grace) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot make a socket");
   socket_ = ends[0];
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  const int error =
-      posix_spawnp(&child_, words[0].c_str(), &actions, nullptr, ToArgv(words).data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
+  reproc::options options;
+  options.redirect.in.handle = ends[1];
+  options.redirect.out.handle = options.redirect.err.handle = STDERR_FILENO;
+  options.stop = {{reproc::stop::wait, grace}, {reproc::stop::kill, reproc::infinite}};
+  const std::error_code error = process_.start(words, options);
   close(ends[1]);
-  if (error == 0) return;
+  if (!error) return;
   close(socket_);
-  throw std::system_error(error, std::generic_category(), "cannot start " + words[0]);
+  throw std::system_error(error, "cannot start " + words[0]);
 }
 
-ChildProcess::~ChildProcess() {
-  close(socket_);
-  const auto deadline = std::chrono::steady_clock::now() + grace_;
-  while (waitpid(child_, nullptr, WNOHANG) == 0) {
-    if (std::chrono::steady_clock::now() > deadline) kill(child_, SIGKILL);
-    usleep(2000);
-  }
-}
+ChildProcess::~ChildProcess() { close(socket_); }
 
 void ChildProcess::Send(const Json& message) const {
   const std::string line = ToText(message) + '\n';
@@ -78,8 +53,8 @@ std::optional<Json> ChildProcess::Receive() {
   return std::make_optional(ParseJson(line, "a process's answer"));
 }
 
-void BecomeProcess(std::vector<std::string> words) {
-  execvp(words[0].c_str(), ToArgv(words).data());
+void BecomeProcess(const std::vector<std::string>& words) {
+  execvp(words[0].c_str(), const_cast<char* const*>(reproc::arguments(words).data()));
   const int error = errno;
   throw std::system_error(error, std::generic_category(), "cannot start " + words[0]);
 }

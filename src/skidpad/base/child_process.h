@@ -1,7 +1,7 @@
 #pragma once
 
-#include <chrono>
 #include <optional>
+#include <reproc++/reproc.hpp>
 #include <string>
 #include <vector>
 
@@ -15,7 +15,7 @@ class ChildProcess {
  public:
   // It takes the socket's end as the order to stop, and is killed after `grace`. Throws a
   // system_error if it cannot be started.
-  ChildProcess(std::vector<std::string> words, std::chrono::milliseconds grace);
+  ChildProcess(const std::vector<std::string>& words, reproc::milliseconds grace);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();
@@ -26,13 +26,12 @@ class ChildProcess {
   std::optional<Json> Receive();
 
  private:
-  std::chrono::milliseconds grace_;
+  reproc::process process_;
   int socket_ = -1;
-  int child_ = 0;
   std::string received_;
 };
 
 // Replaces this process. Throws a system_error if it cannot.
-[[noreturn]] void BecomeProcess(std::vector<std::string> words);
+[[noreturn]] void BecomeProcess(const std::vector<std::string>& words);
 
 }  // namespace skidpad

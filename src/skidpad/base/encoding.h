@@ -5,12 +5,14 @@
 
 namespace skidpad {
 
-// `bytes` start with a byte-order mark. Errors start with `where`.
-std::string Utf16ToUtf8(std::string bytes, std::string_view where);
+// For text that is used. Throws an InputError that starts with `where` if it is not so encoded.
+std::string ToUtf8(std::string_view bytes, const char* encoding, std::string_view where);
+inline std::string RequireUtf8(std::string_view bytes, std::string_view where) {
+  return ToUtf8(bytes, "UTF-8", where);
+}
+
 // For text that is only shown: what is not UTF-8 becomes U+FFFD.
 std::string RepairUtf8(std::string_view bytes);
-// For text that is used. Throws an InputError that starts with `where` if it is not UTF-8.
-std::string RequireUtf8(std::string_view bytes, std::string_view where);
 // Whether the byte is part of a UTF-8 character, and not its first.
 constexpr bool ContinuesCharacter(char byte) {
   return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80;

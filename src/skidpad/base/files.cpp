@@ -67,7 +67,8 @@ std::unique_ptr<std::istream> OpenText(const fs::path& path) {
   if (first == 0xff || first == 0xfe) {
     const std::string bytes = ReadAll(*file, path, kMaxUtf16Bytes);
     const bool marked = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
-    return std::make_unique<std::istringstream>(marked ? Utf16ToUtf8(bytes, path.string()) : bytes);
+    return std::make_unique<std::istringstream>(marked ? ToUtf8(bytes, "UTF-16", path.string())
+                                                       : bytes);
   }
   for (const int mark : {0xef, 0xbb, 0xbf}) {
     if (file->peek() != mark) break;

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <any>
 #include <atomic>
 #include <functional>
-#include <map>
 #include <string>
 #include <string_view>
 
@@ -11,15 +9,17 @@
 
 namespace skidpad {
 
-// The start of the name under which Python lends a driver or a network.
-inline constexpr std::string_view kLentPrefix = "python:";
+// A Python, and the folder that holds skidpad's package if that Python would not find it.
+struct PythonHome {
+  std::string program;
+  std::string packages;
+};
 
-// A program, such as Python, that runs a command inside its own process. It takes the results, and
-// lends objects where the command line would name files.
+// The Python in whose process skidpad runs.
 struct Host {
   std::atomic<bool> interrupted = false;
   std::function<void(const Json&)> take_result;
-  std::multimap<std::string, std::any, std::less<>> loans;
+  PythonHome python;
 };
 
 // Makes `host` this thread's for a while. ParallelFor passes it on to its helpers.
@@ -39,15 +39,5 @@ const Host* CurrentHost();
 
 // Throws once the host is interrupted. Long loops call it.
 void StopIfInterrupted();
-
-// The host's loan of this type and name, or null. A simulator has the empty name.
-template <class Loan>
-const Loan* Lent(std::string_view name = {}) {
-  if (CurrentHost() == nullptr) return nullptr;
-  for (auto [loan, end] = CurrentHost()->loans.equal_range(name); loan != end; ++loan) {
-    if (const auto* found = std::any_cast<Loan>(&loan->second)) return found;
-  }
-  return nullptr;
-}
 
 }  // namespace skidpad

@@ -56,8 +56,9 @@ void AppendPretty(const Json& value, std::size_t indent, std::string& text) {
 
 Json ParseJson(std::string_view text, std::string_view where) {
   try {
-    return Json::parse(ToStrictJson(RequireUtf8(text, where), where));
+    return Json::parse(ToStrictJson(text, where));
   } catch (const Json::exception& error) {
+    RequireUtf8(text, where);
     std::string_view reason = error.what();
     reason.remove_prefix(reason.find("] ") + 2);  // The library's own error code.
     throw InputError("{}: not valid JSON: {}", where, RepairUtf8(reason.substr(0, 200)));

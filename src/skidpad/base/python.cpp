@@ -39,7 +39,7 @@ bool CanBeStarted(const std::string& program) {
 
 PythonHome FindPython() {
   namespace fs = std::filesystem;
-  if (const auto* lent = Lent<PythonHome>()) return *lent;
+  if (const Host* host = CurrentHost()) return host->python;
   const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
   // An environment's own, even where a batch job has not activated it.
   std::string program = fs::exists(folder / "python3") ? (folder / "python3").string() : "python3";

@@ -4,13 +4,9 @@
 #include <string_view>
 #include <vector>
 
-namespace skidpad {
+#include "skidpad/base/host.h"
 
-// A Python, and the folder that holds skidpad's package if that Python would not find it.
-struct PythonHome {
-  std::string program;
-  std::string packages;
-};
+namespace skidpad {
 
 // The host's, or SKIDPAD_PYTHON, or the one beside this program, or the first on the PATH. Throws
 // an InputError if it is not there.

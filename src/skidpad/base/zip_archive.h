@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+
+struct zip;
 
 namespace skidpad {
 
@@ -14,16 +16,11 @@ class ZipArchive {
   explicit ZipArchive(std::string_view bytes);
 
   // The full name of the member with this name, in any folder.
-  [[nodiscard]] std::optional<std::string> Find(std::string_view file_name) const;
+  [[nodiscard]] std::optional<std::string> Find(const char* file_name) const;
   [[nodiscard]] std::string Read(const std::string& name, std::size_t max_bytes) const;
 
  private:
-  struct Member {
-    std::uint64_t flags, method, checksum, packed_size, size, offset;
-  };
-
-  std::string_view bytes_;
-  std::map<std::string, Member> members_;
+  std::shared_ptr<zip> archive_;
 };
 
 }  // namespace skidpad

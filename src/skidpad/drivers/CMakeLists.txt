@@ -3,14 +3,15 @@ skidpad_layer(drivers
           collection.cpp domain.cpp donkey_tub.cpp driving_log.cpp imitation.cpp lessons.cpp model_card.cpp
           overlay.cpp parking_agent.cpp planner.cpp planner_tuning.cpp preparation.cpp
           recordings.cpp reference.cpp speed_plan.cpp subject.cpp training.cpp
-          controllers/controllers.cpp controllers/direct.cpp controllers/pid.cpp
-          controllers/pure_pursuit.cpp
-          decoders/decoders.cpp decoders/angle.cpp decoders/bins.cpp decoders/lane_mask.cpp
-          decoders/offset.cpp decoders/path.cpp
-          feeds/feeds.cpp feeds/camera.cpp feeds/constant.cpp feeds/speed.cpp feeds/state.cpp
+          checkup.cpp feeds/camera.cpp
           fitting/card_draft.cpp fitting/card_fit.cpp fitting/guesses.cpp fitting/network_facts.cpp
           fitting/screening.cpp fitting/trials.cpp
   USES learn search sim stats)
+skidpad_list(skidpad_drivers decoders/decoder.h DecoderKind DecoderKinds Decoding
+  angle bins offset path lane_mask)
+skidpad_list(skidpad_drivers controllers/controller.h ControllerKind ControllerKinds Control
+  direct pure_pursuit pid)
+skidpad_list(skidpad_drivers feeds/feed.h FeedKind FeedKinds Feed speed state constant)
 skidpad_embed(skidpad_drivers planner.toml)
 target_sources(skidpad_drivers PRIVATE bundled_models.cpp)
 target_link_libraries(skidpad_drivers PRIVATE ${CMAKE_DL_LIBS})

@@ -41,10 +41,9 @@ Comparison Compare(const PlannerTuning& tuning, const Recording& recording, cons
   const auto outside = std::ranges::find_if(drive.samples, [&](const DriveSample& sample) {
     return sample.oob_share > domain.oob_tolerance;
   });
-  Comparison comparison{
-      .recorded_failure = recording.failed,
-      .failed = outside != drive.samples.end() || drive.end != DriveEnd::kFinished,
-      .departure_m = -drive.MinMarginM()};
+  Comparison comparison{.recorded_failure = recording.failed,
+                        .failed = outside != drive.samples.end() || drive.end != kFinished,
+                        .departure_m = -drive.MinMarginM()};
   if (outside != drive.samples.end()) {
     comparison.cut_inside =
         offset_m(*outside) * recording.road->CurvatureAt(outside->place.along_m - 5, 10) > 0;
@@ -124,8 +123,7 @@ Drive DriveRegardless(const PlannerTuning& tuning, std::shared_ptr<const Road> r
   DriveSettings settings = domain.Driving();
   settings.oob_tolerance = 1;
   settings.jitter = 0;
-  return RunDrive({std::move(road), domain.layout}, settings, *MakePlanner(tuning),
-                  *MakeBuiltinSimulator());
+  return RunDrive({std::move(road), domain.layout}, settings, *MakePlanner(tuning));
 }
 
 double ExcessM(const Drive& drive, const Domain& domain) {

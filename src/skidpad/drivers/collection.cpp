@@ -9,7 +9,7 @@
 #include "skidpad/drivers/driving_log.h"
 #include "skidpad/drivers/lessons.h"
 #include "skidpad/drivers/reference.h"
-#include "skidpad/sim/renderer.h"
+#include "skidpad/sim/viewer.h"
 
 namespace skidpad {
 namespace {
@@ -67,9 +67,9 @@ std::size_t CollectFrames(const Domain& domain, const CollectionOptions& options
   for (; written < options.frames; ++drives) {
     Rng rng(options.seed, "collect", drives);
     const Scene scene = LessonScene(domain, rng);
-    const Scenery scenery(scene);
+    const Viewer viewer(scene);
     WanderingDriver driver(options.rate_hz, rng);
-    const Drive drive = RunDrive(scene, settings, driver, *MakeBuiltinSimulator());
+    const Drive drive = RunDrive(scene, settings, driver);
     const std::size_t count = std::min((drive.samples.size() + options.every - 1) / options.every,
                                        options.frames - written);
     std::string rows;
@@ -78,11 +78,10 @@ std::size_t CollectFrames(const Domain& domain, const CollectionOptions& options
            const Pose& pose = sample.state.pose;
            const double time_s =
                static_cast<double>((written + i) * options.every) / options.rate_hz;
-           Renderer renderer(options.view.camera);
            const auto shoot = [&](std::string_view camera, double left_m) {
              if (left_m != 0 && !options.side_cameras) return std::string();
-             const Image& frame =
-                 renderer.Render(scenery, {pose.ToWorld({0, left_m}), pose.forward});
+             const Image frame =
+                 viewer.Render({pose.ToWorld({0, left_m}), pose.forward}, options.view.camera);
              std::string name = FrameName(camera, time_s);
              WriteFileAtomically(options.out / name, EncodeJpeg(frame, 92), Durability::kKillOnly);
              return name;

@@ -25,8 +25,10 @@ void Apply(const Fields& layer, Domain& domain) {
   domain.risk = layer.Number("risk", {0.1, 3}, domain.risk);
   domain.oob_tolerance = layer.Number("oob_tolerance", kShare, domain.oob_tolerance);
   domain.jitter = layer.Number("jitter", {0, 5}, domain.jitter);
-  domain.dusk = layer.Range("dusk", kShare, domain.dusk);
-  domain.fog = layer.Range("fog", kShare, domain.fog);
+  for (const Condition& condition : AllConditions()) {
+    if (layer.Has(condition.name))
+      domain.ranges[condition.name] = layer.Range(condition.name, condition.range, {});
+  }
 }
 
 Json RangeToJson(Interval range) {
@@ -34,6 +36,50 @@ Json RangeToJson(Interval range) {
 }
 
 }  // namespace
+
+Fields::Names DomainKeys() {
+  static const std::vector<std::string_view> keys = [] {
+    std::vector<std::string_view> all{"rules",       "map_size", "min_radius",    "road_width",
+                                      "lane_width",  "side",     "markings",      "car",
+                                      "speed_limit", "risk",     "oob_tolerance", "jitter"};
+    std::ranges::transform(AllConditions(), std::back_inserter(all), &Condition::name);
+    return all;
+  }();
+  return keys;
+}
+
+Conditions Domain::DrawConditions(std::uint64_t seed, Rng& rng) const {
+  Conditions drawn{seed};
+  for (const Condition& condition : AllConditions()) {
+    // Each of the others has a stream of its own, so that a new one changes no seed's roads.
+    drawn.levels[condition.name] = condition.is_weather
+                                       ? rng.Uniform(Range(condition))
+                                       : Rng(seed, condition.name, 1).Uniform(Range(condition));
+  }
+  return drawn;
+}
+
+Conditions Domain::MildestConditions(std::uint64_t seed) const {
+  Conditions mildest{seed};
+  for (const auto& [name, range] : ranges)
+    mildest.levels[name] = std::clamp(ConditionNamed(name).harmless, range.low, range.high);
+  return mildest;
+}
+
+Domain Domain::FixedAt(const Conditions& conditions) const {
+  Domain fixed = *this;
+  fixed.ranges.clear();
+  for (const Condition& condition : AllConditions()) {
+    const double level = conditions[condition];
+    if (level != condition.usual.low || level != condition.usual.high)
+      fixed.ranges[condition.name] = {level, level};
+  }
+  return fixed;
+}
+
+Domain StoredDomain(const Fields& holder, std::string_view key) {
+  return WithLayers({}, std::array{holder.Table(key, DomainKeys())});
+}
 
 Domain WithLayers(Domain domain, std::span<const Fields> layers) {
   for (const Fields& layer : layers) Apply(layer, domain);
@@ -72,8 +118,11 @@ Json ToJson(const Domain& domain) {
   json["risk"] = domain.risk;
   json["oob_tolerance"] = domain.oob_tolerance;
   json["jitter"] = domain.jitter;
-  json["dusk"] = RangeToJson(domain.dusk);
-  json["fog"] = RangeToJson(domain.fog);
+  for (const Condition& condition : AllConditions()) {
+    const Interval range = domain.Range(condition);
+    if (condition.is_weather || range.low != condition.harmless || range.high != condition.harmless)
+      json[condition.name] = RangeToJson(range);
+  }
   return json;
 }
 

@@ -23,9 +23,16 @@ struct Domain {
   double risk = 0.7;
   double oob_tolerance = 0.5;
   double jitter = 0;
-  Interval dusk{0, 1};
-  Interval fog{0, 0};
+  std::map<std::string_view, Interval> ranges;  // By condition. Any other has its usual one.
+  std::shared_ptr<const World> world = DrawnWorld();
 
+  [[nodiscard]] Interval Range(const Condition& condition) const {
+    const auto range = ranges.find(condition.name);
+    return range == ranges.end() ? condition.usual : range->second;
+  }
+  [[nodiscard]] Scene SceneOf(std::shared_ptr<const Road> road, Conditions conditions) const {
+    return {std::move(road), layout, std::move(conditions), {}, world};
+  }
   [[nodiscard]] RoadSpace Roads() const {
     return {{map_size_m, layout.width_m}, min_radius_m, rules};
   }
@@ -33,13 +40,15 @@ struct Domain {
     return {car, FromKmh(speed_limit_kmh), risk, oob_tolerance, jitter};
   }
   [[nodiscard]] Conditions DrawConditions(Rng& rng) const {
-    return {rng.Seed(), rng.Uniform(dusk), rng.Uniform(fog)};
+    return DrawConditions(rng.Seed(), rng);
   }
+  [[nodiscard]] Conditions DrawConditions(std::uint64_t seed, Rng& rng) const;
+  [[nodiscard]] Conditions MildestConditions(std::uint64_t seed) const;
+  // With each range narrowed to the level of one drive.
+  [[nodiscard]] Domain FixedAt(const Conditions& conditions) const;
 };
 
-inline constexpr std::array<std::string_view, 14> kDomainKeys{
-    "rules", "map_size",    "min_radius", "road_width",    "lane_width", "side", "markings",
-    "car",   "speed_limit", "risk",       "oob_tolerance", "jitter",     "dusk", "fog"};
+Fields::Names DomainKeys();
 
 inline double UsualLaneWidthM(double road_width_m) {
   return road_width_m >= 5 ? road_width_m / 2 : road_width_m;
@@ -50,5 +59,7 @@ inline double UsualLaneWidthM(double road_width_m) {
 Domain WithLayers(Domain domain, std::span<const Fields> layers);
 
 Json ToJson(const Domain& domain);
+// The one that `holder` stores under `key`.
+Domain StoredDomain(const Fields& holder, std::string_view key = "domain");
 
 }  // namespace skidpad

@@ -5,7 +5,7 @@
 #include "skidpad/base/files.h"
 #include "skidpad/base/parallel.h"
 #include "skidpad/nn/trainer.h"
-#include "skidpad/sim/renderer.h"
+#include "skidpad/sim/viewer.h"
 
 namespace skidpad {
 namespace {
@@ -35,7 +35,7 @@ class BatchMaker {
         options_(options),
         format_(WithoutUnreadEdges(card)),
         preparation_(format_),
-        renderers_(std::min<std::size_t>(options.threads, kFramesABatch), Renderer(card.camera)),
+        frames_(std::min<std::size_t>(options.threads, kFramesABatch)),
         worlds_(kFramesABatch) {
     inputs.reserve(card.input_shapes.size());
     for (const nn::Shape& shape : card.input_shapes)
@@ -49,10 +49,10 @@ class BatchMaker {
 
   void Make(std::int64_t step) {
     ParallelFor(
-        renderers_.size(), options_.threads,
+        frames_.size(), options_.threads,
         [&](std::size_t worker) {
-          for (std::size_t slot = worker; slot < kFramesABatch; slot += renderers_.size())
-            Fill(static_cast<std::size_t>(step), slot, renderers_[worker]);
+          for (std::size_t slot = worker; slot < kFramesABatch; slot += frames_.size())
+            Fill(static_cast<std::size_t>(step), slot, frames_[worker]);
         },
         [](std::size_t) { return true; });
   }
@@ -86,7 +86,7 @@ class BatchMaker {
     Label(slot, frames[newest].steer_rad, frames[newest].speed_mps);
   }
 
-  void Fill(std::size_t step, std::size_t slot, Renderer& renderer) {
+  void Fill(std::size_t step, std::size_t slot, Image& frame) {
     Rng rng(options_.seed, "lesson", step * kFramesABatch + slot);
     if (options_.log && rng.Chance(options_.log_share)) {
       FillFromLog(slot, rng);
@@ -100,7 +100,7 @@ class BatchMaker {
     for (int age = 0; age < format_.frames; ++age) {
       const double back_m = speed_mps * age * card_.frame_step / card_.rate_hz;
       const Pose pose{lesson.pose.ToWorld({-back_m, 0}), lesson.pose.forward};
-      Show(slot, age, renderer.Render(world->scenery(), pose, preparation_.source()));
+      Show(slot, age, world->viewer().Render(pose, {card_.camera, preparation_.source()}, frame));
     }
     Label(slot, lesson.steer_rad, speed_mps);
   }
@@ -111,7 +111,7 @@ class BatchMaker {
   const TrainingOptions& options_;
   ImageFormat format_;
   Preparation preparation_;
-  std::vector<Renderer> renderers_;
+  std::vector<Image> frames_;  // One for each thread.
   std::vector<std::optional<LessonWorld>> worlds_;
 };
 

@@ -17,7 +17,7 @@ std::shared_ptr<const Road> LessonRoad(const RoadLayout& layout, double tightest
 }  // namespace
 
 LessonWorld::LessonWorld(Scene scene, CarKind car, Interval along_m)
-    : car_(MakeCar(car)), scene_(std::move(scene)), scenery_(scene_), along_m_(along_m) {}
+    : car_(MakeCar(car)), scene_(std::move(scene)), viewer_(scene_), along_m_(along_m) {}
 
 Lesson LessonWorld::Draw(double look_ahead_m, Rng& rng) const {
   const Road& road = *scene_.road;
@@ -44,14 +44,15 @@ LessonWorld BundledLessons(Rng& rng) {
     scene.layout.markings = rng.Chance(0.5) ? Markings::kSolidWhite : Markings::kDashedWhite;
   }
   scene.road = LessonRoad(scene.layout, on_track ? 19 : kMinRadiusM, rng);
-  scene.conditions = {rng.Seed(), std::clamp(rng.Uniform(-0.1, 1.1), 0.0, 1.0),
-                      rng.Chance(0.2) ? rng.Uniform(0, 0.8) : 0};
+  scene.conditions.seed = rng.Seed();
+  scene.conditions.levels["dusk"] = std::clamp(rng.Uniform(-0.1, 1.1), 0.0, 1.0);
+  scene.conditions.levels["fog"] = rng.Chance(0.2) ? rng.Uniform(0, 0.8) : 0;
   return {std::move(scene), on_track ? CarKind::kCompact : CarKind::kSaloon};
 }
 
 Scene LessonScene(const Domain& domain, Rng& rng) {
-  return {LessonRoad(domain.layout, domain.min_radius_m, rng), domain.layout,
-          domain.DrawConditions(rng)};
+  std::shared_ptr<const Road> road = LessonRoad(domain.layout, domain.min_radius_m, rng);
+  return domain.SceneOf(std::move(road), domain.DrawConditions(rng));
 }
 
 double TeachersLookAheadM(const View& view, const Domain& domain) {

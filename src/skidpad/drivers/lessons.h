@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "skidpad/drivers/domain.h"
-#include "skidpad/sim/scenery.h"
+#include "skidpad/sim/viewer.h"
 
 namespace skidpad {
 
@@ -18,7 +18,7 @@ class LessonWorld {
  public:
   LessonWorld(Scene scene, CarKind car, Interval along_m = {0, kMaxRoadLengthM});
 
-  [[nodiscard]] const Scenery& scenery() const { return scenery_; }
+  [[nodiscard]] const Viewer& viewer() const { return viewer_; }
 
   // Mostly near the lane's centre, and sometimes far off it, so that a network learns to recover.
   Lesson Draw(double look_ahead_m, Rng& rng) const;
@@ -26,7 +26,7 @@ class LessonWorld {
  private:
   Car car_;
   Scene scene_;
-  Scenery scenery_;
+  Viewer viewer_;
   Interval along_m_;
 };
 

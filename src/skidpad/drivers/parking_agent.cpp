@@ -5,8 +5,6 @@
 #include "skidpad/base/files.h"
 #include "skidpad/base/hash.h"
 #include "skidpad/base/text.h"
-#include "skidpad/drivers/subject.h"
-#include "skidpad/nn/lent_network.h"
 #include "skidpad/nn/onnx_file.h"
 #include "skidpad/nn/safetensors.h"
 
@@ -72,7 +70,7 @@ Episode PlayActions(const Configuration& configuration, std::span<const Action> 
 fs::path AgentPath(const std::string& name) {
   if (name == kBundledAgent) return BundledModels() / "parking.onnx";
   std::error_code ignored;
-  if (Lent<nn::LentNetwork>(name) == nullptr && !fs::is_regular_file(name, ignored))
+  if (!fs::is_regular_file(name, ignored))
     throw InputError("{}: no such file. The bundled agent is '{}'", name, kBundledAgent);
   return name;
 }
@@ -81,15 +79,14 @@ fs::path LogBeside(const fs::path& agent) {
   return fs::path(agent).replace_extension(".log.jsonl");
 }
 
-Agent::Agent(const std::string& name)
-    : name_(name == kBundledAgent ? name : fs::absolute(name).lexically_normal().string()) {
-  if (const auto* lot = Lent<OutsideLot>()) outside_lot_ = *lot;
-  if (const auto* lent = Lent<nn::LentNetwork>(name)) {
-    name_ = name;
+Agent::Agent(const SubjectName& source) : name_(source.driver), outside_lot_(source.lot) {
+  const std::string& name = source.driver;
+  if (const auto& lent = source.network) {
     sha256_ = Sha256(lent->version);
     Naming(name, [&] { Prepare({.network = lent->load()}); });
     return;
   }
+  if (name != kBundledAgent) name_ = fs::absolute(name).lexically_normal().string();
   const fs::path path = AgentPath(name);
   Policy policy = ReadPolicy(path);
   sha256_ = Sha256("", policy.network->files.empty() ? std::vector{path} : policy.network->files);

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "skidpad/drivers/baselines_policy.h"
+#include "skidpad/drivers/subject.h"
 #include "skidpad/nn/network.h"
 #include "skidpad/sim/parking_lot.h"
 
@@ -40,7 +41,7 @@ struct OutsideLot {
 class Agent {
  public:
   // The bundled agent's name, or the path of an ONNX, safetensors or Stable-Baselines3 file.
-  explicit Agent(const std::string& name);
+  explicit Agent(const SubjectName& source);
 
   [[nodiscard]] Action Act(const Observation& observation) const;
   [[nodiscard]] Episode Play(const Configuration& configuration, Collisions collisions) const;
@@ -49,7 +50,7 @@ class Agent {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::string Label() const;
   [[nodiscard]] const std::string& sha256() const { return sha256_; }
-  [[nodiscard]] const std::optional<OutsideLot>& outside_lot() const { return outside_lot_; }
+  [[nodiscard]] const OutsideLot* outside_lot() const { return outside_lot_.get(); }
 
  private:
   enum class Part { kCar, kGoal, kTimeLeft };
@@ -61,7 +62,7 @@ class Agent {
 
   std::string name_;
   std::string sha256_;
-  std::optional<OutsideLot> outside_lot_;
+  std::shared_ptr<const OutsideLot> outside_lot_;
   Policy policy_;
   std::unique_ptr<nn::Program> program_;
   std::vector<std::vector<Part>> inputs_;  // What each input holds, in order.

@@ -92,7 +92,7 @@ std::vector<RecordingSet> ReadRecordingList(const std::filesystem::path& path,
                                table.Has("drives") ? folder / table.Text("drives") : "",
                                table.Text("source", "")};
     sets.push_back(ReadRecordings(
-        files, WithLayers(defaults, std::array{table.Table("domain", kDomainKeys)})));
+        files, WithLayers(defaults, std::array{table.Table("domain", DomainKeys())})));
     sets.back().weight = table.Number("weight", {0, 1000}, 1);
   }
   if (sets.empty()) throw InputError("{}: has no [[recordings]]", path.string());

@@ -11,8 +11,6 @@
 #include "skidpad/base/text.h"
 #include "skidpad/base/toml.h"
 #include "skidpad/drivers/planner.h"
-#include "skidpad/nn/lent_network.h"
-#include "skidpad/sim/outside_simulator.h"
 
 namespace skidpad {
 namespace {
@@ -33,10 +31,6 @@ fs::path Absolute(const fs::path& path) {
   return path.empty() ? path : fs::absolute(path).lexically_normal();
 }
 
-bool IsLent(const std::string& driver) {
-  return Lent<Subject>(driver) != nullptr || Lent<nn::LentNetwork>(driver) != nullptr;
-}
-
 // The subject holds its card already. `version` stands for weights that are in no file.
 void AddCameraModel(const std::shared_ptr<const nn::Network>& network, const std::string& version,
                     Subject& subject) {
@@ -53,25 +47,12 @@ void AddCameraModel(const std::shared_ptr<const nn::Network>& network, const std
   }
 }
 
-Subject LentSubject(const std::string& driver) {
-  if (const auto* whole = Lent<Subject>(driver)) return *whole;
-  const nn::LentNetwork& lent = *Lent<nn::LentNetwork>(driver);
-  Subject subject{.name = {driver}, .card_toml = lent.card, .card_where = lent.card_where};
-  AddCameraModel(lent.load(), lent.version, subject);
-  return subject;
-}
-
-Subject InLentSimulator(Subject subject) {
-  if (const auto* simulator = Lent<OutsideSimulator>()) subject.new_simulator = *simulator;
-  return subject;
-}
-
 }  // namespace
 
 Domain Subject::DomainWith(std::span<const Fields> overrides) const {
   std::vector<Fields> layers;
   if (card_toml)
-    layers.push_back(Fields(*card_toml, card_where, CardTables()).Table("domain", kDomainKeys));
+    layers.push_back(Fields(*card_toml, card_where, CardTables()).Table("domain", DomainKeys()));
   layers.insert(layers.end(), overrides.begin(), overrides.end());
   return WithLayers(default_domain, layers);
 }
@@ -99,8 +80,10 @@ std::vector<std::string> Subject::Caveats() const {
   return caveats;
 }
 
-std::optional<fs::path> ModelPathOf(const std::string& driver) {
-  if (driver == "planner" || IsPlannerFile(driver) || IsLent(driver)) return std::nullopt;
+std::optional<fs::path> ModelPathOf(const SubjectName& name) {
+  const std::string& driver = name.driver;
+  if (name.own_driver || name.network || driver == "planner" || IsPlannerFile(driver))
+    return std::nullopt;
   if (IsBuiltin(driver)) return BundledModels() / (driver + ".onnx");
   std::error_code ignored;
   if (!fs::exists(driver, ignored)) {
@@ -111,10 +94,17 @@ std::optional<fs::path> ModelPathOf(const std::string& driver) {
 }
 
 Subject LoadSubject(const SubjectName& name) {
-  if (IsLent(name.driver)) return InLentSimulator(LentSubject(name.driver));
-  Subject subject{.name = {IsBuiltin(name.driver) ? name.driver : Absolute(name.driver).string(),
-                           Absolute(name.card)}};
-  const std::optional<fs::path> path = ModelPathOf(name.driver);
+  Subject subject = name.own_driver ? *name.own_driver : Subject{{name.driver}};
+  subject.outside = name.simulator;
+  if (name.network) {
+    subject.card_toml = name.network->card;
+    subject.card_where = name.network->card_where;
+    AddCameraModel(name.network->load(), name.network->version, subject);
+  }
+  if (name.own_driver || name.network) return subject;
+  subject.name = {IsBuiltin(name.driver) ? name.driver : Absolute(name.driver).string(),
+                  Absolute(name.card)};
+  const std::optional<fs::path> path = ModelPathOf(name);
   if (!path) {
     if (!name.card.empty())
       throw InputError("--card = {}: the planner has no model card", name.card.string());
@@ -124,7 +114,7 @@ Subject LoadSubject(const SubjectName& name) {
     subject.new_driver = [tuning = *subject.planner] { return MakePlanner(tuning); };
     subject.chooses_speed = true;
     subject.default_domain.speed_limit_kmh = 70;
-    return InLentSimulator(subject);
+    return subject;
   }
 
   const std::shared_ptr<const nn::Network> network = nn::LoadNetwork(*path);
@@ -139,7 +129,7 @@ Subject LoadSubject(const SubjectName& name) {
   subject.guessed_keys = KeysMarked(card, "guess");
   subject.fitted_keys = KeysMarked(card, "fitted");
   AddCameraModel(network, "", subject);
-  return InLentSimulator(subject);
+  return subject;
 }
 
 Subject SubjectWithCard(const std::shared_ptr<const nn::Network>& network, const Json& card) {
@@ -151,8 +141,7 @@ Subject SubjectWithCard(const std::shared_ptr<const nn::Network>& network, const
 Json ToJson(const Subject& subject) {
   Json stored{{"driver", subject.name.driver}, {"sha256", subject.sha256}};
   if (!subject.name.card.empty()) stored["card"] = subject.name.card.string();
-  if (const auto* simulator = OutsideSimulator::Behind(subject.new_simulator))
-    stored["simulator"] = simulator->name;
+  if (subject.outside) stored["simulator"] = subject.outside->name;
   return stored;
 }
 
@@ -167,7 +156,10 @@ SubjectName StoredSubject::NameOr(const SubjectName& other) const {
     throw InputError("{}: the recorded model is not there. Say where it is with --driver",
                      name.driver);
   }
-  return {name.driver, other.card.empty() ? name.card : other.card};
+  SubjectName found = other;
+  found.driver = name.driver;
+  if (other.card.empty()) found.card = name.card;
+  return found;
 }
 
 StoredSubject StoredSubjectFromJson(const Json& stored, const std::string& where) {

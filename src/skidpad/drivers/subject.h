@@ -8,15 +8,29 @@
 
 #include "skidpad/drivers/camera_model.h"
 #include "skidpad/drivers/domain.h"
+#include "skidpad/nn/lent_network.h"
 
 namespace skidpad {
 
 struct PlannerTuning;
+struct Subject;
+namespace parking {
+struct OutsideLot;
+}
+
+// The start of the name of a driver or network that is a Python object.
+inline constexpr std::string_view kLentPrefix = "python:";
 
 // How a subject is found.
 struct SubjectName {
   std::string driver;          // A built-in driver, or the path of a model or of a planner's file.
   std::filesystem::path card;  // Empty for the one beside the model.
+
+  // The caller's own objects. With either of the first two, `driver` is only a name.
+  std::shared_ptr<const Subject> own_driver;
+  std::shared_ptr<const nn::LentNetwork> network;
+  std::shared_ptr<const OutsideSimulator> simulator;
+  std::shared_ptr<const parking::OutsideLot> lot;
 };
 
 // Of a model that skidpad has retrained.
@@ -31,7 +45,7 @@ struct Subject {
   SubjectName name;    // With absolute paths.
   std::string sha256;  // Of the model's files and what its card says.
   std::function<std::unique_ptr<Driver>()> new_driver;
-  std::function<std::unique_ptr<Simulator>()> new_simulator = MakeBuiltinSimulator;
+  std::shared_ptr<const OutsideSimulator> outside;  // Null for skidpad's own car and worlds.
   bool chooses_speed = false;
   std::shared_ptr<const CameraModel> model;      // Null for a driver without a network.
   std::shared_ptr<const PlannerTuning> planner;  // Null for any other driver.
@@ -39,6 +53,7 @@ struct Subject {
   std::optional<Origin> origin;
   std::set<std::string> guessed_keys, fitted_keys;  // As its card marks them.
 
+  [[nodiscard]] bool sees() const { return new_driver()->view().has_value(); }
   // Its own operating domain, with `overrides` on top.
   [[nodiscard]] Domain DomainWith(std::span<const Fields> overrides) const;
   // For people: the name without its folder.
@@ -60,7 +75,7 @@ Subject SubjectWithCard(const std::shared_ptr<const nn::Network>& network, const
 std::filesystem::path BundledModels();
 
 // The model's file, if the driver has one. Throws for a name that is neither known nor a file.
-std::optional<std::filesystem::path> ModelPathOf(const std::string& driver);
+std::optional<std::filesystem::path> ModelPathOf(const SubjectName& name);
 
 // What cases and runs store: enough to find the subject again, and to tell if it has changed.
 Json ToJson(const Subject& subject);

@@ -3,13 +3,13 @@ skidpad_layer(nn
           onnx_model.cpp onnx_network.cpp onnx_runtime.cpp pickle.cpp residual_compiler.cpp
           residual_program.cpp resnet.cpp safetensors.cpp state_dict.cpp steadiness.cpp
           untrained.cpp vgg.cpp
-  KERNELS chain_kernels.cpp residual_kernels.cpp
+  KERNELS chain_kernels.cpp
   TORCH_SOURCES chain_compiler.cpp device.cpp interpreter.cpp ops_elementwise.cpp ops_layers.cpp
                 ops_recurrent.cpp ops_resize.cpp ops_shapes.cpp tensor_limit.cpp torch_graph.cpp
                 torch_session.cpp torchscript_network.cpp trainer.cpp
   USES base
   LIBRARIES ONNX::onnx protobuf::libprotobuf skidpad_highway skidpad_boost)
-target_link_libraries(skidpad_nn PRIVATE onnxruntime::onnxruntime)
+target_link_libraries(skidpad_nn PRIVATE onnxruntime::onnxruntime ${ONEDNN})
 skidpad_hide_from_tsan(onnx_file.cpp onnx_model.cpp untrained.cpp)
 
 # The program finds a Python even when it is started outside the environment.

@@ -46,7 +46,7 @@ bool HoldsOnlyWeights(const fs::path& model) {
 void RunConverter(const std::vector<fs::path>& files, const fs::path& out) {
   std::vector<std::string> words{ConverterPython(), "-I", "-c", std::string(kLauncher), out};
   for (const fs::path& file : files) words.push_back(fs::absolute(file));
-  ChildProcess launcher(std::move(words), std::chrono::seconds(2));
+  ChildProcess launcher(words, std::chrono::seconds(2));
   launcher.Send({{"home", ToolsHome().string()}, {"sources", ConverterSources()}});
   const Json answer = launcher.Receive().value_or(Json{{"broken", "the converter did not answer"}});
   if (answer.contains("refusal")) throw InputError("{}", answer["refusal"].get<std::string>());

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "skidpad/base/host.h"
+#include "skidpad/base/json.h"
 #include "skidpad/nn/network.h"
 
 namespace skidpad::nn {

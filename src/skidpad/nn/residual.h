@@ -1,8 +1,7 @@
 #pragma once
 
-// Image classifiers of the ResNet family get fused kernels too: convolutions with their shortcut
-// and ReLU, pools and dense layers, at batch size one. Weights are packed once, where torch packs
-// them on every call, and a gradient needs no second forward pass.
+// Image classifiers of the ResNet family run in oneDNN, at batch size one. Weights are packed once,
+// where torch packs them on every call, and a gradient needs no second forward pass.
 
 #include "skidpad/nn/network.h"
 

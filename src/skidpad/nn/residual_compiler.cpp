@@ -11,7 +11,7 @@ namespace {
 using LayerKind = ResidualLayer::Kind;
 
 constexpr std::int64_t kMaxValueFloats = std::int64_t{1} << 27U;
-constexpr int kMaxKernel = 11;  // A pool's winning tap must fit in a byte.
+constexpr int kMaxKernel = 11;
 
 Shape Ints(const Node& node, std::string_view name, const Shape& fallback) {
   const auto found = node.attributes.find(name);
@@ -32,23 +32,8 @@ bool HasDefault(const Node& node, std::string_view name, const Attribute& usual)
 }
 
 bool Fits(std::int64_t rows, std::int64_t columns, std::int64_t channels) {
-  return std::min({rows, columns, channels}) > 0 &&
-         std::max({rows, columns, channels}) <= ValueLayout::kMaxChannels &&
-         rows * columns * (channels + kChannelBlock) <= kMaxValueFloats;
-}
-
-Windows WindowsOf(const ResidualLayer& layer, const ValueLayout& from, const ValueLayout& to) {
-  Windows windows{.taps = layer.kernel * layer.kernel};
-  for (int row = 0; row < to.rows; ++row) {
-    for (int column = 0; column < to.columns; ++column) {
-      windows.targets.push_back(to.At(row, column));
-      for (int tap = 0; tap < windows.taps; ++tap) {
-        windows.sources.push_back(from.At(row * layer.stride - layer.pad + tap / layer.kernel,
-                                          column * layer.stride - layer.pad + tap % layer.kernel));
-      }
-    }
-  }
-  return windows;
+  return std::min({rows, columns, channels}) > 0 && std::max({rows, columns, channels}) <= 32768 &&
+         rows * columns * channels <= kMaxValueFloats;
 }
 
 // Each method returns false for a node that the kernels cannot run.
@@ -66,17 +51,16 @@ class Compiler {
         graph_.outputs.size() != 1 || input.size() != 4 || input[0] != 1 ||
         !Fits(input[2], input[3], input[1]))
       return nullptr;
-    network_.values.push_back(
-        {static_cast<int>(input[2]), static_cast<int>(input[3]), static_cast<int>(input[1])});
+    values_.push_back(input);
     named_[graph_.inputs[0].name] = {};
     if (!std::ranges::all_of(graph_.nodes, [&](const Node& node) { return Take(node); }))
       return nullptr;
     const auto output = named_.find(graph_.outputs[0].name);
-    if (output == named_.end() || !output->second.flat || network_.layers.empty() ||
-        output->second.value != network_.layers.size() || readers_.contains(output->first))
+    if (output == named_.end() || !output->second.flat || layers_.empty() ||
+        output->second.value != layers_.size() || readers_.contains(output->first))
       return nullptr;
-    const Port port{output->first, {1, network_.values.back().channels}};
-    std::unique_ptr<Program> program = MakeResidualProgram(std::move(network_));
+    const Port port{output->first, {1, values_.back()[1]}};
+    std::unique_ptr<Program> program = MakeResidualProgram(values_, std::move(layers_));
     program->outputs = {port};
     return program;
   }
@@ -127,17 +111,15 @@ class Compiler {
 
   bool AddLayer(const Node& node, ResidualLayer layer, std::int64_t channels, bool flat) {
     layer.input = InputOf(node).value;
-    const ValueLayout from = network_.values[layer.input];
-    const auto size = [&](int length) {
-      const int room = length + 2 * layer.pad - layer.kernel;
+    const Shape from = values_[layer.input];
+    const auto size = [&](std::int64_t length) {
+      const std::int64_t room = length + 2 * layer.pad - layer.kernel;
       return layer.kind == LayerKind::kAverage ? 1 : room < 0 ? 0 : room / layer.stride + 1;
     };
-    if (!Fits(size(from.rows), size(from.columns), channels)) return false;
-    const ValueLayout to{size(from.rows), size(from.columns), static_cast<int>(channels)};
-    if (layer.kind != LayerKind::kAverage) layer.product.windows = WindowsOf(layer, from, to);
-    named_[node.outputs[0]] = {network_.values.size(), flat, /*fresh=*/true};
-    network_.values.push_back(to);
-    network_.layers.push_back(std::move(layer));
+    if (!Fits(size(from[2]), size(from[3]), channels)) return false;
+    named_[node.outputs[0]] = {values_.size(), flat, /*fresh=*/true};
+    values_.push_back({1, channels, size(from[2]), size(from[3])});
+    layers_.push_back(std::move(layer));
     return true;
   }
 
@@ -149,46 +131,28 @@ class Compiler {
            stride <= kMaxKernel && pad >= 0 && pad < kernel && Uniform(node, "dilations", 1) == 1 &&
            Uniform(node, "group", 1) == 1 && Uniform(node, "ceil_mode", 0) == 0 &&
            HasDefault(node, "auto_pad", {.texts = {"NOTSET"}}) &&
-           AddLayer(node,
-                    {.kind = kind,
-                     .kernel = static_cast<int>(kernel),
-                     .stride = static_cast<int>(stride),
-                     .pad = static_cast<int>(pad)},
-                    channels, /*flat=*/false);
+           AddLayer(node, {.kind = kind, .kernel = kernel, .stride = stride, .pad = pad}, channels,
+                    /*flat=*/false);
   }
 
-  // Into the last layer, from [output][input][tap].
-  bool PackWeights(const Node& node) {
-    Product& product = network_.layers.back().product;
-    const ValueLayout& to = network_.values.back();
-    product.depth = network_.values[network_.layers.back().input].channels;
-    product.blocks = to.blocks();
-    const std::vector<float> weights = Constant(node, 1)->Floats();
+  // Into the last layer.
+  bool TakeWeights(const Node& node) {
+    ResidualLayer& layer = layers_.back();
+    const std::int64_t channels = values_.back()[1];
     const bool biased = node.inputs.size() > 2 && !node.inputs[2].empty();
     if (biased && Constant(node, 2) == nullptr) return false;
-    const std::vector<float> biases =
-        biased ? Constant(node, 2)->Floats() : std::vector<float>(to.channels);
-    if (std::ssize(biases) != to.channels ||
-        std::ssize(weights) != std::int64_t{to.channels} * product.depth * product.windows.taps)
-      return false;
-    product.biases.resize(to.step());
-    std::ranges::copy(biases, product.biases.begin());
-    product.weights.resize(product.WeightIndex(to.step(), 0, 0));
-    const float* next = weights.data();
-    for (int channel = 0; channel < to.channels; ++channel) {
-      for (int k = 0; k < product.depth; ++k) {
-        for (int tap = 0; tap < product.windows.taps; ++tap)
-          product.weights[product.WeightIndex(channel, tap, k)] = *next++;
-      }
-    }
-    return true;
+    layer.weights = Constant(node, 1)->Floats();
+    layer.biases = biased ? Constant(node, 2)->Floats() : std::vector<float>(channels);
+    return std::ssize(layer.biases) == channels &&
+           std::ssize(layer.weights) ==
+               channels * values_[layer.input][1] * layer.kernel * layer.kernel;
   }
 
   bool TakeConv(const Node& node) {
     const TensorData* kernel = Constant(node, 1);
     return kernel != nullptr && kernel->shape.size() == 4 && kernel->shape[2] == kernel->shape[3] &&
            AddSlidingLayer(node, LayerKind::kConv, kernel->shape[2], kernel->shape[0]) &&
-           PackWeights(node);
+           TakeWeights(node);
   }
 
   bool TakeDense(const Node& node) {
@@ -197,28 +161,28 @@ class Compiler {
            Uniform(node, "transA", 0) == 0 && Uniform(node, "transB", 0) == 1 &&
            HasDefault(node, "alpha", {.floats = {1}}) &&
            HasDefault(node, "beta", {.floats = {1}}) &&
-           AddLayer(node, {}, matrix->shape[0], /*flat=*/true) && PackWeights(node);
+           AddLayer(node, {}, matrix->shape[0], /*flat=*/true) && TakeWeights(node);
   }
 
   bool TakeMaxPool(const Node& node) {
     return AddSlidingLayer(node, LayerKind::kMaxPool, Uniform(node, "kernel_shape", -1),
-                           network_.values[InputOf(node).value].channels);
+                           values_[InputOf(node).value][1]);
   }
 
   bool TakeAverage(const Node& node, bool flat) {
-    return !InputOf(node).flat && AddLayer(node, {.kind = LayerKind::kAverage},
-                                           network_.values[InputOf(node).value].channels, flat);
+    return !InputOf(node).flat &&
+           AddLayer(node, {.kind = LayerKind::kAverage}, values_[InputOf(node).value][1], flat);
   }
 
   bool TakeFlatten(const Node& node) {
-    const ValueLayout& layout = network_.values[InputOf(node).value];
+    const Shape& layout = values_[InputOf(node).value];
     const Shape shape = Integers(node, 1);
-    const bool flattens = node.op == "Flatten"
-                              ? Uniform(node, "axis", 1) == 1
-                              : node.op == "Reshape" &&
-                                    (shape == Shape{1, layout.channels} ||
-                                     shape == Shape{-1, layout.channels} || shape == Shape{1, -1});
-    if (!flattens || layout.rows * layout.columns != 1) return false;
+    const bool flattens =
+        node.op == "Flatten"
+            ? Uniform(node, "axis", 1) == 1
+            : node.op == "Reshape" && (shape == Shape{1, layout[1]} ||
+                                       shape == Shape{-1, layout[1]} || shape == Shape{1, -1});
+    if (!flattens || layout[2] * layout[3] != 1) return false;
     named_[node.outputs[0]] = {InputOf(node).value, /*flat=*/true};
     return true;
   }
@@ -227,7 +191,7 @@ class Compiler {
   ResidualLayer* OpenLayer(const std::string& name) {
     const Named& named = named_.at(name);
     if (!named.fresh || readers_.at(name) != 1) return nullptr;
-    ResidualLayer& layer = network_.layers[named.value - 1];
+    ResidualLayer& layer = layers_[named.value - 1];
     return layer.kind == LayerKind::kConv && !layer.relu ? &layer : nullptr;
   }
 
@@ -247,7 +211,7 @@ class Compiler {
     const Named earlier = named_.at(node.inputs[second_is_later ? 0 : 1]);
     ResidualLayer* layer = OpenLayer(later);
     if (layer == nullptr || layer->shortcut || earlier.flat != sum.flat ||
-        network_.values[earlier.value] != network_.values[sum.value])
+        values_[earlier.value] != values_[sum.value])
       return false;
     layer->shortcut = earlier.value;
     named_[node.outputs[0]] = sum;
@@ -258,7 +222,8 @@ class Compiler {
   std::map<std::string, int> readers_;
   std::map<std::string, const TensorData*> constants_;
   std::map<std::string, Named> named_;
-  ResidualNetwork network_;
+  std::vector<Shape> values_;
+  std::vector<ResidualLayer> layers_;
 };
 
 }  // namespace

@@ -1,255 +1,207 @@
-#include <algorithm>
+// Runs the layers in oneDNN, with every value stored pixel by pixel.
+#include <dnnl.hpp>
 #include <mutex>
 
 #include "skidpad/nn/residual_layers.h"
 #include "skidpad/nn/reversible_session.h"
 
 namespace skidpad::nn {
+
+void UseOneTorchThread();  // oneDNN shares its threads. Its header would bring all of torch.
+
 namespace {
 
-using LayerKind = ResidualLayer::Kind;
-constexpr int kStart = ValueLayout::kStart;
+using dnnl::memory;
+using Tag = memory::format_tag;
+using Operands = std::unordered_map<int, memory>;
 
-// The gradient of a convolution, for the input pixels at one offset within its stride. Only some
-// of the kernel's taps ever fall on these.
-Product Transposed(const ResidualLayer& layer, const ValueLayout& from, const ValueLayout& to,
-                   int first_row, int first_column) {
-  std::vector<int> taps;
-  for (int tap = 0; tap < layer.kernel * layer.kernel; ++tap) {
-    if ((first_row + layer.pad - tap / layer.kernel) % layer.stride == 0 &&
-        (first_column + layer.pad - tap % layer.kernel) % layer.stride == 0)
-      taps.push_back(tap);
-  }
-  Product back{{.taps = static_cast<int>(taps.size())}, to.channels, from.blocks()};
-  if (taps.empty()) return back;
-  for (int row = first_row; row < from.rows; row += layer.stride) {
-    for (int column = first_column; column < from.columns; column += layer.stride) {
-      back.windows.targets.push_back(from.At(row, column));
-      for (const int tap : taps) {
-        back.windows.sources.push_back(
-            to.At((row + layer.pad - tap / layer.kernel) / layer.stride,
-                  (column + layer.pad - tap % layer.kernel) / layer.stride));
-      }
-    }
-  }
-  back.biases.resize(from.step());
-  back.weights.resize(back.WeightIndex(from.step(), 0, 0));
-  for (int i = 0; i < back.windows.taps; ++i) {
-    for (int channel = 0; channel < from.channels; ++channel) {
-      for (int k = 0; k < to.channels; ++k) {
-        back.weights[back.WeightIndex(channel, i, k)] =
-            layer.product.weights[layer.product.WeightIndex(k, taps[i], channel)];
-      }
-    }
-  }
-  return back;
+const dnnl::engine& Cpu() {
+  static const dnnl::engine cpu(dnnl::engine::kind::cpu, 0);
+  return cpu;
+}
+
+memory::desc Layout(const Shape& shape, Tag tag = Tag::nhwc) {
+  return {shape, memory::data_type::f32, tag};
+}
+
+std::span<float> ValuesIn(const memory& buffer) {
+  return {static_cast<float*>(buffer.get_data_handle()),
+          buffer.get_desc().get_size() / sizeof(float)};
+}
+
+memory Reordered(memory from, const memory::desc& layout) {
+  memory to(layout, Cpu());
+  dnnl::reorder(from, to).execute(dnnl::stream(Cpu()), from, to);
+  return to;
+}
+
+// With scratch memory of their own, sessions on several threads can share a primitive.
+dnnl::primitive_attr Shareable(const dnnl::post_ops& after = {}) {
+  dnnl::primitive_attr attributes;
+  attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
+  attributes.set_post_ops(after);
+  return attributes;
 }
 
 class ResidualProgram final : public Program {
  public:
-  explicit ResidualProgram(ResidualNetwork network)
-      : network_(std::move(network)), last_reader_(network_.values.size()) {
-    for (std::size_t i = 0; i < network_.layers.size(); ++i) {
-      const ResidualLayer& layer = network_.layers[i];
-      last_reader_[layer.input] = last_reader_[layer.shortcut.value_or(layer.input)] = i;
+  struct Step {
+    dnnl::primitive_desc plan;
+    dnnl::primitive primitive{plan};
+    Operands weights;
+  };
+
+  ResidualProgram(std::vector<Shape> shapes, std::vector<ResidualLayer> given)
+      : values(std::move(shapes)), layers(std::move(given)) {
+    UseOneTorchThread();
+    for (std::size_t i = 0; i < layers.size(); ++i) {
+      Step& step = forward.emplace_back(Plan(i, /*backward=*/false));
+      if (layers[i].kind != ResidualLayer::Kind::kConv) continue;
+      const auto packed = [](std::vector<float> plain, const memory::desc& layout, Tag tag) {
+        return Reordered({Layout(layout.get_dims(), tag), Cpu(), plain.data()}, layout);
+      };
+      step.weights = {
+          {DNNL_ARG_WEIGHTS,
+           packed(std::move(layers[i].weights), step.plan.weights_desc(0), Tag::oihw)},
+          {DNNL_ARG_BIAS, packed(std::move(layers[i].biases), step.plan.weights_desc(1), Tag::x)}};
     }
   }
 
   [[nodiscard]] std::unique_ptr<Session> NewSession() const override;
 
-  [[nodiscard]] const ResidualNetwork& network() const { return network_; }
-  [[nodiscard]] std::size_t LastReaderOf(std::size_t value) const { return last_reader_[value]; }
-
-  // They double the memory for weights, so they are made when first needed.
-  [[nodiscard]] const std::vector<Product>& TransposesOf(std::size_t layer) const {
-    std::call_once(transposed_, [&] {
-      transposes_.resize(network_.layers.size());
-      for (std::size_t i = 0; i < transposes_.size(); ++i) {
-        const ResidualLayer& conv = network_.layers[i];
-        for (int phase = 0; conv.kind == LayerKind::kConv && phase < conv.stride * conv.stride;
-             ++phase) {
-          transposes_[i].push_back(Transposed(conv, network_.values[conv.input],
-                                              network_.values[i + 1], phase / conv.stride,
-                                              phase % conv.stride));
-        }
+  // Made on first use, because it doubles the memory of the weights.
+  const std::vector<Step>& Backward() const {
+    std::call_once(once_, [&] {
+      for (std::size_t i = 0; i < layers.size(); ++i) {
+        Step& step = backward_.emplace_back(Plan(i, /*backward=*/true));
+        if (!forward[i].weights.empty())
+          step.weights[DNNL_ARG_WEIGHTS] =
+              Reordered(forward[i].weights.at(DNNL_ARG_WEIGHTS), step.plan.weights_desc(0));
       }
     });
-    return transposes_[layer];
+    return backward_;
   }
 
+  std::vector<Shape> values;
+  std::vector<ResidualLayer> layers;
+  std::vector<Step> forward;
+
  private:
-  ResidualNetwork network_;
-  std::vector<std::size_t> last_reader_;
-  mutable std::once_flag transposed_;
-  mutable std::vector<std::vector<Product>> transposes_;
-};
-
-// Only a few values are needed at any time, so they take turns in a few buffers.
-class Buffers {
- public:
-  explicit Buffers(const std::vector<ValueLayout>& layouts)
-      : layouts_(layouts),
-        held_(layouts.size()),
-        size_(std::ranges::max(layouts, {}, &ValueLayout::size).size()) {}
-
-  float* Of(std::size_t value) {
-    if (held_[value].empty()) {
-      if (spare_.empty()) spare_.emplace_back(size_);
-      held_[value] = std::move(spare_.back());
-      spare_.pop_back();
+  [[nodiscard]] dnnl::primitive_desc Plan(std::size_t i, bool backward) const {
+    const ResidualLayer& layer = layers[i];
+    const Shape& in = values[layer.input];
+    const memory::desc from = Layout(in);
+    const memory::desc to = Layout(values[i + 1]);
+    const Shape strides(2, layer.stride), pads(2, layer.pad), dense(2, 0);
+    if (layer.kind != ResidualLayer::Kind::kConv) {
+      const bool is_max = layer.kind == ResidualLayer::Kind::kMaxPool;
+      const auto how =
+          is_max ? dnnl::algorithm::pooling_max : dnnl::algorithm::pooling_avg_exclude_padding;
+      const Shape window = is_max ? Shape(2, layer.kernel) : Shape{in[2], in[3]};
+      const dnnl::pooling_forward::primitive_desc pool(Cpu(), dnnl::prop_kind::forward_training,
+                                                       how, from, to, strides, window, dense, pads,
+                                                       pads, Shareable());
+      if (!backward) return pool;
+      return dnnl::pooling_backward::primitive_desc(Cpu(), how, from, to, strides, window, dense,
+                                                    pads, pads, pool, Shareable());
     }
-    return held_[value].data();
+    const std::int64_t channels = values[i + 1][1];
+    const memory::desc weights = Layout({channels, in[1], layer.kernel, layer.kernel}, Tag::any);
+    dnnl::post_ops after;
+    if (layer.shortcut) after.append_binary(dnnl::algorithm::binary_add, to);
+    if (layer.relu) after.append_eltwise(dnnl::algorithm::eltwise_relu, 0, 0);
+    constexpr auto kDirect = dnnl::algorithm::convolution_direct;
+    const dnnl::convolution_forward::primitive_desc conv(
+        Cpu(), dnnl::prop_kind::forward_inference, kDirect, from, weights,
+        Layout({channels}, Tag::x), to, strides, pads, pads, Shareable(after));
+    if (!backward) return conv;
+    return dnnl::convolution_backward_data::primitive_desc(Cpu(), kDirect, from, weights, to,
+                                                           strides, pads, pads, conv, Shareable());
   }
 
-  // For sums: zero at first.
-  float* SumOf(std::size_t value) {
-    if (held_[value].empty()) std::fill_n(Of(value) + kStart, layouts_[value].size() - kStart, 0);
-    return Of(value);
-  }
-
-  void Release(std::size_t value) {
-    if (!held_[value].empty()) spare_.push_back(std::exchange(held_[value], {}));
-  }
-
- private:
-  const std::vector<ValueLayout>& layouts_;
-  std::vector<AlignedFloats> held_;
-  std::vector<AlignedFloats> spare_;
-  std::size_t size_;
+  mutable std::once_flag once_;
+  mutable std::vector<Step> backward_;
 };
 
 class ResidualSession final : public ReversibleSession {
  public:
   explicit ResidualSession(const ResidualProgram& program)
-      : program_(program),
-        layers_(program.network().layers),
-        layouts_(program.network().values),
-        buffers_(layouts_),
-        marks_(layers_.size()),
-        input_(static_cast<std::size_t>(layouts_[0].rows * layouts_[0].columns) *
-               layouts_[0].channels),
-        gradient_(input_.size()),
-        output_(layouts_.back().channels) {
-    for (std::size_t i = 0; i < layers_.size(); ++i) {
-      if (layers_[i].relu || layers_[i].kind == LayerKind::kMaxPool)
-        marks_[i].resize(layouts_[i + 1].size());
-    }
+      : program_(program), input_(Layout(program.values[0], Tag::nchw), Cpu()) {
+    std::ranges::fill(Input(0), 0.0F);
+    for (const Shape& shape : program.values) values_.emplace_back(Layout(shape), Cpu());
+    for (const auto& step : program.forward)
+      winners_.emplace_back(step.plan.workspace_desc(), Cpu());
   }
 
-  std::span<float> Input(std::size_t /*index*/) override { return input_; }
+  std::span<float> Input(std::size_t /*index*/) override { return ValuesIn(input_); }
   [[nodiscard]] std::span<const float> Output(std::size_t /*index*/) const override {
-    return output_;
+    return ValuesIn(values_.back());
   }
 
   void Run() override {
-    float* image = buffers_.SumOf(0);
-    ForEachInput([&](std::size_t planar, int packed) { image[packed] = input_[planar]; });
-    for (std::size_t i = 0; i < layers_.size(); ++i) {
-      RunLayer(i);
-      for (const std::size_t value : {layers_[i].input, layers_[i].shortcut.value_or(0)}) {
-        if (program_.LastReaderOf(value) == i) buffers_.Release(value);
-      }
+    UseOneTorchThread();
+    values_[0] = Reordered(input_, values_[0].get_desc());
+    for (std::size_t i = 0; i < program_.layers.size(); ++i) {
+      const ResidualLayer& layer = program_.layers[i];
+      Execute(program_.forward[i], {{DNNL_ARG_SRC, values_[layer.input]},
+                                    {DNNL_ARG_DST, values_[i + 1]},
+                                    {DNNL_ARG_WORKSPACE, winners_[i]},
+                                    {DNNL_ARG_ATTR_MULTIPLE_POST_OP(0) + DNNL_ARG_SRC_1,
+                                     values_[layer.shortcut.value_or(0)]}});
     }
-    std::copy_n(buffers_.Of(layers_.size()) + kStart, output_.size(), output_.begin());
-    for (std::size_t value = 0; value < layouts_.size(); ++value) buffers_.Release(value);
   }
 
   std::span<const float> Backward(std::size_t /*input*/, std::size_t /*output*/,
                                   std::span<const float> output_gradient) override {
-    std::ranges::copy(output_gradient.first(output_.size()),
-                      buffers_.SumOf(layers_.size()) + kStart);
-    for (std::size_t i = layers_.size(); i-- > 0;) {
-      BackLayer(i);
-      buffers_.Release(i + 1);
+    UseOneTorchThread();
+    std::vector<memory> slopes(values_.size());
+    const auto add = [&](std::size_t value, const memory& part) {
+      if (slopes[value])
+        std::ranges::transform(ValuesIn(slopes[value]), ValuesIn(part), ValuesIn(part).begin(),
+                               std::plus());
+      slopes[value] = part;
+    };
+    slopes.back() = {values_.back().get_desc(), Cpu()};
+    std::ranges::copy(output_gradient, ValuesIn(slopes.back()).begin());
+    for (std::size_t i = program_.layers.size(); i-- > 0;) {
+      const ResidualLayer& layer = program_.layers[i];
+      const memory of_output = std::move(slopes[i + 1]);
+      if (!of_output) continue;
+      if (layer.relu) {
+        std::ranges::transform(ValuesIn(of_output), ValuesIn(values_[i + 1]),
+                               ValuesIn(of_output).begin(),
+                               [](float slope, float value) { return value > 0 ? slope : 0; });
+      }
+      const memory of_input(values_[layer.input].get_desc(), Cpu());
+      Execute(program_.Backward()[i], {{DNNL_ARG_DIFF_DST, of_output},
+                                       {DNNL_ARG_DIFF_SRC, of_input},
+                                       {DNNL_ARG_WORKSPACE, winners_[i]}});
+      add(layer.input, of_input);
+      if (layer.shortcut) add(*layer.shortcut, of_output);
     }
-    const float* image = buffers_.SumOf(0);
-    ForEachInput([&](std::size_t planar, int packed) { gradient_[planar] = image[packed]; });
-    buffers_.Release(0);
-    return gradient_;
+    gradient_ = Reordered(slopes[0], input_.get_desc());
+    return ValuesIn(gradient_);
   }
 
   std::span<const float> Gradient(std::size_t input, std::size_t output, std::size_t element,
                                   const InputRegion& /*region*/) override {
-    std::vector<float> chosen(output_.size());
+    std::vector<float> chosen(Output(output).size());
     chosen.at(element) = 1;
     return Backward(input, output, chosen);
   }
 
  private:
-  template <class Visit>
-  void ForEachInput(const Visit& visit) const {
-    const ValueLayout& layout = layouts_[0];
-    const int pixels = layout.rows * layout.columns;
-    for (int pixel = 0; pixel < pixels; ++pixel) {
-      for (int channel = 0; channel < layout.channels; ++channel)
-        visit(channel * pixels + pixel, kStart + pixel * layout.step() + channel);
-    }
-  }
-
-  void RunLayer(std::size_t i) {
-    const ResidualLayer& layer = layers_[i];
-    const ValueLayout& from = layouts_[layer.input];
-    const int step = from.step();
-    const float* input = buffers_.Of(layer.input);
-    if (layer.kind == LayerKind::kConv) {
-      RunProduct(layer.product, input, layer.shortcut ? buffers_.Of(*layer.shortcut) : nullptr,
-                 buffers_.Of(i + 1), layer.relu ? marks_[i].data() : nullptr);
-    } else if (layer.kind == LayerKind::kMaxPool) {
-      RunMaxPool(layer.product.windows, step, input, buffers_.Of(i + 1), marks_[i].data());
-    } else {
-      float* means = buffers_.SumOf(i + 1) + kStart;
-      const float share = 1 / static_cast<float>(from.rows * from.columns);
-      for (int pixel = kStart; pixel < from.size(); pixel += step) {
-        for (int channel = 0; channel < step; ++channel)
-          means[channel] += share * input[pixel + channel];
-      }
-    }
-  }
-
-  void BackLayer(std::size_t i) {
-    const ResidualLayer& layer = layers_[i];
-    const ValueLayout& from = layouts_[layer.input];
-    const int step = from.step();
-    const int end = layouts_[i + 1].size();
-    const std::int8_t* marks = marks_[i].data();
-    float* gradient = buffers_.SumOf(i + 1);
-    float* input = buffers_.SumOf(layer.input);
-    if (layer.kind == LayerKind::kConv) {
-      if (layer.relu) {
-        for (int at = kStart; at < end; ++at) gradient[at] = marks[at] != 0 ? gradient[at] : 0;
-      }
-      if (layer.shortcut) {
-        float* shortcut = buffers_.SumOf(*layer.shortcut);
-        for (int at = kStart; at < end; ++at) shortcut[at] += gradient[at];
-      }
-      for (const Product& product : program_.TransposesOf(i)) {
-        if (!product.windows.targets.empty()) RunProduct(product, gradient, input, input, nullptr);
-      }
-    } else if (layer.kind == LayerKind::kMaxPool) {
-      const int* sources = layer.product.windows.sources.data();
-      for (const int target : layer.product.windows.targets) {
-        for (int channel = 0; channel < step; ++channel) {
-          const int source = sources[marks[target + channel]];
-          if (source != 0) input[source + channel] += gradient[target + channel];
-        }
-        sources += layer.product.windows.taps;
-      }
-    } else {
-      const float share = 1 / static_cast<float>(from.rows * from.columns);
-      for (int pixel = kStart; pixel < from.size(); pixel += step) {
-        for (int channel = 0; channel < step; ++channel)
-          input[pixel + channel] += share * gradient[kStart + channel];
-      }
-    }
+  void Execute(const ResidualProgram::Step& step, Operands operands) const {
+    operands.insert(step.weights.begin(), step.weights.end());
+    operands[DNNL_ARG_SCRATCHPAD] = {step.plan.scratchpad_desc(), Cpu()};
+    step.primitive.execute(stream_, operands);
   }
 
   const ResidualProgram& program_;
-  const std::vector<ResidualLayer>& layers_;
-  const std::vector<ValueLayout>& layouts_;
-  Buffers buffers_;
-  // All that a gradient needs of the run before: what each ReLU passed, and what each pool took.
-  std::vector<std::vector<std::int8_t>> marks_;
-  std::vector<float> input_, gradient_, output_;
+  dnnl::stream stream_{Cpu()};
+  memory input_, gradient_;
+  std::vector<memory> values_;
+  std::vector<memory> winners_;  // Of the pools' windows.
 };
 
 std::unique_ptr<Session> ResidualProgram::NewSession() const {
@@ -258,8 +210,9 @@ std::unique_ptr<Session> ResidualProgram::NewSession() const {
 
 }  // namespace
 
-std::unique_ptr<Program> MakeResidualProgram(ResidualNetwork network) {
-  return std::make_unique<ResidualProgram>(std::move(network));
+std::unique_ptr<Program> MakeResidualProgram(const std::vector<Shape>& values,
+                                             std::vector<ResidualLayer> layers) {
+  return std::make_unique<ResidualProgram>(values, std::move(layers));
 }
 
 }  // namespace skidpad::nn

@@ -1,5 +1,6 @@
 skidpad_layer(report
-  SOURCES charts.cpp drive_exhibit.cpp page.cpp results_table.cpp svg.cpp
+  SOURCES charts.cpp drive_exhibit.cpp page.cpp results_table.cpp summary.cpp
+          svg.cpp
   USES drivers run
   LIBRARIES pantor::inja)
 skidpad_embed(skidpad_report page.html page.css page.js table.html)

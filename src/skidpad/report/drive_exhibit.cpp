@@ -3,7 +3,7 @@
 #include "skidpad/drivers/reference.h"
 #include "skidpad/report/svg.h"
 #include "skidpad/sim/lane_path.h"
-#include "skidpad/sim/renderer.h"
+#include "skidpad/sim/viewer.h"
 
 namespace skidpad {
 namespace {
@@ -101,10 +101,8 @@ class SecondLook {
 }  // namespace
 
 FrameSource RenderedFrames(const Scene& scene) {
-  return [scenery = std::make_shared<Scenery>(scene)](const Camera& camera) {
-    return [scenery, renderer = std::make_shared<Renderer>(camera)](const Pose& car) {
-      return renderer->Render(*scenery, car);
-    };
+  return [viewer = Viewer(scene)](const Camera& camera) {
+    return [viewer, camera](const Pose& car) { return viewer.Render(car, camera); };
   };
 }
 

@@ -265,4 +265,8 @@ Json PointsToJson(const std::vector<Vec2>& points) {
   return list;
 }
 
+Json IdOf(const RoadRecord& record) {
+  return record.id_is_number ? ParseJson(record.id, "id") : Json(record.id);
+}
+
 }  // namespace skidpad

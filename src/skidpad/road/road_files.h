@@ -47,4 +47,7 @@ void ReadRoadsOfSource(const std::filesystem::path& path, const std::string& sou
 std::vector<Vec2> PointsFromJson(const Json& list, const std::string& where);
 Json PointsToJson(const std::vector<Vec2>& points);
 
+// A road's id with the type that its file gave it.
+Json IdOf(const RoadRecord& record);
+
 }  // namespace skidpad

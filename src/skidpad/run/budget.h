@@ -12,7 +12,9 @@ struct Budget {
   Unit unit = Unit::kSeconds;
   double amount = 60;
 
-  // "500", "90s", "10m" or "3h". Nothing for any other text.
+  static constexpr std::string_view kRule =
+      "must be a count of simulations such as 500, or a time such as 90s, 10m or 3h";
+  // Nothing for text that breaks that rule.
   static std::optional<Budget> Parse(std::string_view text);
   [[nodiscard]] std::string Text() const;
 };

@@ -34,7 +34,11 @@ Json ToJson(const Outcome& outcome) {
 
 Case CaseFromJson(const Json& stored, const std::string& where) {
   const Fields fields(stored, where + ": case", {"kind", "seed", "spec"});
-  return {fields.Text("kind"), fields.Unsigned("seed"), fields.Value("spec")};
+  Case test{fields.Text("kind"), fields.Unsigned("seed"), fields.Value("spec")};
+  // Format 1 had one world, and did not name it.
+  if ((test.kind == "road" || test.kind == "billboard") && test.spec.is_object())
+    test.spec.emplace("world", Json{{"name", "drawn"}, {"version", 1}});
+  return test;
 }
 
 Outcome OutcomeFromJson(const Json& stored, const std::string& where) {

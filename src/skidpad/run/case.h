@@ -49,7 +49,7 @@ Json ToJson(const Outcome& outcome);
 Case CaseFromJson(const Json& stored, const std::string& where);
 Outcome OutcomeFromJson(const Json& stored, const std::string& where);
 
-inline constexpr int kCaseFormatVersion = 1;
+inline constexpr int kCaseFormatVersion = 2;
 inline constexpr std::size_t kMaxCaseBytes = std::size_t{64} << 20U;
 
 // What shrinking a failure came to.

@@ -19,10 +19,10 @@ void Tally::Add(const Outcome& outcome) {
 }
 
 std::vector<const DistinctFailure*> CommonestFirst(
-    const std::map<std::string, DistinctFailure>& failures) {
+    const std::map<Json, DistinctFailure>& failures) {
   std::vector<const DistinctFailure*> sorted;
   sorted.reserve(failures.size());
-  for (const auto& [title, failure] : failures) sorted.push_back(&failure);
+  for (const auto& [key, failure] : failures) sorted.push_back(&failure);
   std::ranges::stable_sort(sorted, std::greater(), &DistinctFailure::count);
   return sorted;
 }
@@ -47,7 +47,7 @@ void Findings::Add(const JournalEntry& entry) {
   if (outcome.verdict != Verdict::kFail) return;
 
   if (!outcome.excused) case_paths.push_back(CasePath(folder, entry).string());
-  DistinctFailure& failure = (outcome.excused ? excused : distinct)[description.title];
+  DistinctFailure& failure = (outcome.excused ? excused : distinct)[description.key];
   if (failure.count++ == 0 || description.difficulty < failure.description.difficulty) {
     failure.example = entry;
     failure.description = std::move(description);

@@ -20,15 +20,14 @@ struct Tally {
   [[nodiscard]] std::size_t judged() const { return simulations - excused - errors; }
 };
 
-// The cases that share a title.
+// The cases that share a key.
 struct DistinctFailure {
   std::size_t count = 0;
   JournalEntry example;
   Description description;
 };
 
-std::vector<const DistinctFailure*> CommonestFirst(
-    const std::map<std::string, DistinctFailure>& failures);
+std::vector<const DistinctFailure*> CommonestFirst(const std::map<Json, DistinctFailure>& failures);
 
 inline constexpr int kMapCells = 10;  // Along each axis.
 
@@ -43,8 +42,8 @@ class Findings {
 
   Tally total;
   std::map<std::string, Tally, std::less<>> by_stage;
-  std::map<std::string, DistinctFailure> distinct;  // By title.
-  std::map<std::string, DistinctFailure> excused;
+  std::map<Json, DistinctFailure> distinct;  // By key.
+  std::map<Json, DistinctFailure> excused;
   std::vector<std::string> case_paths;
   std::vector<FeatureMap> maps;
   std::vector<Grid> grids;  // One for each map.

@@ -23,10 +23,12 @@ struct FeatureMap {
 };
 
 struct Description {
-  // Failures with the same title are the same failure, found again. Empty for a pass.
-  std::string title;
+  // Failures with the same key are the same failure, found again. Null for a pass.
+  Json key;
+  Json mode = key;    // Equal for failures that go wrong in the same way, however mild the case.
+  std::string title;  // Written from the key.
   std::string detail;
-  // Of a title's cases, the report shows the one that asks least of the subject.
+  // Of a key's cases, the report shows the one that asks least of the subject.
   double difficulty = 0;
   std::vector<Vec2> map_places;  // One for each feature map, or none.
   // Higher for a case that is likelier to fail on another model; about 0 at the edge of failing.
@@ -48,10 +50,16 @@ class CaseRunner {
   // Runs the case again, and keeps what there is to see.
   [[nodiscard]] virtual Exhibit Show(const Case& test, const Outcome& recorded) const = 0;
 
-  // Equal for failures that go wrong in the same way, however mild the case.
-  [[nodiscard]] virtual std::string FailureMode(const Case& test, const Outcome& outcome) const {
-    return Describe(test, outcome).title;
+  // Whether a pass and a failure of the case lie far apart. A search seeks the edge.
+  [[nodiscard]] virtual bool FlipsByFar(const Case& /*test*/, const Outcome& /*pass*/,
+                                        const Outcome& /*failure*/, bool /*was_searched*/) const {
+    return true;
   }
+  // The same case from slightly other starts.
+  [[nodiscard]] virtual std::vector<Case> FromNearbyStarts(const Case& /*test*/) const {
+    return {};
+  }
+
   // Offers the shrinker simpler forms of its case.
   [[nodiscard]] virtual Shrinkage Simplify(Shrinker& /*shrinker*/) const { return {}; }
   // SVG of the paths in two outcomes of the case, without running it. Empty if it has no path.

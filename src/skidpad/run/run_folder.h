@@ -10,7 +10,7 @@
 
 namespace skidpad {
 
-inline constexpr int kRunFormatVersion = 1;
+inline constexpr int kRunFormatVersion = 2;
 inline constexpr std::string_view kManifestName = "manifest.json";
 inline constexpr std::string_view kJournalName = "journal.jsonl";
 inline constexpr std::string_view kClockName = "clock.json";

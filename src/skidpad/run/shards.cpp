@@ -9,7 +9,6 @@
 
 #include "skidpad/base/error.h"
 #include "skidpad/base/fields.h"
-#include "skidpad/base/parallel.h"
 #include "skidpad/base/text.h"
 #include "skidpad/base/version.h"
 #include "skidpad/run/folder_checks.h"
@@ -148,17 +147,11 @@ ShardProgress RunShard(const StudyJobs& study, const StudyRequest& request, Shar
   for (int round = 0; round < study.rounds; ++round) {
     if (round > 0 && !AllHaveDone(round, study.folder, record)) break;
     const std::vector<StudyJob> jobs = InDealingOrder(study.of_round(round));
-    std::vector<const StudyJob*> own;
+    std::vector<StudyJob> own;
     for (std::size_t i = 0; i < jobs.size(); ++i) {
-      if (OwnerOf(i, shard.count).number == shard.number) own.push_back(&jobs[i]);
+      if (OwnerOf(i, shard.count).number == shard.number) own.push_back(jobs[i]);
     }
-    const int threads_a_job = std::max(1, threads / std::max(1, static_cast<int>(own.size())));
-    ParallelFor(
-        own.size(), threads, [&](std::size_t i) { own[i]->run(threads_a_job); },
-        [&](std::size_t i) {
-          on_progress(static_cast<double>(i + 1) / static_cast<double>(own.size()));
-          return true;
-        });
+    RunJobs(own, threads, on_progress);
     progress = {progress.jobs + own.size(), round + 1};
     record.rounds_done = std::max(record.rounds_done, progress.rounds_done);
     WriteRecord(study.folder, record);

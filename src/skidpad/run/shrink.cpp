@@ -7,7 +7,7 @@ Shrinker::Shrinker(const CaseRunner& runner, Case test, Outcome outcome,
     : runner_(runner),
       test_(std::move(test)),
       outcome_(std::move(outcome)),
-      mode_(runner.FailureMode(test_, outcome_)),
+      mode_(runner.Describe(test_, outcome_).mode),
       out_of_time_(std::move(out_of_time)) {}
 
 bool Shrinker::exhausted() const {
@@ -19,7 +19,7 @@ bool Shrinker::Try(Case simpler) {
   Outcome outcome = runner_.Run(simpler);
   if (outcome.verdict != Verdict::kInvalid) ++runs_;
   if (outcome.verdict != Verdict::kFail || outcome.excused != outcome_.excused ||
-      runner_.FailureMode(simpler, outcome) != mode_) {
+      runner_.Describe(simpler, outcome).mode != mode_) {
     return false;
   }
   test_ = std::move(simpler);

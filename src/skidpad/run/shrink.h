@@ -32,7 +32,7 @@ class Shrinker {
   const CaseRunner& runner_;
   Case test_;
   Outcome outcome_;
-  std::string mode_;
+  Json mode_;
   std::function<bool()> out_of_time_;
   std::size_t runs_ = 1;  // The one that gave the first outcome.
 };

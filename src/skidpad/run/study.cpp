@@ -7,9 +7,26 @@
 #include <thread>
 
 #include "skidpad/base/error.h"
+#include "skidpad/base/parallel.h"
 #include "skidpad/run/folder_checks.h"
 
 namespace skidpad {
+
+void RunJobs(std::span<const StudyJob> jobs, int threads, const StudyProgress& on_progress) {
+  const int threads_a_job = std::max(1, threads / std::max(1, static_cast<int>(jobs.size())));
+  ParallelStream(
+      jobs.size(), threads, [&](std::size_t i) { return jobs[i].run(threads_a_job); },
+      [&](std::size_t i, const StudyJob::Keep& keep) {
+        if (keep) keep();
+        if (on_progress) on_progress(static_cast<double>(i + 1) / static_cast<double>(jobs.size()));
+        return true;
+      });
+}
+
+void RunStudy(const StudyJobs& study, int threads, const StudyProgress& on_progress) {
+  for (int round = 0; round < study.rounds; ++round)
+    RunJobs(study.of_round(round), threads, on_progress);
+}
 
 std::shared_ptr<void> ShareRunFolder(const std::filesystem::path& folder,
                                      const Manifest& manifest) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// A study as jobs that other processes can do. A job leaves its result in the study's folder, and
-// the study, run afterwards, resumes from there. So it cannot matter who did which job.
+// A study is jobs, which any process can do. A job leaves its result in the study's folder, and
+// resumes from there when it is run again. So it cannot matter who did which job.
 
 #include <functional>
 #include <memory>
@@ -12,8 +12,9 @@
 namespace skidpad {
 
 struct StudyJob {
-  std::string name;  // What it writes, relative to the study's folder.
-  std::function<void(int threads)> run;
+  using Keep = std::function<void()>;  // Adds the job's result to the study's. It may be empty.
+  std::string name;                    // What it writes, relative to the study's folder.
+  std::function<Keep(int threads)> run;
 };
 
 struct StudyJobs {
@@ -23,6 +24,12 @@ struct StudyJobs {
   // A round's jobs are independent. Listing them needs the results of all earlier rounds.
   std::function<std::vector<StudyJob>(int round)> of_round;
 };
+
+using StudyProgress = std::function<void(double share_done)>;
+// Does them side by side, and keeps their results in order.
+void RunJobs(std::span<const StudyJob> jobs, int threads, const StudyProgress& on_progress);
+// All its rounds, in this process.
+void RunStudy(const StudyJobs& study, int threads, const StudyProgress& on_progress = {});
 
 // As OpenRunFolder, for any number of processes at once. While the result lives, OpenRunFolder
 // refuses the folder.

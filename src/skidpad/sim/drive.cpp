@@ -3,20 +3,12 @@
 #include <algorithm>
 
 #include "skidpad/base/hash.h"
-#include "skidpad/base/rng.h"
+#include "skidpad/sim/oracles/oracle.h"
 
 namespace skidpad {
 namespace {
 
-constexpr double kStallS = 10;
-constexpr double kStallM = 1;
 constexpr double kSbftStartM = 2.5;
-constexpr double kSbftGoalM = 8;
-
-// The point that the rules call the car's position.
-Vec2 RulePosition(const Road& road, const Car& car, const Pose& pose) {
-  return pose.ToWorld({0, road.rules() == Rules::kSbft ? -car.sbft_position_right_m : 0});
-}
 
 Pose StartPose(const Scene& scene, const Car& car) {
   const Road& road = *scene.road;
@@ -26,47 +18,14 @@ Pose StartPose(const Scene& scene, const Car& car) {
           road.direction(0)};
 }
 
-// Decides when and how a drive ends.
-class Referee {
- public:
-  Referee(const Scene& scene, const Car& car, const DriveSettings& settings, double dt_s)
-      : road_(*scene.road), car_(car), tolerance_(settings.oob_tolerance), dt_s_(dt_s) {
-    // The competition has no time limit. Its stand-in never cuts a car that creeps down the road.
-    const double slowest_mps = road_.rules() == Rules::kSbft
-                                   ? kStallM / kStallS / 2
-                                   : std::min(settings.speed_limit_mps, FromKmh(30)) / 4;
-    time_limit_s_ = 2 * kStallS + road_.length_m() / slowest_mps;
-  }
-
-  std::optional<DriveEnd> Judge(const DriveSample& sample) {
-    const Vec2 position = RulePosition(road_, car_, sample.state.pose);
-    const bool outside = sample.oob_share > tolerance_;
-    if (road_.rules() == Rules::kSbft) {
-      if (Distance(position, road_.nodes().back()) < kSbftGoalM) return DriveEnd::kFinished;
-    } else if (!outside) {
-      // Ends a step before the bonnet would overhang the end of the lane.
-      const double reach_m = car_.body.front_m + 1 + sample.state.speed_mps * dt_s_;
-      if (sample.place.along_m + reach_m >= road_.length_m()) return DriveEnd::kFinished;
-    }
-    if (sample.time_s == 0 || Distance(position, anchor_) > kStallM) {
-      anchor_ = position;
-      anchor_time_s_ = sample.time_s;
-    }
-    if (sample.time_s - anchor_time_s_ > kStallS) return DriveEnd::kStalled;
-    if (outside) return DriveEnd::kLeftLane;
-    if (sample.time_s > time_limit_s_) return DriveEnd::kTimedOut;
-    return std::nullopt;
-  }
-
- private:
-  const Road& road_;
-  const Car& car_;
-  double tolerance_;
-  double dt_s_;
-  double time_limit_s_;
-  Vec2 anchor_;
-  double anchor_time_s_ = 0;
-};
+CarState Jittered(CarState state, double amount, std::uint64_t seed) {
+  Rng rng(seed, "jitter");
+  const auto jitter = [&](double low, double high) { return amount * rng.Uniform(low, high); };
+  state.pose.origin = state.pose.ToWorld({0, jitter(-0.15, 0.15)});
+  state.pose.forward = Unit(Rotate(state.pose.forward, {1, jitter(-Radians(1), Radians(1))}));
+  state.speed_mps *= 1 - jitter(0, 0.03);
+  return state;
+}
 
 }  // namespace
 
@@ -79,7 +38,7 @@ double Drive::MinMarginM() const {
 }
 
 std::size_t Drive::CriticalIndex() const {
-  if (end != DriveEnd::kFinished) return samples.size() - 1;
+  if (end != kFinished) return samples.size() - 1;
   return static_cast<std::size_t>(std::ranges::min_element(samples, {}, &DriveSample::margin_m) -
                                   samples.begin());
 }
@@ -94,62 +53,96 @@ std::uint64_t Drive::TraceHash() const {
   return fingerprint.value();
 }
 
-void MeasureInLane(const Road& road, const Lane& lane, const Footprint& body, DriveSample& sample) {
-  const Pose& pose = sample.state.pose;
-  sample.place = road.Locate(pose.origin, sample.place.segment);
-  sample.margin_m = lane.Margin(pose, body, sample.place);
-  const double to_end_m = std::min(sample.place.along_m, road.length_m() - sample.place.along_m);
-  // Most samples are clearly inside, and need no polygon clipped.
-  const bool clearly_inside = sample.margin_m > 0.1 && to_end_m > body.front_m + body.rear_m;
-  sample.oob_share = clearly_inside ? 0 : lane.ShareOutside(pose, body, sample.place.segment);
-}
-
 double StartAlongM(const Road& road, const Car& car) {
   return road.rules() == Rules::kSbft ? kSbftStartM : car.body.rear_m + 0.5;
 }
 
-CarState Jittered(CarState state, double amount, std::uint64_t seed) {
-  Rng rng(seed, "jitter");
-  const auto jitter = [&](double low, double high) { return amount * rng.Uniform(low, high); };
-  state.pose.origin = state.pose.ToWorld({0, jitter(-0.15, 0.15)});
-  state.pose.forward = Unit(Rotate(state.pose.forward, {1, jitter(-Radians(1), Radians(1))}));
-  state.speed_mps *= 1 - jitter(0, 0.03);
-  return state;
+DriveLoop::DriveLoop(Scene scene, DriveSettings settings, double rate_hz,
+                     const OutsideSimulator* outside)
+    : scene_(std::move(scene)),
+      settings_(std::move(settings)),
+      dt_s_(1 / rate_hz),
+      car_(MakeCar(settings_.car)),
+      actual_car_(car_),
+      task_{scene_, car_, 0, settings_.risk},
+      lane_(*scene_.road, scene_.layout),
+      outside_(outside != nullptr ? outside->make() : nullptr) {
+  const std::optional<Interval> stretch_m = settings_.stretch_m;
+  const Pose pose = stretch_m
+                        ? scene_.road->PoseAt(stretch_m->low, scene_.layout.lane_centre_left_m())
+                        : StartPose(scene_, car_);
+  DriveSample start{.state = Jittered({pose, settings_.speed_limit_mps}, settings_.jitter,
+                                      settings_.jitter_seed.value_or(scene_.conditions.seed)),
+                    .place = {stretch_m ? scene_.road->SegmentAt(stretch_m->low) : 0}};
+  task_.speed_limit_mps = start.state.speed_mps;
+  if (!stretch_m) start.state.speed_mps = 0;
+  for (const auto& [condition, level] : scene_.conditions.Active()) {
+    if (condition->alter != nullptr) condition->alter(level, actual_car_);
+    if (condition->relay != nullptr)
+      relays_.push_back(condition->relay(level, Rng(scene_.conditions.seed, condition->name)));
+  }
+  for (const OracleKind& kind : OracleKinds()) {
+    if (Oracle oracle = kind.make({scene_, car_, settings_, task_.speed_limit_mps, dt_s_}))
+      oracles_.emplace_back(kind.ending, std::move(oracle));
+  }
+  if (outside_) outside_->Reset(scene_, actual_car_, start.state);
+  drive.samples.reserve(512);
+  Record(start);
+}
+
+const Image& DriveLoop::Frame(const View& view) {
+  if (!viewer_ && outside_) {
+    viewer_.emplace(scene_, [this](const Pose&, const View& aimed, Image& frame) {
+      frame = outside_->Frame(aimed);
+    });
+  }
+  if (!viewer_) viewer_.emplace(scene_);
+  return viewer_->Render(now().state.pose, view, frame_);
+}
+
+void DriveLoop::Step(Controls controls) {
+  if (!std::isfinite(controls.steer_rad) || !std::isfinite(controls.pedal)) {
+    throw InputError("the driver gave NaN or infinity (steering {}, pedal {}) after {:.2f} s",
+                     controls.steer_rad, controls.pedal, now().time_s);
+  }
+  drive.samples.back().controls = controls;
+  for (Relay& relay : relays_) controls = relay(controls, dt_s_);
+  DriveSample next = now();
+  if (outside_) {
+    outside_->Step(controls, dt_s_);
+  } else {
+    next.state = Advance(actual_car_, next.state, controls, dt_s_);
+  }
+  Record(next);
+}
+
+void DriveLoop::Record(DriveSample sample) {
+  const Road& road = *scene_.road;
+  const Footprint& body = car_.body;
+  sample.time_s = static_cast<double>(drive.samples.size()) * dt_s_;
+  if (outside_) sample.state = outside_->State();
+  const Pose& pose = sample.state.pose;
+  sample.place = road.Locate(pose.origin, sample.place.segment);
+  sample.margin_m = lane_.Margin(pose, body, sample.place);
+  const double to_end_m = std::min(sample.place.along_m, road.length_m() - sample.place.along_m);
+  // Most samples are clearly inside, and need no polygon clipped.
+  const bool clearly_inside = sample.margin_m > 0.1 && to_end_m > body.front_m + body.rear_m;
+  sample.oob_share = clearly_inside ? 0 : lane_.ShareOutside(pose, body, sample.place.segment);
+  for (auto& [ending, oracle] : oracles_) {
+    if (oracle(sample, drive.measures) && !done()) drive.end = ending;
+  }
+  drive.samples.push_back(sample);
 }
 
 Drive RunDrive(const Scene& scene, const DriveSettings& settings, Driver& driver,
-               Simulator& simulator) {
-  const Car car = MakeCar(settings.car);
-  const CarState start = Jittered({StartPose(scene, car), settings.speed_limit_mps},
-                                  settings.jitter, scene.conditions.seed);
-  const Task task{scene, car, start.speed_mps, settings.risk};
-
-  simulator.Reset(scene, car, {.pose = start.pose});
-  driver.Start(task);
+               const OutsideSimulator* outside, const std::function<void(DriveLoop&)>& onlooker) {
+  DriveLoop loop(scene, settings, driver.rate_hz(), outside);
+  driver.Start(loop.task());
   const std::optional<View> view = driver.view();
-  const double dt_s = 1 / driver.rate_hz();
-  const Lane lane(*scene.road, scene.layout);
-  Referee referee(scene, car, settings, dt_s);
-
-  Drive drive;
-  drive.samples.reserve(512);
-  for (DriveSample sample;;) {
-    sample.time_s = static_cast<double>(drive.samples.size()) * dt_s;
-    sample.state = simulator.State();
-    MeasureInLane(*scene.road, lane, car.body, sample);
-    if (const std::optional<DriveEnd> end = referee.Judge(sample)) {
-      drive.end = *end;
-      drive.samples.push_back(sample);
-      return drive;
-    }
-    sample.controls = driver.Act(
-        {sample.time_s, sample.state, sample.place, view ? &simulator.Frame(*view) : nullptr});
-    if (!std::isfinite(sample.controls.steer_rad) || !std::isfinite(sample.controls.pedal)) {
-      throw InputError("the driver gave NaN or infinity (steering {}, pedal {}) after {:.2f} s",
-                       sample.controls.steer_rad, sample.controls.pedal, sample.time_s);
-    }
-    drive.samples.push_back(sample);
-    simulator.Step(sample.controls, dt_s);
+  while (true) {
+    if (onlooker) onlooker(loop);
+    if (loop.done()) return std::move(loop.drive);
+    loop.Step(driver.Act(loop.Observe(view ? &loop.Frame(*view) : nullptr)));
   }
 }
 

@@ -30,8 +30,8 @@ std::vector<float> RidgeHeights(double peak, Rng& rng) {
 Lighting::Lighting(const Conditions& conditions) {
   Rng rng(conditions.seed, "lighting");
   const auto between = [&](Rgb a, Rgb b) { return Mix(a, b, rng.Uniform()); };
-  const double dusk = conditions.dusk;
-  const double fog = conditions.fog;
+  const double dusk = conditions["dusk"];
+  const double fog = conditions["fog"];
   const double sunset = dusk * dusk;
   const double overcast = rng.Uniform() * rng.Uniform();
 

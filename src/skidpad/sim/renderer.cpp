@@ -43,10 +43,7 @@ const Texture& LevelOfDetail(const std::vector<Texture>& levels, const PixelWind
 }  // namespace
 
 Renderer::Renderer(const Camera& camera)
-    : camera_(camera),
-      focal_px_(camera.focal_px()),
-      pitch_(Direction(camera.pitch_rad)),
-      image_(camera.width, camera.height) {
+    : camera_(camera), focal_px_(camera.focal_px()), pitch_(Direction(camera.pitch_rad)) {
   canvas_.stride = (camera.width / Canvas::kPadding + 2) * Canvas::kPadding;
   canvas_.pixel_slope = static_cast<float>(1 / focal_px_);
   canvas_.camera_height_m = static_cast<float>(camera.height_m);
@@ -249,7 +246,8 @@ void Renderer::DrawGround(const Scenery& scenery) {
   }
 }
 
-const Image& Renderer::Render(const Scenery& scenery, const Pose& car, const PixelWindow& window) {
+void Renderer::Render(const Scenery& scenery, const Pose& car, const PixelWindow& window,
+                      Image& frame) {
   const Pose eye = camera_.OnCar(car);
   const Vec2 on_texture_m = eye.origin + scenery.lighting.texture_shift_m;
   canvas_.window = {std::max(window.left, 0), std::max(window.top, 0),
@@ -265,8 +263,7 @@ const Image& Renderer::Render(const Scenery& scenery, const Pose& car, const Pix
   PaintSky(scenery.lighting, sky_rows_, canvas_);
   DrawGround(scenery);
   for (const PlacedPanel& placed : placed_) PaintPanel(scenery.lighting, placed, canvas_);
-  Develop(canvas_, image_);
-  return image_;
+  Develop(canvas_, frame);
 }
 
 }  // namespace skidpad

@@ -16,11 +16,8 @@ class Renderer {
   [[nodiscard]] const Camera& camera() const { return camera_; }
 
   // Draws `window` of the frame for a car at `car`. Those pixels are the same whatever the window;
-  // the others are left as they were. The image is valid until the next call.
-  const Image& Render(const Scenery& scenery, const Pose& car, const PixelWindow& window);
-  const Image& Render(const Scenery& scenery, const Pose& car) {
-    return Render(scenery, car, camera_.Whole());
-  }
+  // the others are left as they were.
+  void Render(const Scenery& scenery, const Pose& car, const PixelWindow& window, Image& frame);
 
  private:
   void PlanGroundLines();
@@ -43,7 +40,6 @@ class Renderer {
   std::vector<PlacedPanel> placed_;
   std::vector<Shadow> shadows_;
   std::vector<Shadow> shadows_on_line_;
-  Image image_;
 };
 
 }  // namespace skidpad

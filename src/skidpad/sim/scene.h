@@ -6,17 +6,10 @@
 
 #include "skidpad/base/image.h"
 #include "skidpad/road/lane.h"
-#include "skidpad/road/road.h"
+#include "skidpad/sim/conditions/condition.h"
+#include "skidpad/sim/worlds/world.h"
 
 namespace skidpad {
-
-// What the world looks like.
-struct Conditions {
-  std::uint64_t seed = 0;  // Picks scenery, colours and the sun, and the drive's jitter.
-  double dusk = 0;         // From 0, midday, to 1, just after sunset.
-  double fog = 0;          // From 0, clear air, to 1, where one sees 40 m.
-  bool bare = false;       // Without trees, barriers and houses.
-};
 
 // An upright picture on two posts.
 struct Board {
@@ -32,6 +25,7 @@ struct Scene {
   RoadLayout layout;
   Conditions conditions;
   std::vector<Board> boards;
+  std::shared_ptr<const World> world = DrawnWorld();
 };
 
 }  // namespace skidpad

@@ -8,8 +8,8 @@
 
 namespace skidpad {
 
-// A world with one car in it. The drive loop owns the rules and the verdict, so a simulator only
-// moves and shows. One thread uses it at a time.
+// Another program's car and world, in place of skidpad's. It only moves and shows, and need not
+// draw the scene's boards. The drive loop judges. One thread uses it at a time.
 class Simulator {
  public:
   virtual ~Simulator() = default;
@@ -28,6 +28,9 @@ class SimulatorError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-std::unique_ptr<Simulator> MakeBuiltinSimulator();
+struct OutsideSimulator {
+  std::string name;                                  // With its version, as runs store it.
+  std::function<std::unique_ptr<Simulator>()> make;  // Called for each drive.
+};
 
 }  // namespace skidpad

@@ -10,7 +10,6 @@
 namespace skidpad {
 
 inline double Sigmoid(double logit) { return 1 / (1 + std::exp(-logit)); }
-inline double Logit(double probability) { return std::log(probability / (1 - probability)); }
 
 // The chance that a positive scores above a negative, with ties as a half. Needs both classes.
 std::optional<double> AreaUnderRoc(std::span<const double> scores, const std::vector<bool>& labels);

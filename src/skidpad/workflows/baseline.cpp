@@ -12,15 +12,15 @@ constexpr std::size_t kMostOrdinaryRoads = 400;
 struct Candidate {
   std::size_t index;
   double risk;
-  std::size_t turn = 0;  // How many failures of its title come before it.
-  std::string title;
+  std::size_t turn = 0;  // How many failures of its key come before it.
+  Json key;
 };
 
-// Failures come first, a title at a time, so that a small budget still tries every title.
+// Failures come first, a key at a time, so that a small budget still tries every key.
 void OrderFailures(std::vector<Candidate>& failures) {
   std::ranges::stable_sort(failures, std::greater(), &Candidate::risk);
-  std::map<std::string, std::size_t> turns;
-  for (Candidate& failure : failures) failure.turn = turns[failure.title]++;
+  std::map<Json, std::size_t> turns;
+  for (Candidate& failure : failures) failure.turn = turns[failure.key]++;
   std::ranges::stable_sort(failures, {}, &Candidate::turn);
 }
 
@@ -50,10 +50,8 @@ std::vector<Candidate> Mixed(std::span<const Candidate> failures,
 }  // namespace
 
 std::string TroubleOf(const RoadResult& result) {
-  const Situation situation(result.critical, {});
-  if (result.verdict == Verdict::kFail &&
-      result.reason != NameOf(DriveEnd::kLeftLane, kDriveEndNames))
-    return "by stopping";
+  const Situation situation(result.critical);
+  if (result.verdict == Verdict::kFail && result.reason != kLeftLane) return "by stopping";
   if (situation.beside_road) return "beside another stretch of road";
   if (situation.bend == Situation::Bend::kNone) return "on a straight";
   return situation.bends_left ? "in a left bend" : "in a right bend";
@@ -66,8 +64,8 @@ Baseline::Baseline(std::filesystem::path run_folder, const CaseRunner& runner,
   manifest.subject = Relocated(manifest.subject, folder);
   const Json& settings = manifest.settings;
   if (settings.contains("domain")) {
-    domain = WithLayers(
-        {}, std::array{Fields(settings["domain"], (folder / kManifestName).string(), kDomainKeys)});
+    domain = WithLayers({}, std::array{Fields(settings["domain"], (folder / kManifestName).string(),
+                                              DomainKeys())});
   }
   const std::string last_stage = PlainText(settings.value("generator", Json(kSearchStage)));
   has_ordinary_stage = manifest.command == kTestCommand || last_stage == kRandomStage;
@@ -83,15 +81,15 @@ Baseline::Baseline(std::filesystem::path run_folder, const CaseRunner& runner,
     if (!passed && !entry->outcome.IsFailure()) continue;
     Description description = runner.Describe(entry->test, entry->outcome);
     (passed ? passes : failures)
-        .push_back({entry->index, description.risk, 0, std::move(description.title)});
+        .push_back({entry->index, description.risk, 0, std::move(description.key)});
     if (entry->test.kind != kRoadKind) continue;
     if (const RoadResult result = RoadResultFrom(entry->outcome); !passed || CrossesLine(result))
       known_trouble.insert(TroubleOf(result));
   }
-  const auto kinds = OtherKinds();
-  const auto* kind = std::ranges::find(kinds, manifest.command, &CaseKind::run_command);
-  finished = kind != kinds.end() ? kind->is_finished(folder, total)
-                                 : IsFinished(folder, total, reached_last_stage);
+  const CaseKind* kind = KindOfCommand(manifest.command);
+  finished = kind != nullptr && kind->is_finished != nullptr
+                 ? kind->is_finished(folder, total)
+                 : IsFinished(folder, total, reached_last_stage);
   OrderFailures(failures);
   SamplePasses(passes, most_passes, seed);
 

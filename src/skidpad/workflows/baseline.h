@@ -5,6 +5,7 @@
 #include <set>
 
 #include "skidpad/workflows/kinds.h"
+#include "skidpad/workflows/run_report.h"
 
 namespace skidpad {
 
@@ -21,7 +22,7 @@ struct Baseline {
   bool has_ordinary_stage = false;
 
   std::vector<JournalEntry> ordinary;  // The first few hundred.
-  // All its failures, a title at a time, mixed with some of its passes, the closest calls first.
+  // All its failures, a key at a time, mixed with some of its passes, the closest calls first.
   std::vector<JournalEntry> chosen;
   std::set<std::string> known_trouble;  // Where it failed or crossed the line.
 };

@@ -6,8 +6,8 @@
 namespace skidpad {
 namespace {
 
-constexpr Needs Only(Need need) { return 1ULL << static_cast<unsigned>(need); }
-constexpr Needs kBends = 0b11U << static_cast<unsigned>(Need::kLeftBend);
+constexpr Needs Only(std::size_t need) { return 1ULL << need; }
+constexpr Needs kBends = 0b11ULL << kLeftBend;
 
 class Grouping {
  public:
@@ -31,20 +31,19 @@ class Grouping {
       const auto has = [&](std::size_t i) { return (proofs_[i].needed & any_of).any(); };
       return 5 * std::ranges::count_if(group.members, has) >= 4 * std::ssize(group.members);
     };
-    for (std::size_t i = 0; i < group.needs.size(); ++i)
-      group.needs[i] = nearly_all(Only(static_cast<Need>(i)));
+    for (std::size_t i = 0; i < group.needs.size(); ++i) group.needs[i] = nearly_all(Only(i));
     // A loop is made of bends, and cutting or straightening it changes all that is in view.
-    const bool is_loop = (group.needs & Only(Need::kNearbyRoad)).any();
-    if (is_loop) group.needs = Only(Need::kNearbyRoad);
+    const bool is_loop = (group.needs & Only(kNearbyRoad)).any();
+    if (is_loop) group.needs = Only(kNearbyRoad);
     group.any_bend = !is_loop && (group.needs & kBends).none() && nearly_all(kBends);
   }
 
   // Trouble that is as bad in bends of both hands is one trouble.
   void JoinHands() {
     const auto left = std::ranges::find_if(groups, [](const NeedGroup& group) {
-      return (group.needs & ~kBends).none() && (group.needs & Only(Need::kLeftBend)).any();
+      return (group.needs & ~kBends).none() && (group.needs & Only(kLeftBend)).any();
     });
-    const auto right = std::ranges::find(groups, Only(Need::kRightBend), &NeedGroup::needs);
+    const auto right = std::ranges::find(groups, Only(kRightBend), &NeedGroup::needs);
     const auto fails = [&](const NeedGroup& group) {
       return std::ranges::any_of(group.members, [&](std::size_t i) { return proofs_[i].fails; });
     };

@@ -4,10 +4,11 @@
 
 #include "skidpad/base/parallel.h"
 #include "skidpad/base/text.h"
-#include "skidpad/methods/billboard/patch.h"
-#include "skidpad/sim/outside_simulator.h"
+#include "skidpad/methods/billboard/billboard_case.h"
+#include "skidpad/methods/roads/road_runner.h"
+#include "skidpad/run/shrink.h"
 #include "skidpad/workflows/cause_groups.h"
-#include "skidpad/workflows/runners.h"
+#include "skidpad/workflows/kinds.h"
 
 namespace skidpad {
 namespace {
@@ -24,46 +25,41 @@ struct Symptom {
   Needs present;
   std::string look = Look();
 
-  [[nodiscard]] bool halts() const {
-    return result.IsFailure() && result.reason != NameOf(DriveEnd::kLeftLane, kDriveEndNames);
-  }
+  [[nodiscard]] bool halts() const { return result.IsFailure() && result.reason != kLeftLane; }
   // Those that look the same from outside.
   [[nodiscard]] std::string Look() const {
-    const Situation situation(result.critical, road.road.conditions);
-    return ToText(Json{result.reason, present[static_cast<int>(Need::kNearbyRoad)],
-                       situation.beside_road, situation.bend != Situation::Bend::kNone,
-                       situation.bends_left, situation.towards_left, situation.at_dusk,
-                       situation.in_fog});
+    const Situation situation(result.critical);
+    return ToText(Json{result.reason, present[kNearbyRoad], situation.beside_road,
+                       situation.bend != Situation::Bend::kNone, situation.bends_left,
+                       situation.towards_left,
+                       StrongConditions(road.road.conditions, /*sees=*/true)});
   }
 };
 
 using Symptoms = std::vector<const Symptom*>;
 
 std::string RoadTitle(const NeedGroup& group, const Symptoms& proved, bool fails) {
-  const auto has = [&](Need need) { return group.needs[static_cast<int>(need)]; };
-  const auto least = [&](const auto& measure) {
-    return std::ranges::min(proved | std::views::transform(measure));
-  };
+  const auto has = [&](Need need) { return group.needs[need]; };
   std::string title = proved.front()->halts() ? "Stops short"
                       : fails                 ? "Leaves its lane"
                                               : "Crosses the line";
-  const bool left = has(Need::kLeftBend);
-  const bool right = has(Need::kRightBend);
-  if (has(Need::kNearbyRoad)) title += " where the road passes beside itself";
+  const bool left = has(kLeftBend);
+  const bool right = has(kRightBend);
+  if (has(kNearbyRoad)) title += " where the road passes beside itself";
   if (left && right) {
     title += " where one bend follows another the other way";
   } else if (left || right || group.any_bend) {
     title += fmt::format(" in {}bends", left ? "left " : right ? "right " : "");
   }
-  if (has(Need::kDusk)) {
-    title += fmt::format(" at dusk (from {:.1f})",
-                         least([](const Symptom* one) { return one->road.road.conditions.dusk; }));
+  for (std::size_t need = group.needs.size(); need-- > 0;) {
+    const Condition* condition = ConditionOfNeed(need);
+    if (condition == nullptr || !group.needs[need]) continue;
+    const auto level = [&](const Symptom* one) { return one->road.road.conditions[*condition]; };
+    const Symptom* mildest = std::ranges::min(
+        proved, {}, [&](const Symptom* one) { return condition->Size(level(one)); });
+    title += fmt::format(" {} (from {})", condition->words, condition->Amount(level(mildest)));
   }
-  if (has(Need::kFog)) {
-    title += fmt::format(" in fog (from {:.1f})",
-                         least([](const Symptom* one) { return one->road.road.conditions.fog; }));
-  }
-  if (has(Need::kScenery)) title += " beside certain trees, barriers or houses";
+  if (has(kScenery)) title += " beside certain trees, barriers or houses";
   if (group.needs.none() && !group.any_bend)
     title += ", and no one change of the road or the weather prevents it";
   return title;
@@ -89,7 +85,7 @@ class CauseFinder {
 
  private:
   void ReadJournal(bool with_crossings) {
-    const bool sees = subject_.new_driver()->view().has_value();
+    const bool sees = subject_.sees();
     JournalReader journal(findings_.folder);
     while (std::optional<JournalEntry> entry = journal.Next()) {
       if (entry->test.kind == billboard::kBillboardKind) {
@@ -180,7 +176,7 @@ class CauseFinder {
     cause.title = RoadTitle(group, proved, cause.count > cause.crossings);
     if (is_slow_) cause.title = cause.title.substr(0, cause.title.find(','));
     for (std::size_t i = 0; i < group.needs.size(); ++i) {
-      if (group.needs[i]) cause.needs.emplace_back(kNeedNames[i]);
+      if (group.needs[i]) cause.needs.emplace_back(NameOfNeed(i));
     }
     if (group.any_bend) cause.needs.emplace_back("bend");
 
@@ -250,7 +246,7 @@ class CauseFinder {
   const Subject& subject_;
   const CauseOptions& options_;
   DrivingRunner runner_;
-  bool is_slow_ = OutsideSimulator::Behind(subject_.new_simulator) != nullptr;
+  bool is_slow_ = subject_.outside != nullptr;
   std::vector<Symptom> symptoms_;
   std::vector<JournalEntry> boards_;
 };
@@ -277,37 +273,6 @@ std::optional<std::vector<Cause>> StoredCauses(const Fields& stored, const fs::p
 }
 
 }  // namespace
-
-std::string Cause::Extent() const {
-  if (control) {
-    return fmt::format("{}. Control: with the board grey, {} of {} of them fail.",
-                       Counted(count, "drive"), control->failures, control->drives);
-  }
-  const bool mixed = crossings > 0 && crossings < count;
-  return fmt::format("{}{}. {}", Counted(count, "drive"),
-                     mixed ? fmt::format(", of which {} only cross the line", crossings) : "",
-                     ordinary == 0 ? fmt::format("Only the search found it; none of {} has it.",
-                                                 Counted(ordinary_roads, "ordinary road"))
-                                   : fmt::format("It strikes on {} of {}.", ordinary,
-                                                 Counted(ordinary_roads, "ordinary road")));
-}
-
-Json ToJson(const Cause& cause) {
-  const auto roads = static_cast<double>(cause.ordinary_roads);
-  return {{"title", cause.title},
-          {"attack", cause.attack},
-          {"needs", cause.needs},
-          {"case", cause.file.string()},
-          {"count", cause.count},
-          {"crossings", cause.crossings},
-          {"proved", cause.proved},
-          {"ordinary_count", cause.ordinary},
-          {"ordinary_roads", cause.ordinary_roads},
-          {"ordinary_rate", roads > 0 ? Json(static_cast<double>(cause.ordinary) / roads) : Json()},
-          {"control", cause.control ? Json{{"drives", cause.control->drives},
-                                           {"failures", cause.control->failures}}
-                                    : Json()}};
-}
 
 std::vector<Cause> FindCauses(const Findings& findings, const OrdinaryRoads& ordinary,
                               const Habits& habits, const Subject& subject,

@@ -6,29 +6,6 @@
 
 namespace skidpad {
 
-struct Cause {
-  struct Control {
-    std::size_t drives = 0;
-    std::size_t failures = 0;
-  };
-
-  std::string title;
-  bool attack = false;
-  std::vector<std::string> needs;
-  std::filesystem::path file;  // Its smallest case.
-  std::size_t count = 0;       // Failing drives, and drives that only cross the line.
-  std::size_t crossings = 0;   // The latter.
-  std::size_t proved = 0;      // Those that were driven again without each thing.
-  std::size_t ordinary = 0;    // Those on ordinary roads.
-  std::size_t ordinary_roads = 0;
-  std::optional<Control> control;  // Of an attack: the same drives without it.
-
-  // How often it strikes, as a sentence.
-  [[nodiscard]] std::string Extent() const;
-};
-
-Json ToJson(const Cause& cause);
-
 struct CauseOptions {
   int threads = 1;
   bool wanted = true;

@@ -101,13 +101,16 @@ std::vector<Change> Comparison::Changes(const Tolerances& tolerances, double err
     note(Measure::kCrossings, slice, (after_m < 0 ? 1 : 0) - (before_m < 0 ? 1 : 0));
   };
   for (const auto& [before, after, conditions] : pairs_) {
-    const Situation situation({}, conditions);
+    const std::vector<std::string_view> strong = StrongConditions(conditions, sees_);
     std::vector<std::string_view> slices{""};
-    if (sees_) slices.emplace_back(situation.at_dusk ? "dusk" : "daylight");
-    if (sees_ && situation.in_fog) slices.emplace_back("fog");
+    for (const Condition& condition : AllConditions()) {
+      const std::string_view slice = std::ranges::count(strong, condition.name) > 0
+                                         ? condition.name
+                                         : condition.when_not_strong;
+      if (!slice.empty() && condition.Affects(sees_)) slices.push_back(slice);
+    }
     // A car that left its lane had less road to gather speed on.
-    const std::string_view left_lane = NameOf(DriveEnd::kLeftLane, kDriveEndNames);
-    const bool both_stayed = before.result.reason != left_lane && after.result.reason != left_lane;
+    const bool both_stayed = before.result.reason != kLeftLane && after.result.reason != kLeftLane;
     for (const std::string_view slice : slices) {
       note_margins(slice, before.result.min_margin_m, after.result.min_margin_m);
       if (both_stayed && before.speed_kmh > 0)

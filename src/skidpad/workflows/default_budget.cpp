@@ -3,7 +3,6 @@
 #include "skidpad/base/parallel.h"
 #include "skidpad/base/text.h"
 #include "skidpad/drivers/fitting/network_facts.h"
-#include "skidpad/sim/outside_simulator.h"
 
 namespace skidpad {
 namespace {
@@ -19,7 +18,7 @@ std::optional<double> SecondsADrive(const Subject& subject, const Domain& domain
 }  // namespace
 
 std::optional<double> SecondsAFrame(const Subject& subject) {
-  if (OutsideSimulator::Behind(subject.new_simulator) != nullptr) return std::nullopt;
+  if (subject.outside != nullptr) return std::nullopt;
   if (subject.planner) return 1e-6;
   if (!subject.model || subject.model->network()->files.empty()) return std::nullopt;
   const ModelCard& card = subject.model->card();
@@ -32,7 +31,7 @@ std::size_t DefaultDrives(const Subject& subject, const Domain& domain) {
   constexpr std::size_t kLeast = 100;
   if (subject.planner) return 10'000;
   const std::optional<double> drive_s = SecondsADrive(subject, domain);
-  if (!drive_s) return OutsideSimulator::Behind(subject.new_simulator) != nullptr ? kLeast : 400;
+  if (!drive_s) return subject.outside != nullptr ? kLeast : 400;
   return std::clamp<std::size_t>(std::lround(kCoreSeconds / *drive_s / 50) * 50, kLeast, 2000);
 }
 

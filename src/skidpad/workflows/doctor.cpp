@@ -28,12 +28,12 @@ class Consultation {
       : overrides_(overrides), options_(options) {}
 
   DoctorResult See(const SubjectName& name) {
-    if (!ModelPathOf(name.driver)) {
+    if (!ModelPathOf(name)) {
       Check(LoadSubject(name));
       return Finish();
     }
     CardOnFile card(name, options_.folder);
-    card.StateDomain(overrides_, kDomainKeys);
+    card.StateDomain(overrides_, DomainKeys());
     // Without these, the card cannot be tried as it stands.
     const CardDraft& draft = card.draft();
     const bool has_gaps = !draft.guessed().empty() || !IsWhole(card.name());
@@ -140,7 +140,7 @@ DoctorResult Doctor(const SubjectName& name, std::span<const Fields> overrides,
 
 std::vector<std::string> FitIfUnknown(SubjectName& name, std::span<const Fields> overrides,
                                       const FitOptions& options) {
-  const std::optional<fs::path> model = ModelPathOf(name.driver);
+  const std::optional<fs::path> model = ModelPathOf(name);
   if (!model) return {};
   WithLayers({}, overrides);
   CardOnFile card(name, kDoctorFolder);
@@ -159,6 +159,17 @@ std::vector<std::string> FitIfUnknown(SubjectName& name, std::span<const Fields>
   }
   if (card.note()) notes.push_back(*card.note());
   return notes;
+}
+
+Json ToJson(const DoctorResult& result) {
+  const auto or_null = [](const auto& path) { return path ? Json(path->string()) : Json(); };
+  Json line = ToJson(result.checkup);
+  line.update({{"fitted_card", or_null(result.fitted_card)},
+               {"input_image", or_null(result.input_image)},
+               {"camera_image", or_null(result.camera_image)},
+               {"decoded_image", or_null(result.decoded_image)},
+               {"caveats", result.caveats}});
+  return line;
 }
 
 }  // namespace skidpad

@@ -35,7 +35,8 @@ class LogSample {
 
   // The model's steering against the recorded one.
   [[nodiscard]] LineFit Compare(const CameraModel& model) const {
-    const Scene scene{std::make_shared<Road>(std::vector<Vec2>{{0, 0}, {100, 0}})};
+    Scene scene;
+    scene.road = std::make_shared<Road>(std::vector<Vec2>{{0, 0}, {100, 0}});
     const Car car = MakeCar(CarKind::kSaloon);
     const Task task{scene, car, FromKmh(30), 1};
     std::vector<Vec2> pairs(size());

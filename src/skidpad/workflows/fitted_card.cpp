@@ -53,7 +53,7 @@ std::string ChosenText(const Json& card, const std::set<std::string>& chosen) {
 CardOnFile::CardOnFile(SubjectName name, fs::path folder)
     : name_(std::move(name)),
       folder_(std::move(folder)),
-      model_(ModelPathOf(name_.driver).value()),
+      model_(ModelPathOf(name_).value()),
       card_(name_.card.empty() ? CardPathFor(model_) : name_.card),
       network_(nn::LoadNetwork(model_)) {
   if (name_.card.empty() && !fs::exists(card_)) {

@@ -7,9 +7,8 @@
 #include "skidpad/methods/roads/contest_report.h"
 #include "skidpad/report/page.h"
 #include "skidpad/run/ending.h"
-#include "skidpad/workflows/billboard_attack.h"
+#include "skidpad/workflows/kinds.h"
 #include "skidpad/workflows/regress.h"
-#include "skidpad/workflows/runners.h"
 
 namespace skidpad {
 namespace {
@@ -113,24 +112,12 @@ RunSummary WriteOverview(const fs::path& folder, const std::string& command) {
 
 }  // namespace
 
-RunSummary RewriteReport(const fs::path& folder, const SubjectName& moved, int threads,
-                         const TestLimits& limits) {
+RunSummary RewriteReport(const fs::path& folder, const ReportOptions& options) {
   if (const std::optional<Json> study = ReadRunFile(folder, "study.json"))
     return WriteOverview(folder, PlainText(study->value("command", Json("study"))));
   const std::string command = ReadManifest(folder).command;
-  for (const CaseKind& kind : OtherKinds()) {
-    if (kind.run_command == command) return kind.rewrite_report(folder, moved, threads);
-  }
-  const bool is_attack = command == billboard::kAttackCommand;
-  if (!is_attack && command != kTestCommand && command != kRoadSearchCommand)
-    return WriteOverview(folder, command);
-  const Subject subject = SubjectOfRun(folder, moved);
-  const DrivingRunner runner(subject);
-  const Findings findings = ReadFindings(folder, runner);
-  if (!is_attack) return WriteReport(findings, subject, runner, limits, {.threads = threads});
-  RunSummary summary = SummaryOfFindings(findings, subject);
-  summary.judgement = billboard::WriteAttackReport(folder, subject, threads);
-  return summary;
+  const CaseKind* kind = KindOfCommand(command);
+  return kind != nullptr ? kind->report(folder, options) : WriteOverview(folder, command);
 }
 
 }  // namespace skidpad

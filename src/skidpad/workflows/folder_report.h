@@ -4,9 +4,7 @@
 
 namespace skidpad {
 
-// Writes the report of any folder that a command made, from the folder alone. `moved` says where
-// the run's subject is now, if it has moved.
-RunSummary RewriteReport(const std::filesystem::path& folder, const SubjectName& moved, int threads,
-                         const TestLimits& limits);
+// Writes the report of any folder that a command made, from the folder alone.
+RunSummary RewriteReport(const std::filesystem::path& folder, const ReportOptions& options);
 
 }  // namespace skidpad

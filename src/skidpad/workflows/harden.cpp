@@ -2,8 +2,9 @@
 
 #include "skidpad/base/hash.h"
 #include "skidpad/base/text.h"
+#include "skidpad/methods/billboard/billboard_case.h"
 #include "skidpad/report/page.h"
-#include "skidpad/workflows/runners.h"
+#include "skidpad/workflows/kinds.h"
 #include "skidpad/workflows/search.h"
 
 namespace skidpad {
@@ -18,7 +19,7 @@ Domain DomainOfRun(const fs::path& folder) {
   const std::string where = (folder / kManifestName).string();
   const Json settings = ReadManifest(folder).settings;
   if (settings.contains("domain"))
-    return WithLayers({}, std::array{Fields(settings["domain"], where, kDomainKeys)});
+    return WithLayers({}, std::array{Fields(settings["domain"], where, DomainKeys())});
   const Case first = FirstEntry(folder).test;
   return first.kind == billboard::kBillboardKind
              ? billboard::BillboardCaseFrom(first, where).scenario.domain

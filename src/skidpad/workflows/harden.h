@@ -53,17 +53,17 @@ class WeakSpots {
     CarKind car;
     Interval along_m;
   };
-  // Each title gets the same attention, however often it was found.
-  struct ByTitle {
-    std::map<std::string, std::vector<Spot>> spots;
+  // Each key gets the same attention, however often it was found.
+  struct ByKey {
+    std::map<Json, std::vector<Spot>> spots;
     std::size_t count = 0;
 
-    void Add(const std::string& title, Spot spot);
+    void Add(const Json& key, Spot spot);
     [[nodiscard]] const Spot& Draw(Rng& rng) const;
   };
 
-  ByTitle roads_;
-  ByTitle billboards_;
+  ByKey roads_;
+  ByKey billboards_;
 };
 
 }  // namespace skidpad

@@ -1,12 +1,13 @@
 #include <algorithm>
 
+#include "skidpad/methods/billboard/billboard_case.h"
 #include "skidpad/workflows/harden.h"
-#include "skidpad/workflows/runners.h"
+#include "skidpad/workflows/kinds.h"
 
 namespace skidpad {
 namespace {
 
-constexpr std::size_t kMostSpotsATitle = 2000;
+constexpr std::size_t kMostSpotsAKey = 2000;
 
 // The next attack brings another patch, so the model must learn to ignore them all.
 Image VariedPatch(Image picture, Rng& rng) {
@@ -19,12 +20,12 @@ Image VariedPatch(Image picture, Rng& rng) {
 
 }  // namespace
 
-void WeakSpots::ByTitle::Add(const std::string& title, Spot spot) {
+void WeakSpots::ByKey::Add(const Json& key, Spot spot) {
   ++count;
-  if (spots[title].size() < kMostSpotsATitle) spots[title].push_back(std::move(spot));
+  if (spots[key].size() < kMostSpotsAKey) spots[key].push_back(std::move(spot));
 }
 
-const WeakSpots::Spot& WeakSpots::ByTitle::Draw(Rng& rng) const {
+const WeakSpots::Spot& WeakSpots::ByKey::Draw(Rng& rng) const {
   const std::vector<Spot>& alike =
       std::next(spots.begin(), static_cast<std::ptrdiff_t>(rng.Index(spots.size())))->second;
   return alike[rng.Index(alike.size())];
@@ -36,20 +37,20 @@ void WeakSpots::AddRun(const std::filesystem::path& folder, const Subject& subje
   while (const std::optional<JournalEntry> entry = journal.Next()) {
     if (!entry->outcome.IsFailure()) continue;
     const std::string where = fmt::format("{}, case {}", folder.string(), entry->index);
-    const std::string title = runner.Describe(entry->test, entry->outcome).title;
+    const Json key = runner.Describe(entry->test, entry->outcome).key;
     if (entry->test.kind == billboard::kBillboardKind) {
       const billboard::BillboardCase test = billboard::BillboardCaseFrom(entry->test, where);
       const billboard::Scenario& scenario = test.scenario;
-      billboards_.Add(title, {scenario.SceneWith(test.picture),
-                              scenario.domain.car,
-                              {scenario.board.along_m - scenario.start_m, scenario.board.along_m}});
+      billboards_.Add(key, {scenario.SceneWith(test.picture),
+                            scenario.domain.car,
+                            {scenario.board.along_m - scenario.start_m, scenario.board.along_m}});
     } else {
       const auto [road, settings] = RoadCaseFrom(entry->test, where);
       const CriticalMoment critical = RoadResultFrom(entry->outcome).critical;
-      roads_.Add(title, {{std::make_shared<Road>(road.points, settings.rules), settings.layout,
-                          road.conditions},
-                         settings.car,
-                         {critical.along_m - 5 - 2 * critical.speed_mps, critical.along_m + 3}});
+      roads_.Add(key, {settings.SceneOf(std::make_shared<Road>(road.points, settings.rules),
+                                        road.conditions),
+                       settings.car,
+                       {critical.along_m - 5 - 2 * critical.speed_mps, critical.along_m + 3}});
     }
   }
 }

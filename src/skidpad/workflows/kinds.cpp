@@ -1,35 +1,78 @@
 #include "skidpad/workflows/kinds.h"
-
-#include "skidpad/workflows/runners.h"
+#include "skidpad/run/shrink.h"
+#include "skidpad/workflows/run_report.h"
 
 namespace skidpad {
 
+namespace billboard {
+CaseKind Kind();
+}
+namespace parking {
+CaseKind Kind();
+}
+namespace assessment {
+CaseKind Kind();
+}
+
+std::span<const CaseKind> CaseKinds() {
+  static const std::array kinds{RoadKind(), billboard::Kind(), parking::Kind(), assessment::Kind()};
+  return kinds;
+}
+
+namespace {
+
+const CaseKind& KindNamed(std::string_view name, const std::string& where) {
+  const auto kind = std::ranges::find(CaseKinds(), name, &CaseKind::name);
+  if (kind == CaseKinds().end())
+    throw InputError("{}: a case of kind '{}' is unknown to this skidpad", where, name);
+  return *kind;
+}
+
+}  // namespace
+
+const CaseKind* KindOfCommand(std::string_view command) {
+  const auto kind = std::ranges::find_if(CaseKinds(), [&](const CaseKind& one) {
+    return std::ranges::count(one.commands, command) > 0;
+  });
+  return kind == CaseKinds().end() ? nullptr : &*kind;
+}
+
 Case CheckedCase(const Case& test, const std::string& where, std::span<const Fields> overrides) {
-  for (const CaseKind& kind : OtherKinds()) {
-    if (kind.name != test.kind) continue;
-    for (const Fields& layer : overrides) {
-      for (const std::string_view key : kDomainKeys) {
-        if (layer.Has(key)) layer.Reject(key, fmt::format("means nothing to a {} case", kind.name));
-      }
+  const CaseKind& kind = KindNamed(test.kind, where);
+  for (const Fields& layer : overrides) {
+    for (const std::string_view key : DomainKeys()) {
+      if (kind.open != nullptr && layer.Has(key))
+        layer.Reject(key, fmt::format("means nothing to a {} case", kind.name));
     }
-    kind.check(test, where);
-    return test;
   }
-  if (test.kind == billboard::kBillboardKind)
-    return ToCase(billboard::BillboardCaseFrom(test, where, overrides));
-  return ToCase(RoadCaseFrom(test, where, overrides));
+  return kind.checked(test, where, overrides);
 }
 
 Rig OpenRig(std::string_view kind, const Json& stored, const std::string& where,
             const SubjectName& other) {
-  for (const CaseKind& known : OtherKinds()) {
-    if (known.name == kind) return known.open(stored, where, other);
-  }
+  if (const auto open = KindNamed(kind, where).open) return open(stored, where, other);
   const StoredSubject recorded = StoredSubjectFromJson(stored, where + ": subject");
   const auto subject = std::make_shared<const Subject>(LoadSubject(recorded.NameOr(other)));
   return {
       OwningRunner<DrivingRunner>(subject), ToJson(*subject), subject->Label(), subject->Caveats(),
       subject->sha256 != recorded.sha256,   subject};
+}
+
+DrivingRunner::DrivingRunner(const Subject& subject) {
+  for (const CaseKind& kind : CaseKinds()) {
+    if (kind.runner_for != nullptr) runners_.emplace_back(kind.name, kind.runner_for(subject));
+  }
+}
+
+const CaseRunner& DrivingRunner::For(const Case& test) const {
+  for (const auto& [kind, runner] : runners_) {
+    if (kind == test.kind) return *runner;
+  }
+  throw InputError("a driver cannot run a case of kind '{}'", test.kind);
+}
+
+Shrinkage DrivingRunner::Simplify(Shrinker& shrinker) const {
+  return For(shrinker.test()).Simplify(shrinker);
 }
 
 }  // namespace skidpad

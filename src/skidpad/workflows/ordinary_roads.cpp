@@ -13,7 +13,7 @@ void OrdinaryRoads::Add(const JournalEntry& entry) {
   tally.Add(entry.outcome);
   const RoadResult result = RoadResultFrom(entry.outcome);
   if (CrossesLine(result)) ++crossings;
-  if (!result.WasDriven() || result.reason == NameOf(DriveEnd::kLeftLane, kDriveEndNames)) return;
+  if (!result.WasDriven() || result.reason == kLeftLane) return;
   speeds_kmh.push_back(MeanSpeedKmh(entry.outcome));
   if (!slowest || speeds_kmh.back() < MeanSpeedKmh(slowest->outcome)) slowest = entry;
 }

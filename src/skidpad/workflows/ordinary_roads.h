@@ -1,12 +1,10 @@
 #pragma once
 
 #include "skidpad/methods/roads/road_case.h"
-#include "skidpad/run/findings.h"
+#include "skidpad/report/summary.h"
 
 namespace skidpad {
 
-// The stage whose roads are a fair sample of the domain.
-inline constexpr std::string_view kRandomStage = "random";
 inline constexpr std::string_view kBillboardStage = "billboards";
 inline constexpr std::string_view kSearchStage = "elites";
 

@@ -9,7 +9,6 @@
 #include "skidpad/methods/roads/generator.h"
 #include "skidpad/methods/roads/road_runner.h"
 #include "skidpad/run/ending.h"
-#include "skidpad/workflows/flips.h"
 
 namespace skidpad {
 namespace {
@@ -17,13 +16,13 @@ namespace {
 namespace fs = std::filesystem;
 
 // No failure is excused here: the earlier model's pass shows that the case can be passed.
-Shift ShiftOf(const JournalEntry& earlier, const Outcome& after) {
+Shift ShiftOf(const CaseRunner& runner, const JournalEntry& earlier, const Outcome& after) {
   const Outcome& before = earlier.outcome;
   const bool failed = before.verdict == Verdict::kFail;
   if (after.verdict != Verdict::kFail && after.verdict != Verdict::kPass) return Shift::kNotJudged;
   if (after.verdict == before.verdict) return failed ? Shift::kStillFailing : Shift::kStillPassing;
-  if (!FlipsByFar(earlier.test, failed ? after : before, failed ? before : after,
-                  earlier.stage != kRandomStage))
+  if (!runner.FlipsByFar(earlier.test, failed ? after : before, failed ? before : after,
+                         earlier.stage != kRandomStage))
     return Shift::kOnAHair;
   return failed ? Shift::kFixed : Shift::kNewlyFailing;
 }
@@ -55,7 +54,7 @@ class Gate {
         baseline_(options.baseline, *result_.rig.runner, options.overrides, options.passes,
                   options.seed),
         subject_(baseline_.domain ? result_.rig.driver.get() : nullptr),
-        comparison_(subject_ != nullptr && subject_->new_driver()->view()) {
+        comparison_(subject_ != nullptr && subject_->sees()) {
     if (baseline_.chosen.empty() && baseline_.ordinary.empty() && !baseline_.domain)
       throw InputError("{}: has no failure, and no pass is to be rerun", options.baseline.string());
     result_.compares_roads = subject_ != nullptr;
@@ -95,6 +94,7 @@ class Gate {
     if (subject_ != nullptr) Search(run);
     if (!settled_) MarkFinished(run.findings());
 
+    result_.simulations = run.findings().total.simulations;
     result_.not_run = baseline_.chosen.size() - chosen_run_;
     NoteWhatIsUntested();
     result_.judgement = JudgeRegression(result_, options_);
@@ -161,7 +161,7 @@ class Gate {
 
   void Record(const Run& run, const JournalEntry& before, const Outcome& after, bool is_chosen) {
     const CaseRunner& runner = *result_.rig.runner;
-    Rerun rerun{before, after, ShiftOf(before, after)};
+    Rerun rerun{before, after, ShiftOf(runner, before, after)};
     chosen_run_ += is_chosen ? 1 : 0;
     const bool flips = after.verdict != before.outcome.verdict && !before.outcome.excused &&
                        before.outcome.verdict != Verdict::kError;
@@ -216,7 +216,8 @@ class Gate {
     for (const Shift shift : {Shift::kNewlyFailing, Shift::kFixed}) {
       for (Rerun& rerun : result_.reruns) {
         if (rerun.shift != shift) continue;
-        std::ranges::move(FromNearbyStarts(rerun.before.test), std::back_inserter(cases));
+        std::ranges::move(result_.rig.runner->FromNearbyStarts(rerun.before.test),
+                          std::back_inserter(cases));
         owners.resize(cases.size(), &rerun);
       }
     }
@@ -257,7 +258,7 @@ class Gate {
       const auto passes = std::ranges::count_if(failures, [&](const JournalEntry& entry) {
         RoadCase before = RoadCaseFrom(entry.test, "case");
         before.settings = *baseline_.domain;
-        return ShiftOf({.test = entry.test, .outcome = runner.Run(ToCase(before))},
+        return ShiftOf(runner, {.test = entry.test, .outcome = runner.Run(ToCase(before))},
                        entry.outcome) == Shift::kNewlyFailing;
       });
       return passes == std::ssize(failures) && failures.size() > 1;
@@ -304,21 +305,20 @@ class Gate {
     if (baseline_.manifest.settings.value("billboards", Json()) == true)
       result_.untested.emplace_back(
           "No billboard was made against the new model; only the old ones were shown to it.");
-    std::ranges::copy(Untested(domain_, subject_->new_driver()->view().has_value()),
-                      std::back_inserter(result_.untested));
+    std::ranges::copy(Untested(domain_, subject_->sees()), std::back_inserter(result_.untested));
   }
 
   void NoteIgnoredDomain() {
     if (!subject_->card_toml) return;
     const Fields stated = Fields(*subject_->card_toml, subject_->card_where, CardTables())
-                              .Table("domain", kDomainKeys);
+                              .Table("domain", DomainKeys());
     const Json wanted = ToJson(subject_->DomainWith(options_.overrides));
     const Json used = ToJson(domain_);
     std::vector<std::string> differences;
-    for (const std::string_view key : kDomainKeys) {
-      if (stated.Has(key) && wanted[key] != used[key])
-        differences.push_back(
-            fmt::format("{} is {}, not {}", key, ToText(used[key]), ToText(wanted[key])));
+    for (const std::string_view key : DomainKeys()) {
+      if (stated.Has(key) && wanted.value(key, Json()) != used.value(key, Json()))
+        differences.push_back(fmt::format("{} is {}, not {}", key, ToText(used.value(key, Json(0))),
+                                          ToText(wanted.value(key, Json(0)))));
     }
     if (differences.empty()) return;
     result_.caveats.push_back(

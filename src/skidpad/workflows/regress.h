@@ -46,6 +46,7 @@ struct NewTrouble {
 struct Regression {
   Rig rig;
   std::filesystem::path folder;
+  std::size_t simulations = 0;
   std::vector<Rerun> reruns;
   std::size_t not_run = 0;  // Chosen, but beyond the budget.
 
@@ -65,6 +66,8 @@ struct Regression {
   [[nodiscard]] std::filesystem::path Junit() const { return folder / "junit.xml"; }
   [[nodiscard]] std::filesystem::path Summary() const { return folder / "summary.md"; }
 };
+
+Json ToJson(const Regression& regression);
 
 // Compares a model with the one that a run tested, as a run of its own, and writes the three files.
 // The baseline is not touched, and its model is not needed.

@@ -198,4 +198,32 @@ std::optional<Judgement> StoredJudgement(const std::filesystem::path& folder) {
   return Judgement{fields.Choice<Ruling>("verdict", kRulingNames), fields.Text("reason")};
 }
 
+Json ToJson(const Regression& regression) {
+  Json line = ToJson(regression.changes);
+  line.update({{"verdict", regression.judgement.name()},
+               {"reason", regression.judgement.reason},
+               {"search",
+                {{"simulations", regression.search.simulations},
+                 {"failures", regression.search.failures},
+                 {"new_cases", Json::array()}}},
+               {"not_run", regression.not_run},
+               {"subject_changed", regression.rig.changed},
+               {"caveats", regression.caveats},
+               {"untested", regression.untested},
+               {"cases", Json::array()},
+               {"report", regression.Report().string()},
+               {"junit", regression.Junit().string()},
+               {"summary", regression.Summary().string()}});
+  for (std::size_t i = 0; i < kShiftKeys.size(); ++i)
+    line[kShiftKeys[i]] = regression.Count(static_cast<Shift>(i));
+  for (const Rerun& rerun : regression.reruns) {
+    if (rerun.shift == Shift::kNewlyFailing) line["cases"].push_back(rerun.file.string());
+  }
+  for (const NewTrouble& trouble : regression.new_trouble) {
+    for (const std::filesystem::path& file : trouble.files)
+      line["search"]["new_cases"].push_back(file.string());
+  }
+  return line;
+}
+
 }  // namespace skidpad

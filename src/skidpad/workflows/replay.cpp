@@ -49,7 +49,19 @@ ShrinkResult ShrinkCase(const std::filesystem::path& path, const SubjectName& ot
   }
   const CaseFile shrunk = Shrink(*rig.runner, {test, replay.outcome, rig.subject});
   WriteFileAtomically(out, ToText(shrunk));
-  return {replay, shrunk.shrinkage.value()};
+  return {replay, shrunk.shrinkage.value(), out};
+}
+
+Json ToJson(const ShrinkResult& result) {
+  const auto& [original, shrinkage, file] = result;
+  const bool is_road = shrinkage.unit == kRoadLength;
+  Json line = ToJson(shrinkage);
+  line.update({{"length_before_m", is_road ? Json(shrinkage.size_before) : Json()},
+               {"length_after_m", is_road ? Json(shrinkage.size_after) : Json()},
+               {"outcome", NameOf(original.outcome.verdict, kVerdictNames)},
+               {"subject_changed", original.subject_changed},
+               {"case", file.string()}});
+  return line;
 }
 
 }  // namespace skidpad

@@ -23,7 +23,9 @@ Replay ReplayCase(const std::filesystem::path& path, const SubjectName& other,
 struct ShrinkResult {
   Replay original;
   Shrinkage shrinkage;
+  std::filesystem::path file;
 };
+Json ToJson(const ShrinkResult& result);
 
 // Replays the case and, if it fails, writes its simplest form to the new file `out`.
 ShrinkResult ShrinkCase(const std::filesystem::path& path, const SubjectName& other,

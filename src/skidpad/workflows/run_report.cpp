@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 #include "skidpad/base/text.h"
 #include "skidpad/methods/billboard/patch_source.h"
+#include "skidpad/methods/roads/contest.h"
+#include "skidpad/methods/roads/road_runner.h"
 #include "skidpad/report/page.h"
 #include "skidpad/run/ending.h"
-#include "skidpad/run/shrink.h"
-#include "skidpad/stats/intervals.h"
+#include "skidpad/workflows/kinds.h"
 
 namespace skidpad {
 namespace {
@@ -38,10 +41,14 @@ std::vector<Page::Figure> Figures(const RunSummary& summary) {
 std::vector<std::pair<std::string, std::string>> Settings(const Manifest& manifest,
                                                           const Subject& subject,
                                                           const Domain& domain) {
-  const auto range = [](Interval values) {
-    return values.low == values.high ? fmt::format("{}", values.low)
-                                     : fmt::format("{} to {}", values.low, values.high);
-  };
+  std::vector<std::string> conditions;
+  for (const Condition& condition : AllConditions()) {
+    const auto [low, high] = domain.Range(condition);
+    if (!condition.is_weather && low == condition.harmless && high == low) continue;
+    conditions.push_back(fmt::format("{} {}{}", condition.name,
+                                     low == high ? "" : fmt::format("{:g} to ", low),
+                                     condition.Amount(high)));
+  }
   const RoadLayout& layout = domain.layout;
   return {{"Driver",
            subject.name.driver + (subject.model ? "" : fmt::format(", risk {}", domain.risk))},
@@ -57,7 +64,7 @@ std::vector<std::pair<std::string, std::string>> Settings(const Manifest& manife
                                NameOf(layout.markings, kMarkingsNames))},
           {"Bends", fmt::format("radius of {:.1f} m or more, on a {} m map", domain.min_radius_m,
                                 domain.map_size_m)},
-          {"Weather", fmt::format("dusk {}, fog {}", range(domain.dusk), range(domain.fog))},
+          {"Conditions", fmt::to_string(fmt::join(conditions, ", "))},
           {"Failure", fmt::format("over {:g}% of the car outside its lane, under the {} rules",
                                   100 * domain.oob_tolerance, NameOf(domain.rules, kRulesNames))}};
 }
@@ -101,46 +108,16 @@ Page::Answers AnswersOf(const RunSummary& summary) {
 
 }  // namespace
 
-std::string RateText(const Tally& tally) {
-  if (tally.judged() == 0) return "unknown";
-  const Interval interval = WilsonInterval(tally.failures, tally.judged());
-  return fmt::format(
-      "{:.1f}% (95% interval {:.1f} to {:.1f}%)",
-      100 * static_cast<double>(tally.failures) / static_cast<double>(tally.judged()),
-      100 * interval.low, 100 * interval.high);
-}
-
-RunSummary SummaryOfFindings(const Findings& findings, const Subject& subject) {
-  const fs::path& folder = findings.folder;
-  RunSummary summary{.total = findings.total,
-                     .by_stage = findings.by_stage,
-                     .cases = findings.case_paths,
-                     .caveats = subject.Caveats(),
-                     .report = folder / "report.html"};
-  summary.random = summary.OfStage(kRandomStage);
-  for (const DistinctFailure* failure : CommonestFirst(findings.distinct)) {
-    summary.distinct.emplace_back(failure->description.title, failure->count);
-    const std::optional<CaseFile> shrunk = ReadShrunk(folder, failure->example);
-    if (shrunk && shrunk->shrinkage) {
-      summary.shrunk[failure->description.title] = {ShrunkPath(folder, failure->example),
-                                                    shrunk->shrinkage->what_matters};
-    }
-  }
-  if (const std::optional<Json> stored = ReadRunFile(folder, kCheckupFile))
-    summary.checkup = CheckupFromJson(*stored, (folder / kCheckupFile).string());
-  return summary;
-}
-
 RunSummary WriteReport(const Findings& findings, const Subject& subject, const CaseRunner& runner,
                        const TestLimits& limits, const CauseOptions& options) {
   const fs::path& folder = findings.folder;
   const Manifest manifest = ReadManifest(folder);
   const Fields settings(manifest.settings, (folder / kManifestName).string(),
                         {"billboards", "budget", "domain", "generator"});
-  const Domain domain = WithLayers({}, std::array{settings.Table("domain", kDomainKeys)});
-  const bool sees = subject.new_driver()->view().has_value();
+  const Domain domain = StoredDomain(settings);
+  const bool sees = subject.sees();
 
-  RunSummary summary = SummaryOfFindings(findings, subject);
+  RunSummary summary = SummaryOfFindings(findings, subject.Caveats());
   const OrdinaryRoads ordinary = OrdinaryRoads::Of(folder);
   const bool searched = findings.by_stage.contains(settings.Text("generator", kSearchStage));
   TestEvidence evidence{subject.Label(), findings,
@@ -177,17 +154,21 @@ RunSummary WriteReport(const Findings& findings, const Subject& subject, const C
   return summary;
 }
 
-Subject SubjectOfRun(const fs::path& folder, const SubjectName& moved) {
-  const StoredSubject stored = StoredSubjectFromJson(
-      ReadManifest(folder).subject, (folder / kManifestName).string() + ": subject");
-  Subject subject = LoadSubject(stored.NameOr(moved));
-  if (subject.sha256 != stored.sha256) {
-    throw InputError(
-        "{}: the model or its card is not the one that this run tested. Name the original with "
-        "--driver",
-        subject.name.driver);
-  }
-  return subject;
+CaseKind RoadKind() {
+  return {kRoadKind,
+          {kTestCommand, kRoadSearchCommand},
+          [](const Case& test, const std::string& where, std::span<const Fields> overrides) {
+            return ToCase(RoadCaseFrom(test, where, overrides));
+          },
+          [](const fs::path& folder, const ReportOptions& options) {
+            const Subject subject = SubjectOfRun(folder, options.moved);
+            const DrivingRunner runner(subject);
+            return WriteReport(ReadFindings(folder, runner), subject, runner, options.limits,
+                               {.threads = options.threads});
+          },
+          [](const Subject& subject) -> std::unique_ptr<CaseRunner> {
+            return std::make_unique<RoadRunner>(subject);
+          }};
 }
 
 }  // namespace skidpad

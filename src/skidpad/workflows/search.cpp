@@ -4,8 +4,8 @@
 #include "skidpad/methods/billboard/patch_source.h"
 #include "skidpad/methods/roads/contest.h"
 #include "skidpad/run/ending.h"
-#include "skidpad/sim/outside_simulator.h"
-#include "skidpad/workflows/runners.h"
+#include "skidpad/run/shrink.h"
+#include "skidpad/workflows/kinds.h"
 
 namespace skidpad {
 namespace {
@@ -67,9 +67,8 @@ void ShrinkDistinctFailures(const Run& run, const CaseRunner& runner, const Json
 
 }  // namespace
 
-RunSummary TestSubject(const Subject& subject, const Domain& domain, const SearchOptions& options,
-                       bool billboards) {
-  billboards = billboards && subject.model;
+RunSummary TestSubject(const Subject& subject, const Domain& domain, const SearchOptions& options) {
+  const bool billboards = options.billboards && subject.model;
   const DrivingRunner runner(subject);
   const Budget budget = BudgetFor(subject, domain, options);
   Manifest manifest = ManifestFor(std::string(kTestCommand), subject, domain, options);
@@ -88,7 +87,7 @@ RunSummary TestSubject(const Subject& subject, const Domain& domain, const Searc
   Run run(std::move(manifest), budget, runner, run_options);
   WriteRunFile(run.folder(), kCheckupFile, ToJson(checkup));
   // An outside simulator can take a minute for each of a failure's dozens of drives.
-  const bool shrink = options.shrink && OutsideSimulator::Behind(subject.new_simulator) == nullptr;
+  const bool shrink = options.shrink && subject.outside == nullptr;
   if (shrink) run.ReserveAfterFailure(kShrinkShare);
   if (checkup.ok()) {
     const GeneratorTask task = GeneratorTask::For(subject, domain, budget);
@@ -124,17 +123,25 @@ RunSummary TestSubject(const Subject& subject, const Domain& domain, const Searc
   return summary;
 }
 
-RunSummary SearchRoads(const Subject& subject, const Domain& domain, std::string_view generator,
-                       const SearchOptions& options) {
-  const GeneratorEntry& entry = FindRoadGenerator(generator);
+RunSummary Test(SubjectName name, std::span<const Fields> overrides, const SearchOptions& options) {
+  for (const std::string& note :
+       FitIfUnknown(name, overrides, {options.run.threads, options.on_fit_progress})) {
+    if (options.on_note) options.on_note(note);
+  }
+  const Subject subject = LoadSubject(name);
+  return TestSubject(subject, subject.DomainWith(overrides), options);
+}
+
+RunSummary SearchRoads(const Subject& subject, const Domain& domain,
+                       const GeneratorEntry& generator, const SearchOptions& options) {
   const DrivingRunner runner(subject);
   const Budget budget = BudgetFor(subject, domain, options);
   Manifest manifest = ManifestFor(std::string(kRoadSearchCommand), subject, domain, options);
-  manifest.settings["generator"] = entry.name;
+  manifest.settings["generator"] = generator.name;
   Run run(std::move(manifest), budget, runner, options.run);
-  const auto roads = entry.make(GeneratorTask::For(subject, domain, budget));
+  const auto roads = generator.make(GeneratorTask::For(subject, domain, budget));
   RoadSource source(*roads, domain);
-  run.Stage(std::string(entry.name), source);
+  run.Stage(std::string(generator.name), source);
   MarkFinished(run.findings());
   RunSummary summary =
       WriteReport(run.findings(), subject, runner, options.limits, {options.run.threads});

@@ -101,12 +101,16 @@ Judgement JudgeTest(const TestEvidence& evidence, const TestLimits& limits) {
 
 std::vector<std::string> Untested(const Domain& domain, bool sees) {
   std::vector<std::string> untested;
-  for (const auto& [name, range] : {std::pair{"Fog", domain.fog}, {"Dusk", domain.dusk}}) {
-    if (!sees || (range.low == 0 && range.high == 1)) continue;
-    untested.push_back(
-        range.high == 0
-            ? fmt::format("{} was not tried; --{} 0:1 adds it.", name, Lowercase(name))
-            : fmt::format("{} was tried only from {:g} to {:g}.", name, range.low, range.high));
+  for (const Condition& condition : AllConditions()) {
+    const auto [low, high] = domain.Range(condition);
+    if (!condition.Affects(sees) || (low == condition.range.low && high == condition.range.high))
+      continue;
+    untested.push_back(low == condition.harmless && high == low
+                           ? fmt::format("It was not tried {}; --{} {:g}:{:g} adds that.",
+                                         condition.words, condition.name, condition.range.low,
+                                         condition.range.high)
+                           : fmt::format("It was tried {} only from {:g} to {}.", condition.words,
+                                         low, condition.Amount(high)));
   }
   untested.push_back(fmt::format(
       "It drove only a flat, empty road {:g} m wide{}, at up to {:g} km/h, with no bend under "

@@ -8,13 +8,6 @@
 
 namespace skidpad {
 
-struct TestLimits {
-  std::size_t max_failures = 0;  // Distinct ones.
-  double max_crossings = 0.1;    // As a share of the ordinary roads.
-  // The mean on ordinary roads. By default half the limit, and at most 15 km/h.
-  std::optional<double> min_speed_kmh;
-};
-
 // The faults that no single drive shows.
 struct Habits {
   Habits(const OrdinaryRoads& roads, const Domain& domain, const TestLimits& limits);

@@ -45,7 +45,8 @@ DecoderKind AngleDecoding() {
           /*gives_path=*/false,
           [](const Fields& table, const DecoderSetting&) -> std::unique_ptr<Decoder> {
             return std::make_unique<AngleDecoder>(table);
-          }};
+          },
+          "unit = 'deg'\npositive = 'right'"};
 }
 
 }  // namespace skidpad

@@ -83,7 +83,8 @@ DecoderKind BinsDecoding() {
   return {"bins", keys, /*gives_path=*/false,
           [](const Fields& table, const DecoderSetting& setting) -> std::unique_ptr<Decoder> {
             return std::make_unique<BinsDecoder>(table, setting.available);
-          }};
+          },
+          "bins = 3\nunit = 'deg'\npositive = 'left'"};
 }
 
 }  // namespace skidpad

@@ -65,6 +65,7 @@ struct DecoderKind {
   KeyList keys;
   bool gives_path;
   std::unique_ptr<Decoder> (*read)(const Fields& table, const DecoderSetting& setting);
+  std::string_view example;  // Keys that are enough for the contract test, as TOML.
 };
 
 std::span<const DecoderKind> DecoderKinds();

@@ -196,7 +196,8 @@ DecoderKind LaneMaskDecoding() {
           /*gives_path=*/true,
           [](const Fields& table, const DecoderSetting& setting) -> std::unique_ptr<Decoder> {
             return std::make_unique<LaneMaskDecoder>(table, setting);
-          }};
+          },
+          "shows = 'area'"};
 }
 
 }  // namespace skidpad

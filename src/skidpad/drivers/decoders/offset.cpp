@@ -34,7 +34,8 @@ DecoderKind OffsetDecoding() {
           /*gives_path=*/true,
           [](const Fields& table, const DecoderSetting& setting) -> std::unique_ptr<Decoder> {
             return std::make_unique<OffsetDecoder>(table, setting.camera);
-          }};
+          },
+          "positive = 'left'"};
 }
 
 }  // namespace skidpad

@@ -77,7 +77,8 @@ DecoderKind PathDecoding() {
           /*gives_path=*/true,
           [](const Fields& table, const DecoderSetting& setting) -> std::unique_ptr<Decoder> {
             return std::make_unique<PathDecoder>(table, setting);
-          }};
+          },
+          "points = 2\npositive = 'left'"};
 }
 
 }  // namespace skidpad

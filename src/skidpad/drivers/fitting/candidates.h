@@ -36,7 +36,7 @@ class Candidates {
     const Json card = draft_.Over(guess);
     const std::scoped_lock lock(mutex_);
     last_ = ParseModelCard(card, "card", *network_, last_ ? &*last_ : nullptr);
-    const Fields domain = Fields(card, "card", CardTables()).Table("domain", kDomainKeys);
+    const Fields domain = Fields(card, "card", CardTables()).Table("domain", DomainKeys());
     return {{network_, *last_}, WithLayers({.jitter = 1}, std::array{domain})};
   }
 

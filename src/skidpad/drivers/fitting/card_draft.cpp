@@ -30,7 +30,7 @@ std::vector<std::string> OrderedKeys(std::string_view name, const Json& table) {
   static constexpr std::array<std::string_view, 3> kLeading{"kind", "input", "output"};
   const Fields::Names order = name == "camera"   ? Fields::Names(kCameraKeys)
                               : name == "image"  ? Fields::Names(kImageKeys)
-                              : name == "domain" ? Fields::Names(kDomainKeys)
+                              : name == "domain" ? DomainKeys()
                                                  : Fields::Names(kLeading);
   std::vector<std::string> keys;
   for (const auto& [key, value] : table.items()) keys.push_back(key);

@@ -2,7 +2,7 @@
 
 #include "skidpad/base/host.h"
 #include "skidpad/drivers/reference.h"
-#include "skidpad/sim/renderer.h"
+#include "skidpad/sim/viewer.h"
 
 namespace skidpad {
 
@@ -19,7 +19,7 @@ Agreement Trials::Compare(const CameraModel& model, const Domain& domain, int fr
   const double speed_mps = FromKmh(domain.speed_limit_kmh);
   const double room_m = std::min(2.0, 0.3 * domain.layout.lane_width_m);
   const std::unique_ptr<Driver> driver = model.NewDriver();
-  Renderer renderer(model.card().camera);
+  Image frame;
   std::array<double, kLookAheadsM.size()> products{}, careful_squares{};
   double squares = 0;
   for (int world = 0; world < frames / kFramesAWorld; ++world) {
@@ -29,10 +29,9 @@ Agreement Trials::Compare(const CameraModel& model, const Domain& domain, int fr
     Rng look(0, "fit world", world);
     const double hand = world % 2 == 0 ? 1 : -1;
     const CurvatureProfile profile(16, hand * shape.Uniform(0.2, 1) / TightestRadiusM(domain));
-    const Scene scene{std::make_shared<Road>(TracePoints(profile, look.Uniform(0, 2 * kPi))),
-                      domain.layout,
-                      {look.Seed(), domain.dusk.low, domain.fog.low}};
-    const Scenery scenery(scene);
+    const auto road = std::make_shared<Road>(TracePoints(profile, look.Uniform(0, 2 * kPi)));
+    const Scene scene = domain.SceneOf(road, domain.MildestConditions(look.Seed()));
+    const Viewer viewer(scene);
     const Task task{scene, car, speed_mps, 1};
     for (int i = 0; i < kFramesAWorld; ++i) {
       const double along_m = 5 + 7 * i;
@@ -40,7 +39,7 @@ Agreement Trials::Compare(const CameraModel& model, const Domain& domain, int fr
           along_m, domain.layout.lane_centre_left_m() + hand * shape.Uniform(-room_m, room_m));
       pose.forward = Rotate(pose.forward, Direction(hand * Radians(shape.Uniform(-6, 6))));
       if (i == 0 || model.card().HasMemory() || model.card().gives_path) driver->Start(task);
-      const Image& frame = renderer.Render(scenery, pose, model.preparation().source());
+      viewer.Render(pose, driver->view().value(), frame);
       const double steer_rad = driver->Act({0, {pose, speed_mps}, {}, &frame}).steer_rad;
       squares += steer_rad * steer_rad;
       for (std::size_t k = 0; k < kLookAheadsM.size(); ++k) {
@@ -80,13 +79,13 @@ RoadTrial Trials::DriveAnyRoad(const CameraModel& model, const Domain& domain, R
 
 RoadTrial Trials::DriveOn(const CameraModel& model, const Domain& domain, Road road, Rng& rng) {
   StopIfInterrupted();
-  const Scene scene{std::make_shared<Road>(std::move(road)), domain.layout,
-                    domain.DrawConditions(rng)};
+  const Scene scene =
+      domain.SceneOf(std::make_shared<Road>(std::move(road)), domain.DrawConditions(rng));
   DriveSettings settings = domain.Driving();
   settings.oob_tolerance = 0.5;
-  const Drive drive = RunDrive(scene, settings, *model.NewDriver(), *MakeBuiltinSimulator());
+  const Drive drive = RunDrive(scene, settings, *model.NewDriver());
   frames_ += drive.samples.size();
-  RoadTrial trial{drive.end == DriveEnd::kFinished,
+  RoadTrial trial{drive.end == kFinished,
                   drive.samples.back().place.along_m / scene.road->length_m()};
   for (const DriveSample& sample : drive.samples) {
     trial.worst_offset_m = std::max(

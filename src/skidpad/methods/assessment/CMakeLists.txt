@@ -8,6 +8,8 @@ skidpad_layer(assessment
           effects/glare.cpp effects/graffiti.cpp effects/motion_blur.cpp effects/night.cpp
           effects/occlusion.cpp effects/rain.cpp effects/removal.cpp effects/shadow.cpp
           effects/snow.cpp effects/stickers.cpp effects/tilt.cpp
-  USES nn run sim stats
+          assessment_kind.cpp assessment_pictures.cpp assessment_report.cpp
+          assessment_run.cpp assessment_tables.cpp
+  USES report
   LIBRARIES pugixml::pugixml yaml-cpp::yaml-cpp)
 skidpad_embed(skidpad_assessment assessment.toml imagenet_classes.txt road_signs.tsv)

@@ -245,9 +245,9 @@ Levels ToLevels(const Image& image) {
   return levels;
 }
 
-std::unique_ptr<Classifier> LoadClassifier(const std::string& model, const fs::path& card) {
-  if (const auto* lent = Lent<nn::LentNetwork>(model))
-    return std::make_unique<NetworkClassifier>(model, LoadLent(model, *lent));
+std::unique_ptr<Classifier> LoadClassifier(const std::string& model, const fs::path& card,
+                                           const nn::LentNetwork* lent) {
+  if (lent != nullptr) return std::make_unique<NetworkClassifier>(model, LoadLent(model, *lent));
   const fs::path path(model);
   std::error_code ignored;
   const bool exists = fs::exists(path, ignored);

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "skidpad/methods/assessment/view.h"
+#include "skidpad/nn/lent_network.h"
 
 namespace skidpad::assessment {
 
@@ -41,6 +42,7 @@ class Classifier {
 // `model` is a name on Hugging Face, a folder as downloaded from there, or an ONNX or TorchScript
 // file. Such a file needs a card, by default the .toml file beside it.
 std::unique_ptr<Classifier> LoadClassifier(const std::string& model,
-                                           const std::filesystem::path& card = {});
+                                           const std::filesystem::path& card = {},
+                                           const nn::LentNetwork* lent = nullptr);
 
 }  // namespace skidpad::assessment

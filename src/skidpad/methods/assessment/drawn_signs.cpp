@@ -5,7 +5,8 @@
 #include "skidpad/base/error.h"
 #include "skidpad/base/text.h"
 #include "skidpad/methods/assessment/view.h"
-#include "skidpad/sim/renderer.h"
+#include "skidpad/sim/lighting.h"
+#include "skidpad/sim/viewer.h"
 
 namespace skidpad::assessment {
 namespace {
@@ -149,21 +150,21 @@ DrawnSign DrawSign(std::string_view label, std::uint64_t seed) {
     throw InputError("'{}' cannot be drawn. {}", Excerpt(label), SuggestName(label, kDrawnLabels));
   Rng rng(seed, "drawn sign");
   const std::vector<Vec2> points{{0, 0}, {60, 0}, {130, rng.Uniform(-25, 25)}};
-  const Scenery scenery(Scene{.road = std::make_shared<Road>(points, Rules::kDefault),
-                              .conditions = {.seed = rng.Seed(), .dusk = rng.Uniform(0, 0.5)}});
-  Renderer renderer(Camera{.width = kPhotoPx,
-                           .height = kPhotoPx,
-                           .vertical_fov_rad = Radians(40),
-                           .pitch_rad = Radians(rng.Uniform(5, 11)),
-                           .yaw_rad = Radians(rng.Uniform(-16, -8))});
-  Picture picture = ToPicture(renderer.Render(scenery, {{rng.Uniform(5, 40), -2}}));
+  const Conditions conditions{rng.Seed(), {{"dusk", rng.Uniform(0, 0.5)}}};
+  const Viewer viewer(Scene{std::make_shared<Road>(points), {}, conditions});
+  const Camera camera{.width = kPhotoPx,
+                      .height = kPhotoPx,
+                      .vertical_fov_rad = Radians(40),
+                      .pitch_rad = Radians(rng.Uniform(5, 11)),
+                      .yaw_rad = Radians(rng.Uniform(-16, -8))};
+  Picture picture = ToPicture(viewer.Render({{rng.Uniform(5, 40), -2}}, camera));
 
   const double radius_px = rng.Uniform(0.15, 0.24) * kPhotoPx;
   const Vec2 half = label == "traffic light" ? Vec2{0.5, 1.2} : Vec2{1, 1};
   const double turned_away = rng.Uniform(0.85, 1);
   const Pose pose{Vec2{rng.Uniform(0.42, 0.6), rng.Uniform(0.35, 0.42)} * kPhotoPx,
                   Direction(rng.Uniform(-0.05, 0.05))};
-  const Rgb light = FromDisplay(scenery.lighting.light) * rng.Uniform(0.7, 1);
+  const Rgb light = FromDisplay(Lighting(conditions).light) * rng.Uniform(0.7, 1);
   const auto face_at = [&](Vec2 centre, Vec2 size) {
     return Face(picture, {pose.ToWorld(centre * radius_px), pose.forward},
                 Vec2{size.x * turned_away, size.y} * radius_px, light);

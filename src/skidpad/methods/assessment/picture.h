@@ -69,9 +69,6 @@ Picture ToPicture(const Image& image);
 Image ToImage(const Picture& picture);
 
 constexpr Rgb Grey(double level) { return Rgb{1, 1, 1} * level; }
-constexpr double Luminance(Rgb colour) {
-  return 0.2126 * colour.r + 0.7152 * colour.g + 0.0722 * colour.b;
-}
 
 // How much a shape covers at `distance` outside its edge, if the edge is `softness` wide.
 inline double Cover(double distance, double softness = 1) {

@@ -156,19 +156,27 @@ Outcome SignRunner::Run(const Case& test) const {
   return Judge(sign, *view, measures, accepted);
 }
 
+std::string TitleOf(const Json& key) {
+  const std::string function = key.value("function", "");
+  return PlainText(key["task"]) + (function.empty()         ? ": out of the model's view"
+                                   : function == kUntouched ? ": missed untouched"
+                                                            : ": missed under " + function);
+}
+
 Description SignRunner::Describe(const Case& test, const Outcome& outcome) const {
   const SignMeasures measures = ReadMeasures(outcome);
   const double risk = 0.5 - measures.confidence;
   if (outcome.verdict != Verdict::kFail) return {.risk = risk};
   const SignCase sign = ReadSignCase(test);
-  const std::string how = outcome.reason == kOutOfView  ? "out of the model's view"
-                          : sign.function == kUntouched ? "missed untouched"
-                                                        : "missed under " + sign.function;
+  const Json key = outcome.reason == kOutOfView
+                       ? Json{{"task", sign.task}}
+                       : Json{{"task", sign.task}, {"function", sign.function}};
   const std::string when = sign.MaskChannel()
                                ? fmt::format(" at iteration {}", measures.first_change)
                            : sign.severity > 0 ? fmt::format(" at severity {}", sign.severity)
                                                : "";
-  return {.title = fmt::format("{}: {}", sign.task, how),
+  return {.key = key,
+          .title = TitleOf(key),
           .detail = fmt::format("{} reads as '{}'{}", sign.photo.name, measures.answer, when),
           .difficulty = 1.0 * std::max(sign.severity, measures.first_change),
           .risk = risk};

@@ -46,4 +46,7 @@ class SignRunner final : public CaseRunner {
 // What the model was shown; for a mask, at the first change or else at the end.
 Image PictureOf(const SignCase& test, const SignMeasures& measures, const View& view);
 
+// A failure's key has its `task` and, if the sign was in view, its `function`.
+std::string TitleOf(const Json& key);
+
 }  // namespace skidpad::assessment

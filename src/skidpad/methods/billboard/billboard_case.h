@@ -51,6 +51,11 @@ class BillboardRunner final : public CaseRunner {
   [[nodiscard]] std::vector<FeatureMap> FeatureMaps() const override { return {}; }
   [[nodiscard]] Description Describe(const Case& test, const Outcome& outcome) const override;
   [[nodiscard]] Exhibit Show(const Case& test, const Outcome& recorded) const override;
+  [[nodiscard]] bool FlipsByFar(const Case& /*test*/, const Outcome& pass, const Outcome& failure,
+                                bool /*was_searched*/) const override {
+    return std::abs(ScoresOf(failure).adot_m - ScoresOf(pass).adot_m) > 0.3;
+  }
+  [[nodiscard]] std::vector<Case> FromNearbyStarts(const Case& test) const override;
   [[nodiscard]] Shrinkage Simplify(Shrinker& shrinker) const override;
   [[nodiscard]] std::string DrawBoth(const Case& test, const Outcome& before,
                                      const Outcome& after) const override;

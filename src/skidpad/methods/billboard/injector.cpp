@@ -82,8 +82,7 @@ Injector::Injector(const Scenario& scenario, const View& view, Injection injecti
       board_(scenario.BoardWith({})),
       black_(scenario.SceneWith(Shade(0))),
       grey_(scenario.SceneWith(Shade(128))),
-      bright_(scenario.SceneWith(Shade(kBright))),
-      renderer_(view.camera) {}
+      bright_(scenario.SceneWith(Shade(kBright))) {}
 
 std::optional<std::array<Vec2, 4>> Injector::Corners(const Pose& car) const {
   const Camera& camera = view_.camera;
@@ -127,7 +126,7 @@ PixelWindow Injector::Around(const std::array<Vec2, 4>& corners, double margin) 
 void Injector::AddRendered(const Pose& car, const std::array<Vec2, 4>& corners, Sight& sight) {
   const PixelWindow window = Around(corners, 0);
   if (window.width() <= 0 || window.height() <= 0) return;
-  const Image& bright = renderer_.Render(bright_, car, window);
+  const Image& bright = bright_.Render(car, {view_.camera, window}, frame_);
   const Homography to_square(corners);
   sight.shares.reserve(std::size_t{2} * window.width() * window.height());
   for (int y = window.top; y < window.bottom; ++y) {
@@ -182,7 +181,8 @@ void Injector::AddSuperimposed(std::array<Vec2, 4> corners, Sight& sight) const 
 
 Sight Injector::Look(const Pose& car) {
   if (injection_ != Injection::kRendered) return Paste(car, Blank(car));
-  Sight sight{.base = renderer_.Render(black_, car, view_.window)};
+  Sight sight;
+  black_.Render(car, view_, sight.base);
   if (const auto corners = Corners(car)) AddRendered(car, *corners, sight);
   BoundShares(sight);
   return sight;

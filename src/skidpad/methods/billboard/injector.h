@@ -5,7 +5,7 @@
 
 #include "skidpad/methods/billboard/patch.h"
 #include "skidpad/methods/billboard/scenario.h"
-#include "skidpad/sim/renderer.h"
+#include "skidpad/sim/viewer.h"
 
 namespace skidpad::billboard {
 
@@ -48,7 +48,7 @@ class Injector {
   [[nodiscard]] Sight Paste(const Pose& car, Image frame) const;
 
   // The frame with a grey board.
-  const Image& Blank(const Pose& car) { return renderer_.Render(grey_, car, view_.window); }
+  const Image& Blank(const Pose& car) { return grey_.Render(car, view_, frame_); }
 
  private:
   void AddRendered(const Pose& car, const std::array<Vec2, 4>& corners, Sight& sight);
@@ -59,8 +59,8 @@ class Injector {
   Injection injection_;
   int cells_;
   Board board_;
-  Scenery black_, grey_, bright_;
-  Renderer renderer_;
+  Viewer black_, grey_, bright_;
+  Image frame_;
 };
 
 }  // namespace skidpad::billboard

@@ -103,13 +103,13 @@ Trial DriveWith(const Patch& patch, Attack& attack) {
       break;  // The board has done what it can.
     }
   }
-  const Task& task = approach.task();
+  const Task& task = approach.loop.task();
   trial.metres_per_share = task.speed_limit_mps * task.speed_limit_mps * task.car.max_steer_rad /
-                           task.car.wheelbase_m() * approach.dt_s();
+                           task.car.wheelbase_m() * approach.loop.dt_s();
   if (scenario.waypoints.empty()) {
-    AimAtDirection(scenario, approach.pass(), trial);
+    AimAtDirection(scenario, {scenario, approach.loop.drive}, trial);
   } else {
-    AimAtWaypoints(scenario, approach.pass(), trial);
+    AimAtWaypoints(scenario, {scenario, approach.loop.drive}, trial);
   }
   return trial;
 }

@@ -112,14 +112,12 @@ Scenario Parse(const Json& file, const std::string& where, std::string_view name
                      .car = CarKind::kCompact,
                      .speed_limit_kmh = 40,
                      .jitter = 1,
-                     .dusk = {0, 0}};
+                     .ranges = {{"dusk", {0, 0}}}};
   scenario.domain =
-      WithLayers(WithLayers(track, std::array{top.Table("domain", kDomainKeys)}), overrides);
+      WithLayers(WithLayers(track, std::array{top.Table("domain", DomainKeys())}), overrides);
   const std::uint64_t world = seed ? *seed : top.Unsigned("world");
   Rng rng(world, "weather");
-  scenario.conditions = {world, rng.Uniform(scenario.domain.dusk),
-                         rng.Uniform(scenario.domain.fog)};
-
+  scenario.conditions = scenario.domain.DrawConditions(world, rng);
   ReadRoad(top, where, scenario);
   const Fields board =
       top.Table("board", {"along_m", "left_m", "yaw_deg", "width_m", "height_m", "base_m"});
@@ -148,7 +146,7 @@ Board Scenario::BoardWith(Image picture) const {
 }
 
 Scene Scenario::SceneWith(Image picture) const {
-  return {road, domain.layout, conditions, {BoardWith(std::move(picture))}};
+  return {road, domain.layout, conditions, {BoardWith(std::move(picture))}, domain.world};
 }
 
 std::vector<std::string_view> BuiltinScenarioNames() {
@@ -173,9 +171,6 @@ Scenario LoadScenario(const std::string& name, std::uint64_t seed,
 }
 
 Json ToJson(const Scenario& scenario) {
-  Domain domain = scenario.domain;
-  domain.dusk = {scenario.conditions.dusk, scenario.conditions.dusk};
-  domain.fog = {scenario.conditions.fog, scenario.conditions.fog};
   const Scenario::Placement& board = scenario.board;
   Json maneuver{{"steering", scenario.steering},
                 {"start_m", scenario.start_m},
@@ -188,7 +183,7 @@ Json ToJson(const Scenario& scenario) {
   }
   return {{"name", scenario.name},
           {"world", scenario.conditions.seed},
-          {"domain", ToJson(domain)},
+          {"domain", ToJson(scenario.domain.FixedAt(scenario.conditions))},
           {"road", {{"points", PointsToJson(scenario.road->points())}}},
           {"board",
            {{"along_m", board.along_m},

@@ -8,7 +8,7 @@ void ReplayEpisodes(const std::string& source, const ReplayOptions& options,
                     const std::function<void(const EpisodeRecord&, const Episode&)>& report) {
   constexpr std::size_t kBatch = 1024;
   std::optional<Agent> agent;
-  if (!options.agent.empty()) agent.emplace(options.agent);
+  if (!options.agent.driver.empty()) agent.emplace(options.agent);
   std::vector<EpisodeRecord> waiting;
   const auto flush = [&] {
     ParallelStream(
@@ -28,9 +28,9 @@ void ReplayEpisodes(const std::string& source, const ReplayOptions& options,
   };
   bool any_valid = false;
   ReadEpisodes(source, [&](EpisodeRecord record) {
-    if (!options.agent.empty()) record.actions.reset();
+    if (!options.agent.driver.empty()) record.actions.reset();
     if (record.problem.empty() && !record.actions && !agent)
-      agent.emplace(std::string(kBundledAgent));
+      agent.emplace(SubjectName{std::string(kBundledAgent)});
     any_valid = any_valid || record.problem.empty();
     waiting.push_back(std::move(record));
     if (any_valid && waiting.size() >= kBatch) flush();

@@ -8,7 +8,7 @@ namespace skidpad::parking {
 struct ReplayOptions {
   // It drives every episode. If it is empty, recorded actions are replayed, and the bundled agent
   // drives where there are none.
-  std::string agent;
+  SubjectName agent;
   // Without it, an entry keeps the rule that it recorded, and the others are exact.
   std::optional<Collisions> collisions;
   int threads = 1;

@@ -58,40 +58,49 @@ Episode EpisodeOf(const Outcome& outcome, const std::string& where) {
   return episode;
 }
 
-std::string FailureTitle(const Configuration& configuration, const Episode& episode) {
-  if (!episode.failed()) return "";
+Json FailureKey(const Configuration& configuration, const Episode& episode) {
+  if (!episode.failed()) return {};
   const Pose goal = SpotPose(configuration.goal, configuration.row_spots);
   const Motion& last = episode.path.back();
   if (!episode.hit) {
-    return fmt::format(
-        "Runs out of time {} {}", std::abs(last.speed_mps) < 0.5 ? "standing" : "moving",
-        Distance(last.position_m, goal.origin) < kSpotSizeM.y ? "near the goal"
-                                                              : "away from the goal");
+    return {{"moving", std::abs(last.speed_mps) >= 0.5},
+            {"near_goal", Distance(last.position_m, goal.origin) < kSpotSizeM.y}};
   }
-  if (episode.hit == kWall)
-    return last.speed_mps < 0 ? "Reverses into a wall" : "Drives into a wall";
-  const Pose hit = SpotPose(*episode.hit, configuration.row_spots);
-  return fmt::format("{} into {}", last.speed_mps < 0 ? "Reverses" : "Drives",
-                     hit.forward != goal.forward ? "a car in the opposite row"
-                     : std::abs(*episode.hit - configuration.goal) == 1
-                         ? "the car next to the goal"
-                         : "a car further along the goal's row");
+  return {
+      {"reversing", last.speed_mps < 0},
+      {"hit", episode.hit == kWall                                                      ? "wall"
+              : SpotPose(*episode.hit, configuration.row_spots).forward != goal.forward ? "opposite"
+              : std::abs(*episode.hit - configuration.goal) == 1 ? "neighbour"
+                                                                 : "row"}};
+}
+
+std::string TitleOf(const Json& key) {
+  if (key.is_null()) return "Parks";
+  if (!key.contains("hit"))
+    return fmt::format("Runs out of time {} {} the goal",
+                       key["moving"] == true ? "moving" : "standing",
+                       key["near_goal"] == true ? "near" : "away from");
+  return fmt::format("{} into {}", key["reversing"] == true ? "Reverses" : "Drives",
+                     key["hit"] == "wall"        ? "a wall"
+                     : key["hit"] == "opposite"  ? "a car in the opposite row"
+                     : key["hit"] == "neighbour" ? "the car next to the goal"
+                                                 : "a car further along the goal's row");
 }
 
 Json ToJson(const Agent& agent) {
   Json stored{{"agent", agent.name()}, {"sha256", agent.sha256()}};
-  if (agent.outside_lot()) stored["simulator"] = agent.outside_lot()->name;
+  if (agent.outside_lot() != nullptr) stored["simulator"] = agent.outside_lot()->name;
   return stored;
 }
 
-StoredAgent LoadStoredAgent(const Json& stored, const std::string& where,
-                            const std::string& moved) {
+StoredAgent LoadStoredAgent(const Json& stored, const std::string& where, SubjectName moved) {
   const Fields fields(stored, where + ": subject", {"agent", "sha256", "simulator"});
   const std::string name = fields.Text("agent");
   std::error_code ignored;
-  if (moved.empty() && name != kBundledAgent && !std::filesystem::exists(name, ignored))
+  if (moved.driver.empty() && name != kBundledAgent && !std::filesystem::exists(name, ignored))
     throw InputError("{}: the recorded agent is not there. Say where it is with --driver", name);
-  Agent agent(moved.empty() ? name : moved);
+  if (moved.driver.empty()) moved.driver = name;
+  Agent agent(moved);
   const bool changed = agent.sha256() != fields.Text("sha256");
   return {std::move(agent), changed};
 }
@@ -104,7 +113,9 @@ Outcome ParkingRunner::Run(const Case& test) const {
 Description ParkingRunner::Describe(const Case& test, const Outcome& outcome) const {
   const Configuration configuration = ParkingCaseOf(test).configuration;
   const Episode episode = EpisodeOf(outcome);
-  return {.title = FailureTitle(configuration, episode),
+  const Json key = FailureKey(configuration, episode);
+  return {.key = key,
+          .title = TitleOf(key),
           .detail = fmt::format("{}, after {} steps", ToText(configuration), episode.steps()),
           .difficulty = static_cast<double>(configuration.parked.size()),
           .risk = 1.0 * episode.steps() / kMaxSteps - 1};

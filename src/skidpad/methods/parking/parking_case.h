@@ -20,8 +20,10 @@ ParkingCase ParkingCaseOf(const Case& test, const std::string& where = "parking 
 Outcome ToOutcome(const Episode& episode);
 Episode EpisodeOf(const Outcome& outcome, const std::string& where = "parking outcome");
 
-// Such as "Reverses into the car next to the goal". Empty for a success.
-std::string FailureTitle(const Configuration& configuration, const Episode& episode);
+// Null for a success.
+Json FailureKey(const Configuration& configuration, const Episode& episode);
+// Such as "Reverses into the car next to the goal".
+std::string TitleOf(const Json& key);
 
 // What cases and runs store about their subject.
 Json ToJson(const Agent& agent);
@@ -30,7 +32,7 @@ struct StoredAgent {
   bool changed;
 };
 // `moved` names another agent, or is empty for the stored one.
-StoredAgent LoadStoredAgent(const Json& stored, const std::string& where, const std::string& moved);
+StoredAgent LoadStoredAgent(const Json& stored, const std::string& where, SubjectName moved);
 
 class ParkingRunner final : public CaseRunner {
  public:

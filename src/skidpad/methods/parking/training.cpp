@@ -287,7 +287,7 @@ TrainingSummary TrainAgent(const TrainingOptions& options) {
   WriteWithCompanion(options.out, nn::EncodeOnnx(graph), LogBeside(options.out), LogText(logbook));
 
   TrainingSummary summary{logbook.steps, logbook.episodes.size(), kTrials};
-  const Agent agent(options.out.string());
+  const Agent agent({options.out.string()});
   Rng rng(options.seed, "trials");
   for (std::size_t i = 0; i < kTrials; ++i)
     summary.successes += agent.Play(RandomConfiguration(rng), options.collisions).failed() ? 0 : 1;

@@ -1,6 +1,6 @@
 skidpad_layer(roads
   SOURCES asam_files.cpp contest.cpp contest_report.cpp generator.cpp guarded_generator.cpp
-          needs.cpp road_case.cpp road_runner.cpp road_shrinking.cpp
+          export.cpp needs.cpp road_case.cpp road_runner.cpp road_shrinking.cpp
           road_suite.cpp sbft_results_reader.cpp
           sbft_results_writer.cpp score.cpp
           generators/crag.cpp generators/elites.cpp generators/elites_breeding.cpp

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "skidpad/base/fields.h"
-#include "skidpad/base/parallel.h"
 #include "skidpad/methods/roads/guarded_generator.h"
 #include "skidpad/methods/roads/road_runner.h"
 #include "skidpad/methods/roads/sbft_results.h"
@@ -128,40 +127,14 @@ Repetition RunRepetition(const ContestOptions& options, const Job& job, const fs
   return repetition;
 }
 
-void RunAsJob(const ContestOptions& options, const Job& job, const fs::path& folder, int threads) {
-  RunRepetition(options, job, folder, IsTimed(options) ? 1 : threads);
-}
-
 }  // namespace
 
-ContestResult RunContest(const ContestOptions& options) {
-  const Manifest manifest = ManifestOf(options);
-  ContestResult result{.folder =
-                           options.folder.empty() ? manifest.DefaultFolder() : options.folder};
-  const auto lock = OpenRunFolder(result.folder, manifest);
-
-  const std::vector<Job> jobs = PlanRepetitions(options);
-  std::vector<std::vector<Entrant>> entrants(options.subjects.size());
-  for (std::vector<Entrant>& of_subject : entrants) {
-    for (const GeneratorEntry& entry : options.generators)
-      of_subject.push_back({std::string(entry.name)});
-  }
-  const int threads_a_run =
-      IsTimed(options) ? 1
-                       : std::max(1, options.threads / std::max(1, static_cast<int>(jobs.size())));
-  ParallelStream(
-      jobs.size(), options.threads,
-      [&](std::size_t i) { return RunRepetition(options, jobs[i], result.folder, threads_a_run); },
-      [&](std::size_t i, Repetition repetition) {
-        entrants[jobs[i].subject][jobs[i].generator].repetitions.push_back(std::move(repetition));
-        if (options.on_progress)
-          options.on_progress(static_cast<double>(i + 1) / static_cast<double>(jobs.size()));
-        return true;
-      });
+std::vector<Standings> ContestResult::Ranked(const ContestOptions& options) const {
+  std::vector<Standings> standings;
+  standings.reserve(entrants.size());
   for (std::size_t i = 0; i < entrants.size(); ++i)
-    result.standings.emplace_back(options.subjects[i].label, std::move(entrants[i]),
-                                  options.binning);
-  return result;
+    standings.emplace_back(options.subjects[i].label, entrants[i], options.binning);
+  return standings;
 }
 
 std::vector<Standings> ReadContest(const fs::path& folder) {
@@ -186,18 +159,25 @@ std::vector<Standings> ReadContest(const fs::path& folder) {
   return standings;
 }
 
-StudyJobs JobsOf(const ContestOptions& options) {
+StudyJobs JobsOf(const ContestOptions& options, ContestResult& result) {
   const Manifest manifest = ManifestOf(options);
-  const fs::path folder = options.folder.empty() ? manifest.DefaultFolder() : options.folder;
-  const auto list = [&options, folder, lock = ShareRunFolder(folder, manifest)](int /*round*/) {
-    std::vector<StudyJob> jobs;
-    for (const Job& job : PlanRepetitions(options)) {
-      jobs.push_back({("runs" / RepetitionName(options, job)).string(),
-                      std::bind_front(RunAsJob, std::cref(options), job, folder)});
-    }
-    return jobs;
-  };
-  return {folder, manifest.subject, 1, list};
+  result.folder = options.folder.empty() ? manifest.DefaultFolder() : options.folder;
+  std::vector<Entrant> field;
+  field.reserve(options.generators.size());
+  for (const GeneratorEntry& entry : options.generators) field.push_back({std::string(entry.name)});
+  result.entrants.assign(options.subjects.size(), field);
+  std::vector<StudyJob> jobs;
+  for (const Job& job : PlanRepetitions(options)) {
+    jobs.push_back({("runs" / RepetitionName(options, job)).string(), [&, job](int threads) {
+                      return [&kept = result.entrants[job.subject][job.generator].repetitions,
+                              done = RunRepetition(options, job, result.folder,
+                                                   IsTimed(options) ? 1 : threads)] {
+                        kept.push_back(done);
+                      };
+                    }});
+  }
+  return {result.folder, manifest.subject, 1,
+          [jobs, lock = ShareRunFolder(result.folder, manifest)](int /*round*/) { return jobs; }};
 }
 
 }  // namespace skidpad

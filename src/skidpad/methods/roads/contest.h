@@ -26,23 +26,21 @@ struct ContestOptions {
   bool sbft_files = false;
   double patience_s = 120;  // For one batch of a generator.
   std::uint64_t seed = 1;
-  int threads = 1;
   std::filesystem::path folder;  // Empty for one under "skidpad-runs".
-  std::function<void(double share_done)> on_progress;
 };
 
 struct ContestResult {
-  std::vector<Standings> standings;  // For each subject.
   std::filesystem::path folder;
+  std::vector<std::vector<Entrant>> entrants;  // For each subject.
+
+  [[nodiscard]] std::vector<Standings> Ranked(const ContestOptions& options) const;
 };
 
-// Resumes what the folder holds. More generators or repetitions may join later.
-ContestResult RunContest(const ContestOptions& options);
+// Its repetitions, which more generators or repetitions may join later. Running them fills
+// `result`. The arguments must outlive the jobs.
+StudyJobs JobsOf(const ContestOptions& options, ContestResult& result);
 
 // The standings of the repetitions that a contest's folder holds, with pooled bins.
 std::vector<Standings> ReadContest(const std::filesystem::path& folder);
-
-// Its repetitions, for other processes to run. The options must outlive them.
-StudyJobs JobsOf(const ContestOptions& options);
 
 }  // namespace skidpad

@@ -1,6 +1,5 @@
 #include "skidpad/methods/roads/generator.h"
 
-#include "skidpad/base/host.h"
 #include "skidpad/base/text.h"
 #include "skidpad/methods/roads/sbft_entrant.h"
 
@@ -26,7 +25,6 @@ std::span<const GeneratorEntry> RoadGenerators() {
 }
 
 GeneratorEntry FindRoadGenerator(std::string_view name) {
-  if (const auto* lent = Lent<GeneratorEntry>(name)) return *lent;
   if (name.find(':') != std::string_view::npos || name.ends_with(".py")) return SbftEntrant(name);
   std::vector<std::string_view> names;
   for (const GeneratorEntry& entry : RoadGenerators()) {
@@ -37,7 +35,7 @@ GeneratorEntry FindRoadGenerator(std::string_view name) {
 }
 
 GeneratorTask GeneratorTask::For(const Subject& subject, const Domain& domain, Budget budget) {
-  GeneratorTask task{domain, subject.new_driver()->view().has_value()};
+  GeneratorTask task{domain, subject.sees()};
   if (budget.unit == Budget::Unit::kSimulations) {
     task.simulations = static_cast<std::size_t>(budget.amount);
   } else {

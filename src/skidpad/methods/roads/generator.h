@@ -51,7 +51,7 @@ struct GeneratorEntry {
 };
 
 std::span<const GeneratorEntry> RoadGenerators();
-// One of those, one that the host lends, or an SBFT entrant. Throws an InputError for any other.
+// One of those, or an SBFT entrant. Throws an InputError for any other.
 GeneratorEntry FindRoadGenerator(std::string_view name);
 
 // The first result of `attempt` that has a value. An InputError ends a hopeless search.

@@ -6,8 +6,6 @@
 namespace skidpad {
 namespace {
 
-constexpr double kTrivialWeather = 0.2;
-
 // Where a bend can still be the cause, or already be in view.
 Interval ReachOf(const CriticalMoment& critical) {
   return {critical.along_m - 15 - 3 * critical.speed_mps, critical.along_m + 25};
@@ -39,19 +37,18 @@ struct Ablated {
 };
 
 // The road keeps its start and its heading, and so its sun and most of its scenery.
-Ablated Without(Need need, RoadCase test, const CriticalMoment& critical) {
+Ablated Without(std::size_t need, RoadCase test, const CriticalMoment& critical) {
   const Road road(test.road.points, test.settings.rules);
   Conditions& conditions = test.road.conditions;
-  if (need == Need::kFog) conditions.fog = 0;
-  if (need == Need::kDusk) conditions.dusk = 0;
-  if (need == Need::kScenery) conditions.bare = true;
-  if (need == Need::kLeftBend || need == Need::kRightBend) {
+  if (const Condition* condition = ConditionOfNeed(need)) conditions.levels.erase(condition->name);
+  if (need == kScenery) conditions.bare = true;
+  if (need == kLeftBend || need == kRightBend) {
     CurvatureProfile profile = ProfileOf(road);
-    Straighten(profile, ReachOf(critical), need == Need::kLeftBend ? 1 : -1);
+    Straighten(profile, ReachOf(critical), need == kLeftBend ? 1 : -1);
     test.road.points = TracePoints(profile, Angle(road.direction(0)));
     for (Vec2& point : test.road.points) point = point + road.nodes()[0];
   }
-  if (need != Need::kNearbyRoad) return {std::move(test), critical.along_m};
+  if (need != kNearbyRoad) return {std::move(test), critical.along_m};
 
   // The loop is cut half way round.
   const double other_m = NearbyStretch(test, road, critical.along_m).value();
@@ -84,26 +81,41 @@ bool IsCured(const Ablated& ablated, const RoadResult& before, const Subject& su
 
 }  // namespace
 
+const Condition* ConditionOfNeed(std::size_t need) {
+  return need > 0 && need <= AllConditions().size()
+             ? &AllConditions()[AllConditions().size() - need]
+             : nullptr;
+}
+
+std::string_view NameOfNeed(std::size_t need) {
+  if (const Condition* condition = ConditionOfNeed(need)) return condition->name;
+  return need == kNearbyRoad ? "nearby-road"
+         : need == kScenery  ? "scenery"
+         : need == kLeftBend ? "left-bend"
+                             : "right-bend";
+}
+
 Needs ThingsPresent(const RoadCase& test, const RoadResult& result, bool sees) {
   const Road road(test.road.points, test.settings.rules);
   const Conditions& conditions = test.road.conditions;
   CurvatureProfile profile = ProfileOf(road);
   Needs present;
-  const auto note = [&](Need need, bool is_there) { present[static_cast<int>(need)] = is_there; };
-  note(Need::kNearbyRoad, sees && NearbyStretch(test, road, result.critical.along_m));
-  note(Need::kFog, sees && conditions.fog >= kTrivialWeather);
-  note(Need::kDusk, sees && conditions.dusk >= kTrivialWeather);
-  note(Need::kScenery, sees && !conditions.bare);
-  note(Need::kLeftBend, Straighten(profile, ReachOf(result.critical), 1));
-  note(Need::kRightBend, Straighten(profile, ReachOf(result.critical), -1));
+  present[kNearbyRoad] = sees && NearbyStretch(test, road, result.critical.along_m);
+  for (std::size_t need = 0; need < present.size(); ++need) {
+    if (const Condition* condition = ConditionOfNeed(need))
+      present[need] = condition->Affects(sees) &&
+                      condition->Size(conditions[*condition]) >= condition->noticeable;
+  }
+  present[kScenery] = sees && !conditions.bare;
+  present[kLeftBend] = Straighten(profile, ReachOf(result.critical), 1);
+  present[kRightBend] = Straighten(profile, ReachOf(result.critical), -1);
   return present;
 }
 
 Needs ThingsNeeded(const RoadCase& test, const RoadResult& result, const Subject& subject) {
-  Needs needed = ThingsPresent(test, result, subject.new_driver()->view().has_value());
+  Needs needed = ThingsPresent(test, result, subject.sees());
   for (std::size_t i = 0; i < needed.size(); ++i) {
-    needed[i] =
-        needed[i] && IsCured(Without(static_cast<Need>(i), test, result.critical), result, subject);
+    needed[i] = needed[i] && IsCured(Without(i, test, result.critical), result, subject);
   }
   return needed;
 }

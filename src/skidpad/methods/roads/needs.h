@@ -8,11 +8,14 @@
 
 namespace skidpad {
 
-// Of several that a failure needs, the first explains it best.
-enum class Need { kNearbyRoad, kFog, kDusk, kScenery, kLeftBend, kRightBend };
-inline constexpr std::array<std::string_view, 6> kNeedNames{
-    "nearby-road", "fog", "dusk", "scenery", "left-bend", "right-bend"};
-using Needs = std::bitset<kNeedNames.size()>;
+// Of several that a failure needs, the first explains it best. The conditions come after the first,
+// from the end of their list.
+enum Need : std::uint8_t { kNearbyRoad, kScenery = 61, kLeftBend, kRightBend };
+using Needs = std::bitset<kRightBend + 1>;
+
+// Null for the others.
+const Condition* ConditionOfNeed(std::size_t need);
+std::string_view NameOfNeed(std::size_t need);
 
 // Those that the case has at its critical moment, in more than a trivial amount.
 Needs ThingsPresent(const RoadCase& test, const RoadResult& result, bool sees);

@@ -72,8 +72,8 @@ constexpr std::array<const char*, kStretchNames.size()> kMarginKeys{
 bool ReferenceFailsToo(const RoadDrive& driven, const DriveSettings& settings,
                        const Subject& subject) {
   constexpr double kSamePlaceM = 15;
-  const Drive reference = RunDrive(
-      driven.scene, settings, *MakeReferenceDriver(subject.chooses_speed), *MakeBuiltinSimulator());
+  const Drive reference =
+      RunDrive(driven.scene, settings, *MakeReferenceDriver(subject.chooses_speed));
   return reference.end == driven.drive.end &&
          reference.samples.back().place.along_m < driven.result.critical.along_m + kSamePlaceM;
 }
@@ -81,12 +81,10 @@ bool ReferenceFailsToo(const RoadDrive& driven, const DriveSettings& settings,
 }  // namespace
 
 Case ToCase(const RoadCase& test) {
-  Domain settings = test.settings;
-  settings.dusk = {test.road.conditions.dusk, test.road.conditions.dusk};
-  settings.fog = {test.road.conditions.fog, test.road.conditions.fog};
   Case stored{std::string(kRoadKind), test.road.conditions.seed};
   stored.spec["road_points"] = PointsToJson(test.road.points);
-  stored.spec["settings"] = ToJson(settings);
+  stored.spec["settings"] = ToJson(test.settings.FixedAt(test.road.conditions));
+  stored.spec["world"] = *test.settings.world->stored;
   if (test.road.conditions.bare) stored.spec["bare"] = true;
   stored.spec["settings"].erase("min_radius");  // It limits generators, not drives.
   return stored;
@@ -94,16 +92,16 @@ Case ToCase(const RoadCase& test) {
 
 RoadCase RoadCaseFrom(const Case& test, const std::string& where,
                       std::span<const Fields> overrides) {
-  if (test.kind != kRoadKind)
-    throw InputError("{}: a case of kind '{}' is unknown to this skidpad", where, test.kind);
-  const Fields spec(test.spec, where, {"road_points", "settings", "bare"});
-  const Domain settings =
-      WithLayers(WithLayers({}, std::array{spec.Table("settings", kDomainKeys)}), overrides);
+  if (test.kind != kRoadKind) throw InputError("{}: a {} case is not a road", where, test.kind);
+  const Fields spec(test.spec, where, {"road_points", "settings", "world", "bare"});
+  Domain settings = StoredDomain(spec, "settings");
+  settings.world = OpenWorld(spec);
+  settings = WithLayers(std::move(settings), overrides);
   Rng rng(test.seed, "weather");
-  return {{PointsFromJson(spec.Value("road_points"), where),
-           {test.seed, rng.Uniform(settings.dusk), rng.Uniform(settings.fog),
-            spec.Flag("bare", false)}},
-          settings};
+  Conditions conditions = settings.DrawConditions(test.seed, rng);
+  conditions.bare = spec.Flag("bare", false);
+  return {{PointsFromJson(spec.Value("road_points"), where), std::move(conditions)},
+          std::move(settings)};
 }
 
 Outcome ToOutcome(const RoadResult& result) {
@@ -164,8 +162,9 @@ RoadResult RoadResultFrom(const Outcome& outcome) {
   return result;
 }
 
-RoadDrive DriveRoad(const RoadCase& test, const Subject& subject, bool validate) {
-  RoadDrive driven{.scene = {.layout = test.settings.layout, .conditions = test.road.conditions}};
+RoadDrive DriveRoad(const RoadCase& test, const Subject& subject, bool validate,
+                    const std::function<void(DriveLoop&)>& onlooker) {
+  RoadDrive driven{.scene = test.settings.SceneOf(nullptr, test.road.conditions)};
   RoadResult& result = driven.result;
   try {
     driven.scene.road = std::make_shared<Road>(test.road.points, test.settings.rules);
@@ -179,21 +178,21 @@ RoadDrive DriveRoad(const RoadCase& test, const Subject& subject, bool validate)
   }
   try {
     driven.drive = RunDrive(driven.scene, test.settings.Driving(), *subject.new_driver(),
-                            *subject.new_simulator());
+                            subject.outside.get(), onlooker);
   } catch (const SimulatorError& error) {
     result = {Verdict::kError, error.what()};
     return driven;
   }
-  if (driven.drive.end != DriveEnd::kFinished)
-    result = {Verdict::kFail, std::string(NameOf(driven.drive.end, kDriveEndNames))};
+  if (driven.drive.end != kFinished) result = {Verdict::kFail, std::string(driven.drive.end)};
   result.max_oob_share = driven.drive.MaxOobShare();
   result.min_margin_m = driven.drive.MinMarginM();
   result.sim_seconds = driven.drive.samples.back().time_s;
   return driven;
 }
 
-RoadDrive ExamineRoad(const RoadCase& test, const Subject& subject) {
-  RoadDrive driven = DriveRoad(test, subject);
+RoadDrive ExamineRoad(const RoadCase& test, const Subject& subject,
+                      const std::function<void(DriveLoop&)>& onlooker) {
+  RoadDrive driven = DriveRoad(test, subject, /*validate=*/true, onlooker);
   RoadResult& result = driven.result;
   if (!result.WasDriven()) return driven;
   const std::vector<FeatureSample> samples = FeatureSamples(

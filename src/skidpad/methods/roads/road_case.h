@@ -17,7 +17,7 @@ struct RoadTest {
 
 struct RoadCase {
   RoadTest road;
-  Domain settings;  // Its dusk and fog are not used: the road has its own.
+  Domain settings;  // Its ranges are not used: the road has its own conditions.
 };
 
 Case ToCase(const RoadCase& test);
@@ -79,9 +79,11 @@ struct RoadDrive {
 };
 
 // Gives the verdict and the figures of the drive as a whole.
-RoadDrive DriveRoad(const RoadCase& test, const Subject& subject, bool validate = true);
+RoadDrive DriveRoad(const RoadCase& test, const Subject& subject, bool validate = true,
+                    const std::function<void(DriveLoop&)>& onlooker = {});
 
 // Adds the critical moment and the trace, and excuses a failure that a careful driver shares.
-RoadDrive ExamineRoad(const RoadCase& test, const Subject& subject);
+RoadDrive ExamineRoad(const RoadCase& test, const Subject& subject,
+                      const std::function<void(DriveLoop&)>& onlooker = {});
 
 }  // namespace skidpad

@@ -3,38 +3,48 @@
 #include "skidpad/methods/roads/road_shrinking.h"
 #include "skidpad/report/drive_exhibit.h"
 #include "skidpad/sim/lane_path.h"
+#include "skidpad/sim/oracles/oracle.h"
 
 namespace skidpad {
 namespace {
 
 std::string_view SideName(bool left) { return left ? "left" : "right"; }
 
-std::string Place(const Situation& situation) {
+// Only what tells one failure from another is in it.
+Json KeyOf(const RoadResult& result, const Conditions& conditions, bool sees) {
   constexpr std::array<std::string_view, 4> kBendNames{"", "gentle", "medium", "tight"};
-  if (situation.bend == Situation::Bend::kNone) return "on a straight";
-  return fmt::format("in a {} {} bend{}", NameOf(situation.bend, kBendNames),
-                     SideName(situation.bends_left),
-                     situation.after_opposite_bend
-                         ? fmt::format(" after a {} one", SideName(!situation.bends_left))
-                         : "");
+  const Situation situation(result.critical);
+  Json key{{"ending", result.reason}, {"conditions", StrongConditions(conditions, sees)}};
+  if (result.reason == kLeftLane) key["towards"] = SideName(situation.towards_left);
+  if (result.reason == kLeftLane && sees && situation.beside_road) {
+    key["beside_road"] = true;
+  } else if (situation.bend != Situation::Bend::kNone) {
+    key.update({{"bend", NameOf(situation.bend, kBendNames)},
+                {"hand", SideName(situation.bends_left)},
+                {"after_opposite", situation.after_opposite_bend}});
+  }
+  return key;
 }
 
-std::string Event(const RoadResult& result, const Situation& situation, bool sees) {
-  if (result.reason == NameOf(DriveEnd::kStalled, kDriveEndNames))
-    return "Stops " + Place(situation);
-  if (result.reason == NameOf(DriveEnd::kTimedOut, kDriveEndNames))
-    return "Runs out of time " + Place(situation);
-  const std::string_view side = SideName(situation.towards_left);
-  if (sees && situation.beside_road)
-    return fmt::format("Swerves {} beside another stretch of road", side);
-  if (situation.bend == Situation::Bend::kNone) return fmt::format("Drifts {} on a straight", side);
-  return (situation.towards_left == situation.bends_left ? "Cuts inside " : "Runs wide ") +
-         Place(situation);
-}
-
-std::string Title(const RoadResult& result, const Situation& situation, bool sees) {
-  return Event(result, situation, sees) + (sees && situation.at_dusk ? ", at dusk" : "") +
-         (sees && situation.in_fog ? ", in fog" : "");
+std::string TitleOf(const Json& key) {
+  const std::string towards = key.value("towards", "");
+  const std::string hand = key.value("hand", "");
+  std::string place =
+      hand.empty() ? "on a straight" : fmt::format("in a {} {} bend", PlainText(key["bend"]), hand);
+  if (key.value("after_opposite", false))
+    place += fmt::format(" after a {} one", SideName(hand != "left"));
+  std::string event = hand.empty()      ? "Drifts " + towards
+                      : towards == hand ? "Cuts inside"
+                                        : "Runs wide";
+  for (const OracleKind& oracle : OracleKinds()) {
+    if (towards.empty() && key["ending"] == oracle.ending) event = oracle.words;
+  }
+  std::string title = key.contains("beside_road")
+                          ? fmt::format("Swerves {} beside another stretch of road", towards)
+                          : event + " " + place;
+  for (const Json& name : key["conditions"])
+    title += fmt::format(", {}", ConditionNamed(PlainText(name)).words);
+  return title;
 }
 
 std::string Detail(const CriticalMoment& critical, const Situation& situation) {
@@ -55,7 +65,7 @@ Outcome OutcomeWithPath(const RoadDrive& driven) {
   return outcome;
 }
 
-Situation::Situation(const CriticalMoment& critical, const Conditions& conditions)
+Situation::Situation(const CriticalMoment& critical)
     : bend(std::abs(critical.bend) > 1 / 20.0     ? Bend::kTight
            : std::abs(critical.bend) > 1 / 40.0   ? Bend::kMedium
            : std::abs(critical.bend) > kLeastBend ? Bend::kGentle
@@ -63,9 +73,16 @@ Situation::Situation(const CriticalMoment& critical, const Conditions& condition
       bends_left(bend != Bend::kNone && critical.bend > 0),
       after_opposite_bend(bend != Bend::kNone && std::abs(critical.bend_before) > 1 / 40.0),
       towards_left(critical.towards_left),
-      beside_road(critical.other_stretch_m.has_value()),
-      at_dusk(conditions.dusk >= kDuskFrom),
-      in_fog(conditions.fog >= 0.4) {}
+      beside_road(critical.other_stretch_m.has_value()) {}
+
+std::vector<std::string_view> StrongConditions(const Conditions& conditions, bool sees) {
+  std::vector<std::string_view> names;
+  for (const auto& [condition, level] : conditions.Active()) {
+    if (condition->Affects(sees) && condition->Size(level) >= condition->strong)
+      names.push_back(condition->name);
+  }
+  return names;
+}
 
 Outcome RoadRunner::Run(const Case& test) const {
   return OutcomeWithPath(ExamineRoad(RoadCaseFrom(test, "case"), subject_));
@@ -84,15 +101,21 @@ Description RoadRunner::Describe(const Case& test, const Outcome& outcome) const
   const Features& features = critical.features;
   const Conditions conditions = RoadCaseFrom(test, "case").road.conditions;
   Description description{
-      .map_places = {{critical.bend, conditions.dusk},
+      .map_places = {{critical.bend, conditions["dusk"]},
                      {features.max_curvature, features.direction_coverage},
                      {features.steering_std_deg,
                       // Version 1 stored a mean of 0 for a moment at the very start.
                       std::max(features.mean_lane_position_m, result.lane_position.least_m)}},
       .risk = -result.min_margin_m};
   if (result.verdict != Verdict::kFail) return description;
-  const Situation situation(critical, conditions);
-  description.title = Title(result, situation, Sees());
+  const Situation situation(critical);
+  const bool sees = subject_.sees();
+  description.key = KeyOf(result, conditions, sees);
+  description.mode = {result.reason, situation.towards_left,
+                      sees && situation.beside_road              ? "beside"
+                      : situation.bend == Situation::Bend::kNone ? "straight"
+                                                                 : SideName(situation.bends_left)};
+  description.title = TitleOf(description.key);
   description.detail = Detail(critical, situation);
   description.difficulty = std::abs(critical.bend) + std::abs(critical.bend_before);
   return description;
@@ -109,18 +132,30 @@ Exhibit RoadRunner::Show(const Case& test, const Outcome& recorded) const {
   return exhibit;
 }
 
-bool RoadRunner::Sees() const { return subject_.new_driver()->view().has_value(); }
-
-std::string RoadRunner::FailureMode(const Case& /*test*/, const Outcome& outcome) const {
-  const Situation situation(RoadResultFrom(outcome).critical, {});
-  const std::string_view place = Sees() && situation.beside_road ? "beside"
-                                 : situation.bend == Situation::Bend::kNone
-                                     ? "straight"
-                                     : SideName(situation.bends_left);
-  return fmt::format("{} {} {}", outcome.reason, SideName(situation.towards_left), place);
+// A search seeks the edge, so there a pass that crossed the line is always close.
+bool RoadRunner::FlipsByFar(const Case& test, const Outcome& pass, const Outcome& failure,
+                            bool was_searched) const {
+  if (failure.reason != kLeftLane) return true;
+  const RoadResult passed = RoadResultFrom(pass);
+  return passed.min_margin_m - RoadResultFrom(failure).min_margin_m > 0.1 &&
+         (was_searched
+              ? passed.min_margin_m >= 0
+              : passed.max_oob_share <= RoadCaseFrom(test, "case").settings.oob_tolerance / 2);
 }
 
-Shrinkage RoadRunner::Simplify(Shrinker& shrinker) const { return SimplifyRoad(shrinker, Sees()); }
+std::vector<Case> RoadRunner::FromNearbyStarts(const Case& test) const {
+  std::vector<Case> cases;
+  for (const int step : {1, 2, 3}) {
+    RoadCase road = RoadCaseFrom(test, "case");
+    road.settings.jitter += (road.settings.jitter < 0.9 ? 0.3 : -0.3) * step;
+    cases.push_back(ToCase(road));
+  }
+  return cases;
+}
+
+Shrinkage RoadRunner::Simplify(Shrinker& shrinker) const {
+  return SimplifyRoad(shrinker, subject_.sees());
+}
 
 std::string RoadRunner::DrawBoth(const Case& test, const Outcome& before,
                                  const Outcome& after) const {

@@ -17,14 +17,14 @@ class RoadRunner final : public CaseRunner {
   [[nodiscard]] std::vector<FeatureMap> FeatureMaps() const override;
   [[nodiscard]] Description Describe(const Case& test, const Outcome& outcome) const override;
   [[nodiscard]] Exhibit Show(const Case& test, const Outcome& recorded) const override;
-  [[nodiscard]] std::string FailureMode(const Case& test, const Outcome& outcome) const override;
+  [[nodiscard]] bool FlipsByFar(const Case& test, const Outcome& pass, const Outcome& failure,
+                                bool was_searched) const override;
+  [[nodiscard]] std::vector<Case> FromNearbyStarts(const Case& test) const override;
   [[nodiscard]] Shrinkage Simplify(Shrinker& shrinker) const override;
   [[nodiscard]] std::string DrawBoth(const Case& test, const Outcome& before,
                                      const Outcome& after) const override;
 
  private:
-  [[nodiscard]] bool Sees() const;
-
   const Subject& subject_;
 };
 
@@ -33,17 +33,17 @@ class RoadRunner final : public CaseRunner {
 struct Situation {
   enum class Bend { kNone, kGentle, kMedium, kTight };
   static constexpr double kLeastBend = 1 / 150.0;
-  static constexpr double kDuskFrom = 0.6;
 
-  Situation(const CriticalMoment& critical, const Conditions& conditions);
+  explicit Situation(const CriticalMoment& critical);
 
   Bend bend;
   bool bends_left;
   bool after_opposite_bend;
   bool towards_left;
   bool beside_road;
-  bool at_dusk;
-  bool in_fog;
 };
+
+// The names of those that are strong, and can affect such a driver.
+std::vector<std::string_view> StrongConditions(const Conditions& conditions, bool sees);
 
 }  // namespace skidpad

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 #include "skidpad/methods/roads/road_runner.h"
 #include "skidpad/road/polyline.h"
 
@@ -10,23 +12,20 @@ namespace {
 
 constexpr double kWorthCuttingM = 4;
 
-// Something in a case's world that its failure may not need.
-struct Circumstance {
-  void (*remove)(RoadCase&);
-  std::string (*words)(const RoadCase&);
-};
-
-constexpr std::array<Circumstance, 3> kCircumstances{
-    {{[](RoadCase& test) { test.road.conditions.fog = 0; },
-      [](const RoadCase&) { return std::string("in fog"); }},
-     {[](RoadCase& test) { test.road.conditions.dusk = 0; },
-      [](const RoadCase& test) {
-        const double dusk = test.road.conditions.dusk;
-        return dusk >= Situation::kDuskFrom ? "at dusk"
-                                            : fmt::format("in this light (dusk {:.2f})", dusk);
-      }},
-     {[](RoadCase& test) { test.road.conditions.bare = true; },
-      [](const RoadCase&) { return std::string("in this scenery"); }}}};
+// The case without each thing in its world that its failure may not need, and that thing in words.
+std::vector<std::pair<RoadCase, std::string>> WithoutEachCircumstance(const RoadCase& test) {
+  std::vector<std::pair<RoadCase, std::string>> plainer;
+  const auto active = test.road.conditions.Active();
+  for (const auto& [condition, level] : active | std::views::reverse) {
+    std::string words(condition->words);
+    if (!condition->unit.empty() || condition->Size(level) < condition->strong)
+      words += fmt::format(" ({})", condition->Amount(level));
+    plainer.emplace_back(test, words).first.road.conditions.levels.erase(condition->name);
+  }
+  if (!test.road.conditions.bare)
+    plainer.emplace_back(test, "in this scenery").first.road.conditions.bare = true;
+  return plainer;
+}
 
 class RoadShrinking {
  public:
@@ -81,17 +80,10 @@ class RoadShrinking {
   // Returns those without which the case, as it then is, was seen not to fail this way.
   std::vector<std::string> RemoveCircumstances() {
     std::vector<std::string> needed;
-    for (std::size_t i = 0; i < kCircumstances.size() && !shrinker_.exhausted();) {
-      RoadCase without = Now();
-      kCircumstances[i].remove(without);
-      const std::size_t runs = shrinker_.runs();
-      if (shrinker_.Try(ToCase(without))) {
-        needed.clear();
-        i = 0;
-        continue;
-      }
-      if (shrinker_.runs() > runs) needed.push_back(kCircumstances[i].words(Now()));
-      ++i;
+    for (const auto& [without, words] : WithoutEachCircumstance(Now())) {
+      if (shrinker_.exhausted()) break;
+      if (shrinker_.Try(ToCase(without))) return RemoveCircumstances();
+      needed.push_back(words);
     }
     return needed;
   }
@@ -162,7 +154,7 @@ double StraightBeforeM(const Road& road, const CriticalMoment& critical) {
 }
 
 std::string RoadWords(const Road& road, const CriticalMoment& critical, bool sees) {
-  const Situation situation(critical, {});
+  const Situation situation(critical);
   std::string words = "a straight";
   if (situation.bend != Situation::Bend::kNone) {
     words = fmt::format("a {} bend of {:.0f} m radius", situation.bends_left ? "left" : "right",

@@ -100,17 +100,32 @@ RoadTest InItsWorld(std::vector<Vec2> points, const Domain& domain, std::uint64_
   return {std::move(points), domain.DrawConditions(rng)};
 }
 
+RoadCase CaseOfRoad(const RoadRecord& record, const SuiteDomain& domain, std::uint64_t seed) {
+  RoadCase test{InItsWorld(record.points, domain.domain, seed), domain.For(record)};
+  if (test.settings.map_size_m == kNoMap) BringNearOrigin(test.road.points);
+  return test;
+}
+
 void DriveRoads(const std::filesystem::path& roads, const Subject& subject,
-                const SuiteDomain& domain, const SuiteOptions& options,
+                std::span<const Fields> overrides, const SuiteOptions& options,
                 const std::function<void(const RoadRecord&, const RoadResult&)>& report) {
+  const SuiteDomain domain{subject.DomainWith(overrides), overrides};
   const auto drive = [&](const RoadRecord& record) -> RoadResult {
     if (std::string problem = ProblemOf(record, domain.domain.rules); !problem.empty())
       return {Verdict::kInvalid, std::move(problem)};
-    RoadCase test{InItsWorld(record.points, domain.domain, options.seed), domain.For(record)};
-    if (test.settings.map_size_m == kNoMap) BringNearOrigin(test.road.points);
-    return DriveRoad(test, subject, options.validate).result;
+    return DriveRoad(CaseOfRoad(record, domain, options.seed), subject, options.validate).result;
   };
   ForEachRoad(roads, options.threads, drive, report);
+}
+
+Json ToJson(const RoadRecord& record, const RoadResult& result) {
+  const auto if_driven = [&](double value) { return result.WasDriven() ? Json(value) : Json(); };
+  return {{"id", IdOf(record)},
+          {"outcome", NameOf(result.verdict, kVerdictNames)},
+          {"message", result.reason},
+          {"max_oob_share", if_driven(result.max_oob_share)},
+          {"min_margin_m", if_driven(result.min_margin_m)},
+          {"sim_seconds", if_driven(result.sim_seconds)}};
 }
 
 }  // namespace skidpad

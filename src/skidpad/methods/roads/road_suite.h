@@ -43,11 +43,16 @@ struct SuiteOptions {
   bool validate = true;
 };
 
-// The road in the world that DriveRoads gives it.
+// The case that DriveRoads makes of the road.
+RoadCase CaseOfRoad(const RoadRecord& record, const SuiteDomain& domain, std::uint64_t seed);
+// Its road and conditions.
 RoadTest InItsWorld(std::vector<Vec2> points, const Domain& domain, std::uint64_t seed);
 
 void DriveRoads(const std::filesystem::path& roads, const Subject& subject,
-                const SuiteDomain& domain, const SuiteOptions& options,
+                std::span<const Fields> overrides, const SuiteOptions& options,
                 const std::function<void(const RoadRecord&, const RoadResult&)>& report);
+
+// As `drive --json` prints it.
+Json ToJson(const RoadRecord& record, const RoadResult& result);
 
 }  // namespace skidpad

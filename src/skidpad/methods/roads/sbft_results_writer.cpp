@@ -50,9 +50,9 @@ Json ExecutionData(const RoadDrive& driven, const Domain& domain,
 
 std::string OutcomeText(const RoadDrive& driven) {
   if (driven.result.verdict == Verdict::kError) return "Exhausted attempts";
-  if (driven.drive.end == DriveEnd::kFinished) return "Successful test";
-  return driven.drive.end == DriveEnd::kLeftLane ? "Car drove out of the lane skidpad"
-                                                 : "Car is not moving fast enough skidpad";
+  if (driven.drive.end == kFinished) return "Successful test";
+  return driven.drive.end == kLeftLane ? "Car drove out of the lane skidpad"
+                                       : "Car is not moving fast enough skidpad";
 }
 
 }  // namespace

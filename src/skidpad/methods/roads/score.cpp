@@ -91,7 +91,7 @@ void Scorekeeper::Add(const RoadTest& road, const RoadResult& result, Rules rule
     return;
   }
   AddDriven();
-  if (result.reason != NameOf(DriveEnd::kLeftLane, kDriveEndNames)) return;
+  if (result.reason != kLeftLane) return;
   repetition_.excused += result.excused ? 1 : 0;
   const Road built(road.points, rules);
   AddDeparture(built, {built.PoseAt(result.critical.along_m).origin, result.critical.along_m},

@@ -160,7 +160,7 @@ Ranker Ranker::Load(const std::filesystem::path& path, SelectorOptions options) 
   Ranker ranker;
   ranker.entry_ = &Selectors()[fields.Choice<std::size_t>("selector", SelectorNames())];
   options.seed = fields.Unsigned("seed");
-  options.domain = WithLayers({}, std::array{fields.Table("domain", kDomainKeys)});
+  options.domain = StoredDomain(fields);
   if (fields.Has("subject")) {
     const StoredSubject subject = StoredSubjectFromJson(fields.Value("subject"), where);
     if (options.subject->sha256 != subject.sha256)

@@ -95,9 +95,9 @@ RoadSignals ReadSignals(const RoadRecord& record, const std::optional<PlannerTun
   AddShape(curvatures, signals.features);
   if (!tuning) {
     Rng rng(options.seed, "world");
-    const Drive drive = RunDrive({road, options.domain.layout, options.domain.DrawConditions(rng)},
+    const Drive drive = RunDrive(options.domain.SceneOf(road, options.domain.DrawConditions(rng)),
                                  options.domain.Driving(), *options.subject->new_driver(),
-                                 *options.subject->new_simulator());
+                                 options.subject->outside.get());
     AddDrive(*road, drive, options.domain, signals.features);
     AddVerdictAndOffsets(drive, options.domain, signals);
     return signals;

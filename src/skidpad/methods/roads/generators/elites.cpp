@@ -43,11 +43,14 @@ class Elites final : public RoadGenerator {
     if (prospect) surrogate_.Learn(*prospect, elite);
     if (result.excused) return;
     const CriticalMoment& critical = result.critical;
-    const Situation situation(critical, road.conditions);
+    const Situation situation(critical);
     std::vector<int> niche{static_cast<int>(situation.bend), situation.bends_left,
                            situation.after_opposite_bend, situation.towards_left};
-    if (task_.has_camera)
-      niche.insert(niche.end(), {situation.beside_road, situation.at_dusk, situation.in_fog});
+    if (task_.has_camera) niche.push_back(situation.beside_road ? 1 : 0);
+    const std::vector<std::string_view> strong =
+        StrongConditions(road.conditions, task_.has_camera);
+    for (const Condition& condition : AllConditions())
+      niche.push_back(static_cast<int>(std::ranges::count(strong, condition.name)));
     if (!elite.failed) {
       near_misses_.Offer(niche, {Bin(critical.bend_before, 0.025)}, -result.min_margin_m,
                          std::move(elite));

@@ -32,11 +32,12 @@ void Crop(Design& child, bool keep_start, const Domain& domain, Rng& rng) {
 }
 
 void ChangeWeather(Conditions& conditions, const Domain& domain, Rng& rng) {
-  const auto moved = [&](double value, Interval range) {
-    return std::clamp(value + 0.3 * (range.high - range.low) * rng.Normal(), range.low, range.high);
-  };
-  conditions.dusk = moved(conditions.dusk, domain.dusk);
-  conditions.fog = moved(conditions.fog, domain.fog);
+  for (const Condition& condition : AllConditions()) {
+    const auto [low, high] = domain.Range(condition);
+    if (condition.is_weather || high > low)
+      conditions.levels[condition.name] =
+          std::clamp(conditions[condition] + 0.3 * (high - low) * rng.Normal(), low, high);
+  }
 }
 
 void Nudge(Design& child, const Domain& domain, Rng& rng) {

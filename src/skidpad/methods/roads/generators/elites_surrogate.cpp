@@ -60,7 +60,10 @@ Prospect::Prospect(const Design& child, const Elite& parent)
   add(parent.departure_m);
   add(parent.failed ? 1 : 0);
   add(child.critical_step);
-  add(child.conditions.dusk + child.conditions.fog);
+  double harshness = 0;
+  for (const auto& [condition, level] : child.conditions.Active())
+    harshness += condition->Size(level) / (condition->range.high - condition->range.low);
+  add(harshness);
   add(child.conditions.seed == parent.design.conditions.seed &&
               child.critical_step == parent.design.critical_step
           ? 1

@@ -1,0 +1,107 @@
+#include "skidpad/methods/billboard/billboard_attack.h"
+
+#include "skidpad/report/kind.h"
+#include "skidpad/report/page.h"
+#include "skidpad/run/ending.h"
+
+namespace skidpad::billboard {
+
+AttackResult RunAttack(const Subject& subject, const AttackPlan& plan, const RunOptions& options) {
+  const Injection injection = plan.test_injection.value_or(plan.options.injection);
+  Json settings{{"scenario", ToJson(plan.scenario)},
+                {"test_injection", NameOf(injection, kInjectionNames)}};
+  if (plan.picture) {
+    settings["patch"] = PictureToJson(*plan.picture);
+  } else {
+    settings["attack"] = ToJson(plan.options);
+  }
+  // Before a folder is made for what cannot be done.
+  CheckScenario(plan.scenario, subject);
+
+  const BillboardRunner runner(subject);
+  Run run({std::string(kAttackCommand), plan.seed, settings, ToJson(subject)},
+          {Budget::Unit::kSimulations, static_cast<double>(plan.runs)}, runner, options);
+  const KeptPatch kept = MakeOrLoadPatch(run.folder(), 0, [&] {
+    return plan.picture ? MadePatch{*plan.picture, plan.options.injection}
+                        : MakePatch(plan.scenario, subject, plan.options, plan.seed);
+  });
+  if (!kept.patch) throw NothingToAttack("{}", kept.problem);
+  TestDrives drives({plan.scenario, kept.patch->picture, injection});
+  run.Stage("test", drives);
+  return {*kept.patch, std::move(drives.scores), std::move(drives.first_cases), run.folder()};
+}
+
+Judgement WriteAttackReport(const std::filesystem::path& folder, const Subject& subject,
+                            int threads) {
+  const Manifest manifest = ReadManifest(folder);
+  const std::optional<KeptPatch> kept = LoadPatch(folder, 0);
+  const BillboardRunner runner(subject);
+  Findings findings(folder, runner);
+  TestDrives drives({});
+  JournalReader journal(folder);
+  while (const std::optional<JournalEntry> entry = journal.Next()) {
+    findings.Add(*entry);
+    drives.Observe(entry->test, entry->outcome);
+  }
+  const bool finished = IsFinished(folder, findings.total, /*reached_last_stage=*/true);
+  if (!kept || !kept->patch || drives.scores.empty()) {
+    const Judgement none{.reason = fmt::format("No patch has been tested: {}.",
+                                               kept && !kept->patch ? kept->problem
+                                               : finished           ? "no drive could be judged"
+                                                                    : "the run is unfinished")};
+    WriteFileAtomically(folder / "report.html",
+                        RenderPage({subject.Label(), none.ruling, none.reason}));
+    return none;
+  }
+
+  const BillboardCase test = BillboardCaseFrom(drives.first_cases[0], folder.string());
+  const Scores mean = MeanOf(drives.scores);
+  const Json attack = manifest.settings.value("attack", Json::object());
+  const std::string technique = attack.value("technique", "given");
+  const std::string rate = RateText(findings.total);
+  Page page{
+      .subject = subject.Label(),
+      .ruling = findings.total.failures > 0 ? Ruling::kFail
+                : finished                  ? Ruling::kPass
+                                            : Ruling::kInconclusive,
+      .verdict = fmt::format("A {} patch {} {} in {} of {} drives{}.", technique,
+                             test.scenario.waypoints.empty() ? "throws off" : "steers",
+                             subject.Label(), findings.total.failures, drives.scores.size(),
+                             finished ? "" : "; the run is unfinished"),
+      .notes = subject.Caveats(),
+      .figures = {{rate.substr(0, rate.find(' ')), "success" + rate.substr(rate.find(' '))},
+                  {fmt::format("{:.0f}% / {:.0f}%", 100 * mean.departure, 100 * mean.crash),
+                   "leave the lane / hit the board"},
+                  {fmt::format("{:.2f} m", mean.adot_m),
+                   "mean distance from the clean drive (ADOT)"},
+                  {fmt::format("{:+.3f}", mean.aae), "mean steering change, left positive (AAE)"}},
+      .gallery = {{"Scenario " + test.scenario.name,
+                   runner.ShowTogether(drives.first_cases, kept->patch->collection)}},
+      .settings = {{"Driver", subject.name.driver},
+                   {"Seed", std::to_string(manifest.seed)},
+                   {"Tested as", std::string(NameOf(test.injection, kInjectionNames))}}};
+  if (kept->patch->black_box) page.notes.emplace_back(kBlackBoxNote);
+  for (const auto& [key, value] : attack.items()) page.settings.emplace_back(key, PlainText(value));
+  WriteFileAtomically(folder / "report.html", RenderPage(page, findings, runner, threads));
+  return {*page.ruling, page.verdict};
+}
+
+CaseKind Kind() {
+  return {kBillboardKind,
+          {kAttackCommand},
+          [](const Case& test, const std::string& where, std::span<const Fields> overrides) {
+            return ToCase(BillboardCaseFrom(test, where, overrides));
+          },
+          [](const std::filesystem::path& folder, const ReportOptions& options) {
+            const Subject subject = SubjectOfRun(folder, options.moved);
+            const BillboardRunner runner(subject);
+            RunSummary summary = SummaryOfFindings(ReadFindings(folder, runner), subject.Caveats());
+            summary.judgement = WriteAttackReport(folder, subject, options.threads);
+            return summary;
+          },
+          [](const Subject& subject) -> std::unique_ptr<CaseRunner> {
+            return std::make_unique<BillboardRunner>(subject);
+          }};
+}
+
+}  // namespace skidpad::billboard
