@@ -40,9 +40,10 @@ def test_a_run_gives_its_report_and_its_cases_replay(skidpad, tmp_path, opened, 
     line = skidpad("report", "run", *subject, "--json").line
     assert (line["simulations"], line["failures"]) == (len(entries), len(cases))
     assert 'id="verdict"' in (tmp_path / line["report"]).read_text()
-    for case in [cases[0], cases[-1], *(tmp_path / "run").glob("shrunk/*")]:
+    for case in [*cases, *(tmp_path / "run").glob("shrunk/*")]:
         replay = skidpad("replay", case, *subject, "--json").line
         assert (replay["outcome"], replay["subject_changed"]) == ("FAIL", False)
+        assert replay["matches"], case
 
 
 @pytest.mark.parametrize("kind", sorted(set(KINDS) - set(WITH_CASES)))

@@ -29,7 +29,7 @@ TEST(Library, DoesEveryJobOnASteeringFunction) {
   EXPECT_THAT(Shrink(gate.cases[0], Pursuit(25), folder / "small.json"),
               testing::HasSubstr("bend of"));
   const auto roads = folder / "bend.json";
-  std::ofstream(roads) << "[[20, 20], [45, 22], [70, 32], [88, 50]]";
+  std::ofstream(roads) << "[[20, 20], [60, 20], [90, 50], [90, 110]]";
   EXPECT_EQ(Drive(roads, "planner").at(0).verdict, "PASS");
   EXPECT_EQ(Drive(roads, Pursuit(50)).at(0).reason, "left-lane");
   EXPECT_THROW(std::ignore = Drive(roads, "planner", {.domain = "fog = 2"}), std::invalid_argument);

@@ -252,3 +252,19 @@ print(importlib.util.find_spec("code_pipeline"), importlib.util.find_spec("self_
 )
 def test_the_examples_run(example, expected):
     assert expected in python(ROOT / "examples" / "python" / f"{example}.py").stdout
+
+
+def test_the_five_jobs_give_typed_results_that_are_still_mappings():
+    found = skidpad.test("planner", risk=1.5, budget=60, out="run")
+    assert (found.verdict, found.passed) == (found["verdict"], False)
+    assert found.causes[0].case == found["causes"][0]["case"]
+    assert json.loads(json.dumps(found))["failures"] == found.failures
+    assert skidpad.doctor("planner").ok
+    shrunk = skidpad.shrink(found.cases[0], out="small.json")
+    assert shrunk.size_after < shrunk.size_before
+    gate = skidpad.regress("run", budget=80)
+    (line,) = program_lines("regress", "run", "--budget", 80, "--out", "gate", expect=0)
+    assert (gate.reason, gate.newly_failing) == (line["reason"], 0)
+    assert skidpad.drive([BEND], "planner")[0].outcome == "PASS"
+    with pytest.raises(AttributeError):
+        _ = found.no_such_key

@@ -70,7 +70,7 @@ TEST(EveryOracle, LetsACarefulDriverFinishAndHasSomethingToSayOfSomeDrive) {
     bool spoke = false;
     for (const Drive& drive : {careful, Stepped(scene, settings, Controls{}),
                                Stepped(scene, settings, Controls{0.1, 0.2}),
-                               Stepped(scene, settings, Controls{0, 0.017})}) {
+                               Stepped(scene, settings, Controls{0, -1})}) {
       const Oracle oracle =
           kind.make({scene, car, settings, settings.speed_limit_mps, 1 / kDefaultRateHz});
       ASSERT_TRUE(oracle);

@@ -1,5 +1,7 @@
 #include <numeric>
 
+#include <fmt/ranges.h>
+#include "skidpad/base/hash.h"
 #include "skidpad/sim/viewer.h"
 #include "support/support.h"
 
@@ -36,6 +38,27 @@ const std::uint8_t* PixelOf(const Image& image, const Camera& camera, const Pose
   if (x < 0 || y < 0 || x >= camera.width || y >= camera.height)
     throw std::out_of_range("the point is out of view");
   return image.Pixel(static_cast<int>(x), static_cast<int>(y));
+}
+
+// Stored cases see these pixels. A change to them takes a new version of the world.
+TEST(DrawnWorld, FramesOfVersion1ArePinned) {
+  const Json holder{{"world", {{"name", "drawn"}, {"version", 1}}}};
+  std::vector<std::string> hashes;
+  for (std::uint64_t seed = 0; seed < kMarkingsNames.size(); ++seed) {
+    Scene scene = SceneOf({{10, 10}, {60, 20}, {90, 60}, {70, 110}, {110, 150}});
+    scene.world = OpenWorld(Fields(holder, "case", {"world"}));
+    scene.layout.markings = static_cast<Markings>(seed);
+    scene.conditions = {seed, {{"dusk", 0.25 * seed}, {"fog", 0.5 * (seed % 2)}}};
+    scene.boards.push_back({{{70, 40}, {-1, 0}}, 4.5, 4.5, 0.5, Solid(200, 30, 90)});
+    ForEachVectorWidth([&](bool) {
+      const Image frame = Render(scene, scene.road->PoseAt(15.0 * seed, -2));
+      const std::string hash = Sha256(std::string(frame.bytes.begin(), frame.bytes.end()));
+      if (hashes.size() == seed) hashes.push_back(hash.substr(0, 12));
+      EXPECT_EQ(hash.substr(0, 12), hashes[seed]);
+    });
+  }
+  EXPECT_EQ(fmt::format("{}", fmt::join(hashes, " ")),
+            "1b3fa7168ea4 29adf0d0f16c e9ba6bc213d8 6a1b28d642ef b6398b579ac9");
 }
 
 TEST(Renderer, PutsMarkingsWhereThePinholeFormulaDoesForAnyMount) {

@@ -12,6 +12,18 @@
 
 namespace skidpad {
 
+namespace {
+
+void LockJournal(std::FILE* journal, int how, const std::filesystem::path& folder) {
+  if (journal != nullptr && flock(fileno(journal), how | LOCK_NB) == 0) return;
+  const int code = errno;
+  if (code == EWOULDBLOCK)
+    throw InputError("{}: another skidpad is writing this run", folder.string());
+  throw std::system_error(code, std::generic_category(), "cannot lock " + folder.string());
+}
+
+}  // namespace
+
 void RunJobs(std::span<const StudyJob> jobs, int threads, const StudyProgress& on_progress) {
   const int threads_a_job = std::max(1, threads / std::max(1, static_cast<int>(jobs.size())));
   ParallelStream(
@@ -24,26 +36,20 @@ void RunJobs(std::span<const StudyJob> jobs, int threads, const StudyProgress& o
 }
 
 void RunStudy(const StudyJobs& study, int threads, const StudyProgress& on_progress) {
+  if (study.shared_lock) LockJournal(study.shared_lock.get(), LOCK_EX, study.folder);
   for (int round = 0; round < study.rounds; ++round)
     RunJobs(study.of_round(round), threads, on_progress);
 }
 
-std::shared_ptr<void> ShareRunFolder(const std::filesystem::path& folder,
-                                     const Manifest& manifest) {
+std::shared_ptr<std::FILE> ShareRunFolder(const std::filesystem::path& folder,
+                                          const Manifest& manifest) {
   CheckFolderSuits(folder, manifest);
-  const std::filesystem::path path = folder / kJournalName;
-  const auto fail = [&] {
-    const int code = errno;
-    return std::system_error(code, std::generic_category(), "cannot lock " + path.string());
-  };
   // NFS grants a shared lock only on a file that is open for reading.
-  std::FILE* const opened = std::fopen(path.c_str(), "a+e");
-  if (opened == nullptr) throw fail();
-  std::shared_ptr<void> journal(opened, [](std::FILE* file) { std::fclose(file); });
-  if (flock(fileno(opened), LOCK_SH | LOCK_NB) != 0) {
-    if (errno != EWOULDBLOCK) throw fail();
-    throw InputError("{}: another skidpad is writing this run", folder.string());
-  }
+  std::shared_ptr<std::FILE> journal(std::fopen((folder / kJournalName).c_str(), "a+e"),
+                                     [](std::FILE* file) {
+                                       if (file != nullptr) std::fclose(file);
+                                     });
+  LockJournal(journal.get(), LOCK_SH, folder);
   if (!std::filesystem::exists(folder / kManifestName)) WriteManifest(folder, manifest);
   return journal;
 }

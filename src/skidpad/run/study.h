@@ -7,6 +7,7 @@
 #include <memory>
 #include <vector>
 
+#include <cstdio>
 #include "skidpad/run/run_folder.h"
 
 namespace skidpad {
@@ -23,18 +24,19 @@ struct StudyJobs {
   int rounds = 1;
   // A round's jobs are independent. Listing them needs the results of all earlier rounds.
   std::function<std::vector<StudyJob>(int round)> of_round;
+  std::shared_ptr<std::FILE> shared_lock;  // From ShareRunFolder, if the folder is a run.
 };
 
 using StudyProgress = std::function<void(double share_done)>;
 // Does them side by side, and keeps their results in order.
 void RunJobs(std::span<const StudyJob> jobs, int threads, const StudyProgress& on_progress);
-// All its rounds, in this process.
+// All its rounds, in this process alone.
 void RunStudy(const StudyJobs& study, int threads, const StudyProgress& on_progress = {});
 
 // As OpenRunFolder, for any number of processes at once. While the result lives, OpenRunFolder
 // refuses the folder.
-[[nodiscard]] std::shared_ptr<void> ShareRunFolder(const std::filesystem::path& folder,
-                                                   const Manifest& manifest);
+[[nodiscard]] std::shared_ptr<std::FILE> ShareRunFolder(const std::filesystem::path& folder,
+                                                        const Manifest& manifest);
 
 // For a study whose parts can be run at different times: marks an empty folder as the study's, and
 // refuses any other that is not marked with this `identity`.

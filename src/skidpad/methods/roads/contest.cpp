@@ -176,8 +176,8 @@ StudyJobs JobsOf(const ContestOptions& options, ContestResult& result) {
                       };
                     }});
   }
-  return {result.folder, manifest.subject, 1,
-          [jobs, lock = ShareRunFolder(result.folder, manifest)](int /*round*/) { return jobs; }};
+  return {result.folder, manifest.subject, 1, [jobs](int /*round*/) { return jobs; },
+          ShareRunFolder(result.folder, manifest)};
 }
 
 }  // namespace skidpad

@@ -3,7 +3,8 @@
 namespace skidpad {
 
 OracleKind TimeLimitOracle() {
-  return {"timed-out", "Runs out of time", [](const Course& course) -> Oracle {
+  return {"timed-out", "Runs out of time",
+          [](const Course& course) -> Oracle {
             // The competition has no time limit. Its stand-in never cuts a car that creeps down the
             // road.
             const double slowest_mps =
@@ -14,7 +15,8 @@ OracleKind TimeLimitOracle() {
                           : 20 + course.scene.road->length_m() / slowest_mps;
             return
                 [limit_s](const DriveSample& sample, Measures&) { return sample.time_s > limit_s; };
-          }};
+          },
+          [](Scene&, DriveSettings& settings) { settings.stretch_m = {10, 100}; }};
 }
 
 }  // namespace skidpad
