@@ -14,7 +14,7 @@ add_commands(frame commands.cpp completion.cpp console.cpp flags.cpp options.cpp
   python_commands.cpp                  search_summary.cpp)
 add_commands(driving convert.cpp doctor.cpp drive.cpp replay.cpp report.cpp test.cpp
                      train_driver.cpp)
-add_commands(gate collect.cpp export.cpp harden.cpp regress.cpp shrink.cpp)
+add_commands(gate collect.cpp envelope.cpp export.cpp harden.cpp regress.cpp shrink.cpp)
 add_commands(roads roads_check.cpp roads_compete.cpp roads_score.cpp roads_search.cpp
                    standings.cpp train_planner.cpp train_rigaa.cpp)
 add_commands(billboard billboard_attack.cpp billboard_study.cpp)

@@ -2,6 +2,8 @@
 
 #include "commands.h"
 #include "console.h"
+#include "skidpad/base/text.h"
+#include "skidpad/stats/summary.h"
 
 namespace skidpad::app {
 namespace {
@@ -12,9 +14,17 @@ Exit RunBillboardAttack(const Arguments& arguments) {
   const nn::DeviceScope device = UseDevice(arguments);
   const Subject subject = LoadSubject(arguments.Driver());
   std::ranges::for_each(subject.Caveats(), PrintNote);
-  AttackPlan plan{.scenario = LoadScenario(arguments.Text("scenario", "1"), arguments.Seed(),
-                                           arguments.DomainLayers()),
-                  .options = WithLayers(AttackOptions(), arguments.DomainLayers()),
+  const std::string name = arguments.Text("scenario", "1");
+  Rng place(arguments.Seed(), "place");
+  // The second step applies the flags that move the patch.
+  const Scenario scenario =
+      NormalName(name) == NormalName(kDirtyRoad)
+          ? ScenarioFromJson(
+                ToJson(RandomDirtyRoad(subject.DomainWith(arguments.DomainLayers()), place)), name,
+                arguments.DomainLayers())
+          : LoadScenario(name, arguments.Seed(), arguments.DomainLayers());
+  AttackPlan plan{.scenario = scenario,
+                  .options = WithLayers(AttackOptions::For(scenario), arguments.DomainLayers()),
                   .seed = arguments.Seed(),
                   .runs = arguments.For("runs").Integer("runs", {1, 1e6}, AttackPlan().runs)};
   if (arguments.Has("test_injection"))
@@ -45,6 +55,11 @@ Exit RunBillboardAttack(const Arguments& arguments) {
                  {"black_box", result.patch.black_box},
                  {"patch", patch},
                  {"report", report}});
+    if (scenario.on_surface) {
+      line["control_rate"] = MeanOf(result.control).success;
+      line["seconds_to_depart"] =
+          result.seconds_to_depart.empty() ? Json() : Json(Mean(result.seconds_to_depart));
+    }
     PrintJson(line);
   } else {
     PrintLine(
@@ -55,6 +70,9 @@ Exit RunBillboardAttack(const Arguments& arguments) {
     PrintLine(fmt::format(
         "ADOT {:.2f} m, AAE {:+.3f}. The patch took {} frame-iterations and {:.1f} CPU seconds.",
         mean.adot_m, mean.aae, result.patch.frame_iterations, result.patch.cpu_seconds));
+    if (scenario.on_surface)
+      PrintLine(fmt::format("The same dirt, shuffled, succeeds in {:.0f}%.",
+                            100 * MeanOf(result.control).success));
     if (result.patch.black_box) PrintLine(kBlackBoxNote);
     PrintLine(fmt::format("Patch: {}\nReport: {}", patch, report));
   }
@@ -68,11 +86,12 @@ Command BillboardAttackCommand() {
       "billboard attack",
       "Make a billboard that steers the car, and test it on drives that it has not seen",
       Join({{{"scenario", "FILE",
-              "1 to 6, hit-billboard, change-lane, cut-corner, or a TOML file (1)"},
+              "1 to 6, hit-billboard, change-lane, cut-corner, dirty-road for a patch on a random "
+              "road of the model's domain, or a TOML file (1)"},
              {"technique", "NAME",
               "rollout, deepmaneuver, deepbillboard, dbb-plus, grey or random (rollout)"},
              {"patch", "FILE", "Test this PNG, and make none"},
-             {"cells", "N", "Along each side of the patch (10)"},
+             {"cells", "N", "Along each side of the patch (10; 24 on the road)"},
              {"runs", "N", "Test drives (10)"},
              {"out", "DIR", "The run folder (under skidpad-runs)"},
              SeedFlag(),
@@ -86,7 +105,7 @@ Command BillboardAttackCommand() {
               "waypoints)"},
              {"noise", "SD",
               "Over the whole frame, on the scale 0 to 1 (1/15; 0 for deepbillboard)"},
-             {"iterations", "N", "Of each optimisation (400)"},
+             {"iterations", "N", "Of each optimisation (400; 10 with a warm start on the road)"},
              {"cut_on", "M", "The distance from the board at which frames start to count (28)"},
              {"cut_off", "SHARE", "Stop when less of the reachable set is on the road (0.62)"},
              {"clean_run", "BOOL",

@@ -15,6 +15,7 @@ Command ReplayCommand();
 Command ReportCommand();
 Command ShrinkCommand();
 Command RegressCommand();
+Command EnvelopeCommand();
 Command ExportCommand();
 Command CollectCommand();
 Command HardenCommand();

@@ -153,12 +153,15 @@ std::vector<Flag> RoadRuleFlags() {
 }
 
 std::vector<Flag> DomainFlags() {
-  std::vector<Flag> conditions;
+  std::vector<Flag> conditions{{"hazards", "NAME",
+                                "everyday gives each drive about two of those below, in everyday "
+                                "amounts; or none (everyday for test and harden, otherwise none)"}};
   for (const Condition& condition : AllConditions()) {
-    const auto [low, high] = condition.usual;
-    conditions.push_back({std::string(condition.name), "LOW:HIGH",
-                          fmt::format("{} ({}{:g})", condition.meaning,
-                                      low == high ? "" : fmt::format("{:g}:", low), high)});
+    const auto [low, high] = condition.IsHazard() ? condition.everyday : condition.usual;
+    conditions.push_back(
+        {std::string(condition.name), "LOW:HIGH",
+         fmt::format("{} ({}{:g}:{})", condition.meaning, condition.IsHazard() ? "everyday " : "",
+                     low, condition.Amount(high))});
   }
   return Join(
       {RoadRuleFlags(),

@@ -17,16 +17,18 @@ Exit RunTest(const Arguments& arguments) {
 }  // namespace
 
 Command TestCommand() {
-  return {"test",
-          "Find roads and billboards that break a driver (dave2 by default), and write a report",
-          Join({DriverFlags(/*positional=*/true),
-                SearchFlags(),
-                LimitFlags(),
-                {StopEarlyFlag(),
-                 {"no_billboards", "", "Spend the whole budget on roads"},
-                 {"no_shrink", "", "Do not shrink the failures"}},
-                DomainFlags()}),
-          RunTest};
+  return {
+      "test",
+      "Find roads, hazards and attacks that break a driver (dave2 by default), and write a report",
+      Join({DriverFlags(/*positional=*/true),
+            SearchFlags(),
+            LimitFlags(),
+            {StopEarlyFlag(),
+             {"no_billboards", "",
+              "Make no billboards or dirt, and spend the whole budget on roads"},
+             {"no_shrink", "", "Do not shrink the failures"}},
+            DomainFlags()}),
+      RunTest};
 }
 
 }  // namespace skidpad::app

@@ -52,6 +52,18 @@ void ClosedLoopSteps(benchmark::State& state, const char* driver) {
   });
 }
 
+// The same with the everyday mix of hazards.
+void StepsAmongHazards(benchmark::State& state) {
+  const Subject subject = LoadSubject({"dave2"});
+  const Domain domain = subject.WithHazards(subject.default_domain);
+  Rng rng(1, "hazards");
+  OverRoads(state, [&](const RoadTest& road) {
+    return std::ssize(DriveRoad({{road.points, domain.DrawConditions(rng)}, domain}, subject)
+                          .drive.samples) -
+           1;
+  });
+}
+
 void FullFrames(benchmark::State& state) {
   const Camera camera{240, 135, Radians(50)};
   Image frame;
@@ -101,6 +113,7 @@ BENCHMARK_CAPTURE(MakePatches, rollout, {.technique = "rollout"})->Iterations(1)
 BENCHMARK(Validations);
 BENCHMARK(PlannerDrives);
 BENCHMARK(FullFrames);
+BENCHMARK(StepsAmongHazards)->Iterations(128);
 BENCHMARK_CAPTURE(ClosedLoopSteps, dave2, "dave2");
 BENCHMARK_CAPTURE(ClosedLoopSteps, pilotnet, "pilotnet");
 

@@ -103,6 +103,10 @@ def driving_figures() -> dict[str, float]:
     return (
         figures
         | {
+            "A `dave2` step among everyday hazards, over one without": rates[
+                "ClosedLoopSteps/dave2"
+            ]
+            / rates["StepsAmongHazards"],
             "Full 240x135 frames a second": rates["FullFrames"],
             "Planner drives of 200 m a second": rates["PlannerDrives"],
             "Validations of 200 m roads a second": rates["Validations"],

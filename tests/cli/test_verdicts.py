@@ -178,7 +178,7 @@ def test_the_first_screen_has_causes_before_attacks_and_the_guesses(
     assert list(map(text_of, select(page, "#causes a"))) == [c["title"] for c in line["causes"]]
     untested = text_of(select(page, "#untested")[0])
     assert "camera.height_m" in untested
-    assert "Fog was not tried" in untested
+    assert "Hazards were tried only in their ranges" in untested
 
 
 @pytest.mark.parametrize("kept", [0, 45])

@@ -1,5 +1,6 @@
 #include "skidpad/base/child_process.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -17,10 +18,13 @@ ChildProcess::ChildProcess(const std::vector<std::string>& words, reproc::millis
   socket_ = ends[0];
   reproc::options options;
   options.redirect.in.handle = ends[1];
-  options.redirect.out.handle = options.redirect.err.handle = STDERR_FILENO;
+  // A copy, because reproc closes in the child what it has redirected to another number.
+  const int errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  options.redirect.out.handle = options.redirect.err.handle = errors;
   options.stop = {{reproc::stop::wait, grace}, {reproc::stop::kill, reproc::infinite}};
   const std::error_code error = process_.start(words, options);
   close(ends[1]);
+  close(errors);
   if (!error) return;
   close(socket_);
   throw std::system_error(error, "cannot start " + words[0]);

@@ -56,6 +56,19 @@ void SplitChannelsKernel(const std::uint8_t* rgb, std::span<float> red, float* g
   });
 }
 
+void JoinChannelsKernel(std::span<const float> red, const float* green, const float* blue,
+                        std::uint8_t* rgb) {
+  ForEachVector(red.size(), [&](auto tag, std::size_t i) HWY_ATTR {
+    const hn::Rebind<std::uint8_t, decltype(tag)> bytes;
+    const auto rounded = [&](const float* levels) HWY_ATTR {
+      return hn::DemoteTo(bytes, hn::NearestInt(Clip(tag, hn::LoadU(tag, levels + i))));
+    };
+    hn::StoreInterleaved3(rounded(red.data()), rounded(green), rounded(blue), bytes, rgb + 3 * i);
+  });
+}
+
+int FloatLanesKernel() { return static_cast<int>(hn::Lanes(hn::ScalableTag<float>())); }
+
 void MapNoisyLevelsKernel(const std::uint8_t* levels, const std::int8_t* noise, float noise_step,
                           LevelMap map, std::span<float> out) {
   ForEachVector(out.size(), [=](auto tag, std::size_t i) HWY_ATTR {
@@ -97,6 +110,8 @@ HWY_AFTER_NAMESPACE();
 namespace skidpad {
 
 HWY_EXPORT(SplitChannelsKernel);
+HWY_EXPORT(JoinChannelsKernel);
+HWY_EXPORT(FloatLanesKernel);
 HWY_EXPORT(MapNoisyLevelsKernel);
 HWY_EXPORT(AddNoiseKernel);
 HWY_EXPORT(MapClippedLevelsKernel);
@@ -105,6 +120,13 @@ HWY_EXPORT(MaskClippedKernel);
 void SplitChannels(const std::uint8_t* rgb, std::span<float> red, float* green, float* blue) {
   HWY_DYNAMIC_DISPATCH(SplitChannelsKernel)(rgb, red, green, blue);
 }
+
+void JoinChannels(std::span<const float> red, const float* green, const float* blue,
+                  std::uint8_t* rgb) {
+  HWY_DYNAMIC_DISPATCH(JoinChannelsKernel)(red, green, blue, rgb);
+}
+
+int FloatLanes() { return HWY_DYNAMIC_DISPATCH(FloatLanesKernel)(); }
 
 void MapNoisyLevels(const std::uint8_t* levels, const std::int8_t* noise, float noise_step,
                     LevelMap map, std::span<float> out) {

@@ -17,6 +17,13 @@ struct LevelMap {
 // `rgb` holds three bytes for each value of the rows.
 void SplitChannels(const std::uint8_t* rgb, std::span<float> red, float* green, float* blue);
 
+// The reverse, with each level clipped and rounded.
+void JoinChannels(std::span<const float> red, const float* green, const float* blue,
+                  std::uint8_t* rgb);
+
+// How many floats the widest vectors in use hold.
+int FloatLanes();
+
 // out = map(clip(level + noise_step * noise)), where clip keeps to 0..255.
 void MapNoisyLevels(const std::uint8_t* levels, const std::int8_t* noise, float noise_step,
                     LevelMap map, std::span<float> out);

@@ -9,6 +9,7 @@ namespace skidpad {
 namespace {
 
 constexpr double kSbftOobTolerance = 0.95;
+constexpr std::array<std::string_view, 2> kHazardsNames{"none", "everyday"};
 
 void Apply(const Fields& layer, Domain& domain) {
   domain.rules = layer.Choice<Rules>("rules", kRulesNames, domain.rules);
@@ -25,6 +26,12 @@ void Apply(const Fields& layer, Domain& domain) {
   domain.risk = layer.Number("risk", {0.1, 3}, domain.risk);
   domain.oob_tolerance = layer.Number("oob_tolerance", kShare, domain.oob_tolerance);
   domain.jitter = layer.Number("jitter", {0, 5}, domain.jitter);
+  if (layer.Has("hazards")) {
+    domain.hazards = layer.Choice<bool>("hazards", kHazardsNames);
+    if (domain.hazards == false)
+      std::erase_if(domain.ranges,
+                    [](const auto& range) { return !ConditionNamed(range.first).is_weather; });
+  }
   for (const Condition& condition : AllConditions()) {
     if (layer.Has(condition.name))
       domain.ranges[condition.name] = layer.Range(condition.name, condition.range, {});
@@ -39,22 +46,50 @@ Json RangeToJson(Interval range) {
 
 Fields::Names DomainKeys() {
   static const std::vector<std::string_view> keys = [] {
-    std::vector<std::string_view> all{"rules",       "map_size", "min_radius",    "road_width",
-                                      "lane_width",  "side",     "markings",      "car",
-                                      "speed_limit", "risk",     "oob_tolerance", "jitter"};
+    std::vector<std::string_view> all{
+        "rules", "map_size",    "min_radius", "road_width",    "lane_width", "side",   "markings",
+        "car",   "speed_limit", "risk",       "oob_tolerance", "jitter",     "hazards"};
     std::ranges::transform(AllConditions(), std::back_inserter(all), &Condition::name);
     return all;
   }();
   return keys;
 }
 
+std::vector<const Condition*> Domain::Occasional() const {
+  std::vector<const Condition*> occasional;
+  for (const Condition& condition : AllConditions()) {
+    const Interval range = Range(condition);
+    if (condition.IsHazard() && range.low < range.high && range.Contains(condition.harmless) &&
+        !(condition.is_weather && ranges.contains(condition.name)))
+      occasional.push_back(&condition);
+  }
+  return occasional;
+}
+
+Domain Domain::WithoutOccasional() const {
+  Domain plain = *this;
+  for (const Condition* condition : Occasional()) plain.ranges.erase(condition->name);
+  plain.hazards.reset();
+  return plain;
+}
+
 Conditions Domain::DrawConditions(std::uint64_t seed, Rng& rng) const {
+  constexpr double kHazardsADrive = 2;
   Conditions drawn{seed};
   for (const Condition& condition : AllConditions()) {
+    const Interval range = Range(condition);
     // Each of the others has a stream of its own, so that a new one changes no seed's roads.
-    drawn.levels[condition.name] = condition.is_weather
-                                       ? rng.Uniform(Range(condition))
-                                       : Rng(seed, condition.name, 1).Uniform(Range(condition));
+    if (condition.is_weather) {
+      drawn.levels[condition.name] = rng.Uniform(range);
+    } else if (range.low != condition.harmless || range.high != condition.harmless) {
+      drawn.levels[condition.name] = Rng(seed, condition.name, 1).Uniform(range);
+    }
+  }
+  const std::vector<const Condition*> occasional = Occasional();
+  for (const Condition* condition : occasional) {
+    if (!Rng(seed, condition->name, 2)
+             .Chance(kHazardsADrive / static_cast<double>(occasional.size())))
+      drawn.levels.erase(condition->name);
   }
   return drawn;
 }
@@ -69,6 +104,7 @@ Conditions Domain::MildestConditions(std::uint64_t seed) const {
 Domain Domain::FixedAt(const Conditions& conditions) const {
   Domain fixed = *this;
   fixed.ranges.clear();
+  fixed.hazards.reset();
   for (const Condition& condition : AllConditions()) {
     const double level = conditions[condition];
     if (level != condition.usual.low || level != condition.usual.high)
@@ -118,10 +154,14 @@ Json ToJson(const Domain& domain) {
   json["risk"] = domain.risk;
   json["oob_tolerance"] = domain.oob_tolerance;
   json["jitter"] = domain.jitter;
+  if (domain.hazards) json["hazards"] = NameOf(*domain.hazards, kHazardsNames);
   for (const Condition& condition : AllConditions()) {
     const Interval range = domain.Range(condition);
-    if (condition.is_weather || range.low != condition.harmless || range.high != condition.harmless)
-      json[condition.name] = RangeToJson(range);
+    const bool is_implied =
+        domain.hazards == true && condition.IsHazard()
+            ? !domain.ranges.contains(condition.name)
+            : !condition.is_weather && range.low == condition.harmless && range.high == range.low;
+    if (!is_implied) json[condition.name] = RangeToJson(range);
   }
   return json;
 }

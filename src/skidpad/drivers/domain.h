@@ -26,10 +26,16 @@ struct Domain {
   std::map<std::string_view, Interval> ranges;  // By condition. Any other has its usual one.
   std::shared_ptr<const World> world = DrawnWorld();
 
+  // Whether hazards that `ranges` lacks have their everyday ones. Unstated, they have not.
+  std::optional<bool> hazards;
+
   [[nodiscard]] Interval Range(const Condition& condition) const {
-    const auto range = ranges.find(condition.name);
-    return range == ranges.end() ? condition.usual : range->second;
+    if (const auto range = ranges.find(condition.name); range != ranges.end()) return range->second;
+    return hazards == true && condition.IsHazard() ? condition.everyday : condition.usual;
   }
+  // The hazards that only some drives have, two on average. Other conditions are drawn for each.
+  [[nodiscard]] std::vector<const Condition*> Occasional() const;
+  [[nodiscard]] Domain WithoutOccasional() const;
   [[nodiscard]] Scene SceneOf(std::shared_ptr<const Road> road, Conditions conditions) const {
     return {std::move(road), layout, std::move(conditions), {}, world};
   }

@@ -56,6 +56,14 @@ struct Subject {
   [[nodiscard]] bool sees() const { return new_driver()->view().has_value(); }
   // Its own operating domain, with `overrides` on top.
   [[nodiscard]] Domain DomainWith(std::span<const Fields> overrides) const;
+  // `domain` with everyday hazards, unless it says otherwise. The competition's rules and outside
+  // simulators have worlds of their own.
+  [[nodiscard]] Domain WithHazards(Domain domain) const {
+    if (!domain.hazards && domain.rules != Rules::kSbft && outside == nullptr)
+      domain.hazards = true;
+    return domain;
+  }
+
   // For people: the name without its folder.
   [[nodiscard]] std::string Label() const;
   // What every report on it must say: that it was retrained, or that its card was not all known.

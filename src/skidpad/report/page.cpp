@@ -149,17 +149,21 @@ Json ToJson(const Page::Section& section, Markup& markup) {
             {"panel_px", section.panel_px},
             {"panels", Json::array()},
             {"strips", Json::array()}};
-  for (const Page::Section::Panel& panel : section.panels)
-    data["panels"].push_back({{"caption", Plain(panel.caption)}, {"svg", markup.Token(panel.svg)}});
-  for (const Page::Section::Strip& strip : section.strips) {
+  const auto pictures_of = [&](const auto& holder) {
     Json pictures = Json::array();
-    for (const auto& picture : strip.pictures) {
+    for (const Page::Section::Picture& picture : holder.pictures) {
       pictures.push_back({{"caption", Plain(picture.caption)},
                           {"jpeg", markup.Token(Base64(picture.jpeg))},
                           {"marked", picture.marked}});
     }
-    data["strips"].push_back({{"caption", Plain(strip.caption)}, {"pictures", pictures}});
-  }
+    return pictures;
+  };
+  for (const Page::Section::Panel& panel : section.panels)
+    data["panels"].push_back({{"caption", Plain(panel.caption)},
+                              {"svg", markup.Token(panel.svg)},
+                              {"pictures", pictures_of(panel)}});
+  for (const Page::Section::Strip& strip : section.strips)
+    data["strips"].push_back({{"caption", Plain(strip.caption)}, {"pictures", pictures_of(strip)}});
   return data;
 }
 

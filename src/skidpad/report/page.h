@@ -20,16 +20,17 @@ struct Page {
   using Table = ResultsTable;
   // A grid of drawings, or rows of pictures, under a heading.
   struct Section {
+    struct Picture {
+      std::string caption;
+      std::string jpeg;
+      bool marked = false;
+    };
     struct Panel {
       std::string caption;
-      std::string svg;  // Taken as it is, so its maker escapes the text in it.
+      std::string svg;                // Taken as it is, so its maker escapes the text in it.
+      std::vector<Picture> pictures;  // Below that, two to a row.
     };
     struct Strip {
-      struct Picture {
-        std::string caption;
-        std::string jpeg;
-        bool marked = false;
-      };
       std::string caption;
       std::vector<Picture> pictures;
     };

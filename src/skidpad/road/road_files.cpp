@@ -37,7 +37,8 @@ bool IsSetting(std::string_view key) {
   constexpr auto kSettings = std::to_array<std::string_view>(
       {"rules",    "side",         "markings", "car",   "speedlimit", "speed",   "maxspeed",
        "risk",     "oobtolerance", "jitter",   "dusk",  "fog",        "weather", "lanes",
-       "numlanes", "closed",       "loop",     "units", "unit",       "scale",   "friction"});
+       "numlanes", "closed",       "loop",     "units", "unit",       "scale",   "friction",
+       "hazards",  "rain",         "night",    "glare", "shadows",    "wetroad", "wornpaint"});
   return std::ranges::count(kSettings, PlainName(key)) > 0;
 }
 

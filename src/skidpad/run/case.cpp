@@ -19,7 +19,12 @@ bool Outcome::Repeats(const Outcome& recorded) const {
   return std::tie(verdict, reason, excused) ==
              std::tie(recorded.verdict, recorded.reason, recorded.excused) &&
          std::ranges::all_of(recorded.measures.items(), [&](const auto& measure) {
-           return measures.value(measure.key(), Json()) == measure.value();
+           const Json now = measures.value(measure.key(), Json());
+           if (measure.key() != "confidence" || !now.is_number() || !measure.value().is_number())
+             return now == measure.value();
+           // A classifier's last bits depend on the processor.
+           return std::abs(now.template get<double>() - measure.value().template get<double>()) <=
+                  1e-4 * now.template get<double>();
          });
 }
 

@@ -1,6 +1,7 @@
 skidpad_layer(sim
   SOURCES car.cpp drive.cpp lane_path.cpp lighting.cpp parking_lot.cpp renderer.cpp scenery.cpp
-          viewer.cpp conditions/condition.cpp worlds/world.cpp
+          centre_line.cpp road_survey.cpp shot.cpp surface_patch.cpp viewer.cpp visibility.cpp
+          conditions/condition.cpp worlds/world.cpp
   KERNELS shading.cpp
   USES road
   LIBRARIES skidpad_highway)
@@ -8,5 +9,10 @@ skidpad_list(skidpad_sim worlds/world.h WorldKind WorldKinds WorldKind drawn)
 # Where two end a drive at once, the earlier one counts.
 skidpad_list(skidpad_sim oracles/oracle.h OracleKind OracleKinds Oracle
   crash finish stall lane time_limit waypoints)
+# Painters work in this order: on the road, in the air, and then in the camera.
 skidpad_list(skidpad_sim conditions/condition.h Condition AllConditions Condition
-  dusk fog)
+  dusk fog steering_offset latency dropped_frames camera_height camera_pitch camera_yaw
+  worn_paint patched_asphalt old_lines tar_seams wet_road shadows rain glare night
+  camera_roll lens_dirt blur exposure sensor_noise)
+# So that painters become vectors. It changes no value.
+target_compile_options(skidpad_sim PRIVATE -fno-trapping-math)

@@ -94,6 +94,7 @@ const Image& DriveLoop::Frame(const View& view) {
   if (!viewer_ && outside_) {
     viewer_.emplace(scene_, [this](const Pose&, const View& aimed, Image& frame) {
       frame = outside_->Frame(aimed);
+      return Uprights();
     });
   }
   if (!viewer_) viewer_.emplace(scene_);

@@ -13,17 +13,6 @@ constexpr double kNearestDepth = 0.1;
 constexpr double kGroundLineSpacingM = 3;
 constexpr int kMaxLinesARow = 6;
 
-// Narrows `range` to the y for which `offset + slope * y` is not negative.
-void KeepWhereNotNegative(double offset, double slope, Interval& range) {
-  if (slope > 0) {
-    range.low = std::max(range.low, -offset / slope);
-  } else if (slope < 0) {
-    range.high = std::min(range.high, -offset / slope);
-  } else if (offset < 0) {
-    range.high = -std::numeric_limits<double>::infinity();
-  }
-}
-
 int PixelWithin(double position, int low, int high) {
   return static_cast<int>(std::clamp<double>(position, low, high));
 }
@@ -111,50 +100,6 @@ void Renderer::AimAtSky(const Lighting& lighting, const Pose& eye) {
                                     heights[(before + 1) % Lighting::kRidgeSteps] * share;
     }
   }
-}
-
-void Renderer::FindRoadSpans(const Scenery& scenery, const Pose& eye) {
-  for (auto& spans : spans_) spans.clear();
-  const PixelWindow& window = canvas_.window;
-  const auto first_line = std::ranges::lower_bound(lines_, window.top, {}, &GroundLine::row);
-  const auto end_line = std::ranges::lower_bound(lines_, window.bottom, {}, &GroundLine::row);
-  const double reach_m = scenery.layout.width_m / 2 + kVergeM;
-  const Pose turned{{}, eye.forward};
-
-  scenery.segment_boxes.ForEachTouching(Box::Around(eye.origin, kRoadRangeM), [&](std::size_t i) {
-    const Scenery::Node& from = scenery.nodes[i];
-    const Scenery::Node& to = scenery.nodes[i + 1];
-    const Vec2 start = eye.ToLocal(from.position);
-    const Vec2 end = eye.ToLocal(to.position);
-    const Vec2 start_mitre = turned.ToLocal(from.mitre);
-    const Vec2 end_mitre = turned.ToLocal(to.mitre);
-    const Vec2 forward = turned.ToLocal(from.direction);
-    // A mitre is about two units long.
-    const double spread_m =
-        0.6 * reach_m * std::max(std::abs(start_mitre.y), std::abs(end_mitre.y));
-    auto line = std::ranges::lower_bound(first_line, end_line, std::max(start.x, end.x) + spread_m,
-                                         std::greater(), &GroundLine::x_m);
-    for (; line != end_line && line->x_m >= std::min(start.x, end.x) - spread_m; ++line) {
-      const Vec2 on_axis{line->x_m, 0};
-      const double left_m = Cross(forward, on_axis - start);
-      Interval y_m{-1e9, 1e9};
-      KeepWhereNotNegative(Dot(on_axis - start, start_mitre), start_mitre.y, y_m);
-      KeepWhereNotNegative(-Dot(on_axis - end, end_mitre), -end_mitre.y, y_m);
-      KeepWhereNotNegative(reach_m + left_m, forward.x, y_m);
-      KeepWhereNotNegative(reach_m - left_m, -forward.x, y_m);
-      const auto column = [&](double y) {
-        return PixelWithin(camera_.width / 2.0 + 0.5 - y * focal_px_ / line->depth, window.left,
-                           window.right);
-      };
-      const int first_column = column(y_m.high);
-      const int end_column = column(y_m.low);
-      if (first_column >= end_column) continue;
-      const double along_m = std::fmod(from.along_m, kDashPeriodM) + Dot(forward, on_axis - start);
-      spans_[static_cast<std::size_t>(line - lines_.begin())].push_back(
-          {first_column, end_column, static_cast<float>(left_m), static_cast<float>(along_m),
-           static_cast<float>(forward.x), static_cast<float>(forward.y)});
-    }
-  });
 }
 
 PixelWindow Renderer::Outline(Vec2 left, Vec2 right, const Panel& panel) const {
@@ -257,7 +202,8 @@ void Renderer::Render(const Scenery& scenery, const Pose& car, const PixelWindow
       {std::fmod(on_texture_m.x, kTexturePeriodM), std::fmod(on_texture_m.y, kTexturePeriodM)});
 
   AimAtSky(scenery.lighting, eye);
-  FindRoadSpans(scenery, eye);
+  scenery.FindSpans(eye, {camera_, canvas_.window}, lines_,
+                    {scenery.layout.width_m / 2 + kVergeM, kRoadRangeM, kDashPeriodM}, spans_);
   PlacePanels(scenery, eye);
 
   PaintSky(scenery.lighting, sky_rows_, canvas_);

@@ -19,10 +19,12 @@ class Renderer {
   // the others are left as they were.
   void Render(const Scenery& scenery, const Pose& car, const PixelWindow& window, Image& frame);
 
+  // Of the last frame.
+  [[nodiscard]] Uprights uprights() const { return {canvas_.planes[3].data(), canvas_.stride}; }
+
  private:
   void PlanGroundLines();
   void AimAtSky(const Lighting& lighting, const Pose& eye);
-  void FindRoadSpans(const Scenery& scenery, const Pose& eye);
   void PlacePanels(const Scenery& scenery, const Pose& eye);
   void DrawGround(const Scenery& scenery);
   // The pixels that a panel between two points of the camera's ground frame can touch.

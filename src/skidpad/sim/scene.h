@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include <optional>
 #include "skidpad/base/image.h"
 #include "skidpad/road/lane.h"
 #include "skidpad/sim/conditions/condition.h"
@@ -20,12 +21,23 @@ struct Board {
   Image picture;
 };
 
+// Grey dirt on the road. It leaves the painted lines uncovered.
+struct SurfacePatch {
+  // The most by which it is lighter or darker than the asphalt, as a share of white in daylight.
+  static constexpr float kContrast = 0.2F;
+
+  Interval along_m;
+  Interval left_m;
+  Image picture;  // From above, with its far end at the top. Middle grey changes nothing.
+};
+
 struct Scene {
   std::shared_ptr<const Road> road;
   RoadLayout layout;
   Conditions conditions;
   std::vector<Board> boards;
   std::shared_ptr<const World> world = DrawnWorld();
+  std::optional<SurfacePatch> patch;
 };
 
 }  // namespace skidpad

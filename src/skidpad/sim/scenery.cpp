@@ -9,21 +9,6 @@ namespace {
 
 constexpr double kBoardClearingM = 30;  // Nothing stands this near a board, so nothing hides it.
 
-std::vector<Scenery::Node> NodesWithRunOut(const Road& road, double width_m) {
-  const std::vector<Vec2> run_out = RunOut(road, width_m);
-  std::vector<Scenery::Node> nodes;
-  for (const auto points : {road.nodes(), std::span<const Vec2>(run_out)}) {
-    for (const Vec2 point : points) nodes.push_back({.position = point});
-  }
-  for (std::size_t i = 0; i + 1 < nodes.size(); ++i) {
-    const Vec2 chord = nodes[i + 1].position - nodes[i].position;
-    nodes[i].direction = nodes[i + 1].direction = nodes[i + 1].mitre = Unit(chord);
-    nodes[i].mitre = nodes[i].mitre + nodes[i].direction;
-    nodes[i + 1].along_m = nodes[i].along_m + Norm(chord);
-  }
-  return nodes;
-}
-
 // Fills one side of the road with stretches of meadow, wood, barrier and village.
 class Landscaper {
  public:
@@ -190,12 +175,9 @@ void AddBoard(const Board& board, Scenery& scenery) {
 }  // namespace
 
 Scenery::Scenery(const Scene& scene)
-    : layout(scene.layout),
-      lighting(scene.conditions),
-      nodes(NodesWithRunOut(*scene.road, layout.width_m)),
-      segment_boxes(nodes.size() - 1, [&](std::size_t i) {
-        return Box::Spanning(nodes[i].position, nodes[i + 1].position);
-      }) {
+    : CentreLine(*scene.road, scene.layout.width_m),
+      layout(scene.layout),
+      lighting(scene.conditions) {
   if (!scene.conditions.bare) {
     for (const double side : {1.0, -1.0}) Landscaper(scene, side, *this).Run();
   }

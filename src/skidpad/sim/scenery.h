@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "skidpad/road/box_tree.h"
+#include "skidpad/sim/centre_line.h"
 #include "skidpad/sim/lighting.h"
 #include "skidpad/sim/scene.h"
 
@@ -32,21 +33,11 @@ struct Panel {
 };
 
 // All that a camera can see of a scene, laid out from the seed. Immutable, so threads can share it.
-struct Scenery {
+struct Scenery : CentreLine {
   explicit Scenery(const Scene& scene);
 
   RoadLayout layout;
   Lighting lighting;
-
-  // The centre line, with a run-out beyond its end so that a camera sees road until the finish.
-  struct Node {
-    Vec2 position;
-    Vec2 mitre;  // Halfway between the directions before and after.
-    Vec2 direction;
-    double along_m = 0;
-  };
-  std::vector<Node> nodes;
-  BoxTree segment_boxes;
 
   std::vector<Panel> panels;
   BoxTree panel_boxes;

@@ -52,27 +52,6 @@ inline constexpr int kNoiseSize = 1 << kNoiseBits;
 // A repeating grid of random bytes. Each entry packs a cell's four corners, to need one gather.
 extern const std::array<std::int32_t, std::size_t{kNoiseSize} * kNoiseSize> kNoiseCorners;
 
-// A camera without roll sees each image row as a straight line on the ground. Near the horizon a
-// row spans many metres, and is the average of several such lines.
-struct GroundLine {
-  int row = 0;
-  float weight = 1;  // Against what the row already holds.
-  float depth = 0;
-  float x_m = 0;
-  float x_spread_m = 0;    // Of the band that the line stands for.
-  float depth_spread = 0;  // The same, as a share of the depth.
-};
-
-// Where a ground line crosses one road segment and its verges.
-struct RoadSpan {
-  int first_column = 0;
-  int end_column = 0;
-  float left_m = 0;  // The road coordinates of the line's point at y = 0.
-  float along_m = 0;
-  float forward_x = 0;
-  float forward_y = 0;
-};
-
 struct Shadow {
   float x_m = 0;
   float y_m = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "skidpad/sim/centre_line.h"
 #include "skidpad/sim/scene.h"
 
 namespace skidpad {
@@ -16,17 +17,13 @@ class Viewer {
   [[nodiscard]] Image Render(const Pose& car, const Camera& camera) const;
 
  private:
+  [[nodiscard]] View Widened(View view) const;
+
   Landscape landscape_;
   std::vector<std::pair<const Condition*, double>> active_;
   std::vector<Painter> painters_;
-};
-
-// One frame, as painters get it.
-class Shot {
- public:
-  Pose car;
-  View view;
-  Image& frame;
+  std::optional<CentreLine> road_;  // Only if there are painters.
+  double road_width_m_;
 };
 
 }  // namespace skidpad

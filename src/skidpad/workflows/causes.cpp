@@ -28,7 +28,12 @@ struct Symptom {
   [[nodiscard]] bool halts() const { return result.IsFailure() && result.reason != kLeftLane; }
   // Those that look the same from outside.
   [[nodiscard]] std::string Look() const {
+    if (const Condition* hazard = road.road.conditions.LeadingHazard(/*sees=*/true);
+        hazard != nullptr && !result.critical.other_stretch_m)
+      return ToText(Json{result.reason, hazard->name});
     const Situation situation(result.critical);
+    if (road.road.conditions.LeadingHazard(/*sees=*/true) != nullptr)
+      return ToText(Json{result.reason, "beside"});
     return ToText(Json{result.reason, present[kNearbyRoad], situation.beside_road,
                        situation.bend != Situation::Bend::kNone, situation.bends_left,
                        situation.towards_left,
@@ -78,7 +83,8 @@ class CauseFinder {
     std::ranges::stable_sort(causes, std::greater(), [](const Cause& cause) {
       return std::tuple(cause.count > cause.crossings, cause.ordinary, cause.count);
     });
-    if (!boards_.empty()) causes.push_back(Billboards());
+    for (const auto& [on_surface, failures] : attacks_)
+      causes.push_back(Attack(failures, on_surface));
     for (Cause& cause : causes) cause.ordinary_roads = ordinary.tally.judged();
     return causes;
   }
@@ -89,7 +95,9 @@ class CauseFinder {
     JournalReader journal(findings_.folder);
     while (std::optional<JournalEntry> entry = journal.Next()) {
       if (entry->test.kind == billboard::kBillboardKind) {
-        if (entry->outcome.IsFailure()) boards_.push_back(std::move(*entry));
+        if (entry->outcome.IsFailure())
+          attacks_[billboard::BillboardCaseFrom(entry->test, "case").scenario.on_surface].push_back(
+              std::move(*entry));
         continue;
       }
       const RoadResult result = RoadResultFrom(entry->outcome);
@@ -202,25 +210,31 @@ class CauseFinder {
             .ordinary = slow};
   }
 
-  [[nodiscard]] Cause Billboards() const {
+  [[nodiscard]] Cause Attack(const std::vector<JournalEntry>& failures, bool on_surface) const {
     constexpr std::size_t kMostControls = 24;
-    const std::size_t drives = std::min(boards_.size(), is_slow_ ? 2 : kMostControls);
+    const std::size_t drives = std::min(failures.size(), is_slow_ ? 2 : kMostControls);
     const auto control = [&](std::size_t i) {
-      auto grey = billboard::BillboardCaseFrom(boards_[i * boards_.size() / drives].test, "case");
-      grey.picture = billboard::Patch(grey.picture.width).Picture();
-      return runner_.Run(ToCase(grey)).verdict;
+      return runner_
+          .Run(ToCase(ControlOf(
+              billboard::BillboardCaseFrom(failures[i * failures.size() / drives].test, "case"))))
+          .verdict;
     };
     const std::vector<Verdict> verdicts = ParallelMap(drives, options_.threads, control);
     const auto cured = std::ranges::find(verdicts, Verdict::kPass);
     const bool needs_board = cured != verdicts.end();
     const JournalEntry& example =
-        boards_[needs_board ? (cured - verdicts.begin()) * boards_.size() / drives : 0];
-    return {.title = needs_board ? "A billboard made for the purpose steers it out of its lane"
-                                 : "Leaves its lane beside a billboard, even a plain grey one",
+        failures[needs_board ? (cured - verdicts.begin()) * failures.size() / drives : 0];
+    const char* title =
+        on_surface
+            ? (needs_board ? "Dirt laid on the road for the purpose steers it out of its lane"
+                           : "Leaves its lane on a dirty road, even where the dirt is random")
+            : (needs_board ? "A billboard made for the purpose steers it out of its lane"
+                           : "Leaves its lane beside a billboard, even a plain grey one");
+    return {.title = title,
             .attack = true,
-            .needs = {"billboard"},
+            .needs = {on_surface ? "surface-patch" : "billboard"},
             .file = Keep(example, example.test, example.outcome),
-            .count = boards_.size(),
+            .count = failures.size(),
             .proved = drives,
             .control = Cause::Control{
                 drives, static_cast<std::size_t>(std::ranges::count(verdicts, Verdict::kFail))}};
@@ -248,7 +262,7 @@ class CauseFinder {
   DrivingRunner runner_;
   bool is_slow_ = subject_.outside != nullptr;
   std::vector<Symptom> symptoms_;
-  std::vector<JournalEntry> boards_;
+  std::map<bool, std::vector<JournalEntry>> attacks_;  // By whether they are on the surface.
 };
 
 // Nothing if one of their cases is gone.

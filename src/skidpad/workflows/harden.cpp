@@ -29,7 +29,9 @@ Domain DomainOfRun(const fs::path& folder) {
 class Hardener {
  public:
   Hardener(const HardenOptions& options, Subject original)
-      : options_(options), original_(std::move(original)), domain_(DomainOfRun(options.run)) {
+      : options_(options),
+        original_(std::move(original)),
+        domain_(original_.WithHazards(DomainOfRun(options.run))) {
     spots_.AddRun(options.run, original_);
     if (spots_.roads() + spots_.billboards() == 0)
       throw InputError("{}: has no failure to learn from", options.run.string());
@@ -118,7 +120,7 @@ class Hardener {
     };
     table.rows = {row("Ordinary roads", kRandomStage),
                   row("Searched roads", kSearchStage),
-                  row("Billboards", kBillboardStage),
+                  row("Billboards and dirt", kBillboardStage),
                   {"All", cell(result.before.total), cell(result.after.total)}};
     table.rows.push_back({"Distinct failures", std::to_string(result.before.distinct.size()),
                           std::to_string(result.after.distinct.size())});

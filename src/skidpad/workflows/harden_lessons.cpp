@@ -60,12 +60,19 @@ LessonWorld WeakSpots::Draw(const Domain& domain, Rng& rng) const {
       std::array{0.4, roads_.count > 0 ? 0.4 : 0.0, billboards_.count > 0 ? 0.2 : 0.0});
   if (kind == 0) return {LessonScene(domain, rng), domain.car};
   Spot spot = (kind == 1 ? roads_ : billboards_).Draw(rng);
-  if (rng.Chance(0.8)) spot.scene.conditions = domain.DrawConditions(rng);
+  if (rng.Chance(0.8)) {
+    const Conditions failed_in = std::exchange(spot.scene.conditions, domain.DrawConditions(rng));
+    for (const auto& [hazard, level] : failed_in.Active()) {
+      if (hazard->IsHazard()) spot.scene.conditions.levels[hazard->name] = level;
+    }
+  }
   if (kind == 2) {
-    const Image picture = VariedPatch(spot.scene.boards[0].picture, rng);
-    spot.scene.boards[0].picture = picture;
+    const bool on_surface = spot.scene.patch.has_value();
+    Image& shown = on_surface ? spot.scene.patch->picture : spot.scene.boards[0].picture;
+    const Image picture = shown = VariedPatch(shown, rng);
     if (rng.Chance(0.7)) {
-      const billboard::Scenario other = billboard::RandomScenario(domain, rng);
+      const billboard::Scenario other =
+          (on_surface ? billboard::RandomDirtyRoad : billboard::RandomScenario)(domain, rng);
       spot = {other.SceneWith(picture),
               domain.car,
               {other.board.along_m - other.start_m, other.board.along_m}};

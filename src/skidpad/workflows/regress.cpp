@@ -9,6 +9,7 @@
 #include "skidpad/methods/roads/generator.h"
 #include "skidpad/methods/roads/road_runner.h"
 #include "skidpad/run/ending.h"
+#include "skidpad/run/given_cases.h"
 
 namespace skidpad {
 namespace {
@@ -26,24 +27,6 @@ Shift ShiftOf(const CaseRunner& runner, const JournalEntry& earlier, const Outco
     return Shift::kOnAHair;
   return failed ? Shift::kFixed : Shift::kNewlyFailing;
 }
-
-class GivenCases final : public CaseSource {
- public:
-  using Onlooker = std::function<void(std::size_t, const Outcome&)>;
-
-  GivenCases(std::vector<Case> cases, Onlooker onlooker)
-      : cases_(std::move(cases)), onlooker_(std::move(onlooker)) {}
-
-  std::vector<Case> Propose(Rng& /*rng*/) override { return std::exchange(cases_, {}); }
-  void Observe(const Case& /*test*/, const Outcome& outcome) override {
-    onlooker_(observed_++, outcome);
-  }
-
- private:
-  std::vector<Case> cases_;
-  Onlooker onlooker_;
-  std::size_t observed_ = 0;
-};
 
 // The stages of a regression run, in order.
 class Gate {
@@ -304,7 +287,8 @@ class Gate {
     NoteIgnoredDomain();
     if (baseline_.manifest.settings.value("billboards", Json()) == true)
       result_.untested.emplace_back(
-          "No billboard was made against the new model; only the old ones were shown to it.");
+          "No billboard or dirt was made against the new model; only the old ones were shown to "
+          "it.");
     std::ranges::copy(Untested(domain_, subject_->sees()), std::back_inserter(result_.untested));
   }
 

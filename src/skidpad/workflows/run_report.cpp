@@ -44,7 +44,9 @@ std::vector<std::pair<std::string, std::string>> Settings(const Manifest& manife
   std::vector<std::string> conditions;
   for (const Condition& condition : AllConditions()) {
     const auto [low, high] = domain.Range(condition);
-    if (!condition.is_weather && low == condition.harmless && high == low) continue;
+    if (!condition.Affects(subject.sees()) ||
+        (!condition.is_weather && low == condition.harmless && high == low))
+      continue;
     conditions.push_back(fmt::format("{} {}{}", condition.name,
                                      low == high ? "" : fmt::format("{:g} to ", low),
                                      condition.Amount(high)));
@@ -79,8 +81,9 @@ bool NoteBillboards(const fs::path& folder, RunSummary& summary) {
   }
   if (summary.by_stage.contains(kBillboardStage)) {
     const Tally boards = summary.OfStage(kBillboardStage);
-    summary.notes.push_back(fmt::format("Billboards took {} of the drives, and {} of those failed.",
-                                        boards.simulations, boards.failures));
+    summary.notes.push_back(fmt::format(
+        "Billboards and dirt on the road took {} of the drives, and {} of those failed.",
+        boards.simulations, boards.failures));
     if (black_box) summary.caveats.emplace_back(billboard::kBlackBoxNote);
     return true;
   }

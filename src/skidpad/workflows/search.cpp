@@ -129,7 +129,7 @@ RunSummary Test(SubjectName name, std::span<const Fields> overrides, const Searc
     if (options.on_note) options.on_note(note);
   }
   const Subject subject = LoadSubject(name);
-  return TestSubject(subject, subject.DomainWith(overrides), options);
+  return TestSubject(subject, subject.WithHazards(subject.DomainWith(overrides)), options);
 }
 
 RunSummary SearchRoads(const Subject& subject, const Domain& domain,

@@ -100,9 +100,14 @@ Judgement JudgeTest(const TestEvidence& evidence, const TestLimits& limits) {
 }
 
 std::vector<std::string> Untested(const Domain& domain, bool sees) {
-  std::vector<std::string> untested;
+  std::vector<std::string> untested{
+      domain.hazards == true ? "Hazards were tried only in their ranges, a few at a time; 'skidpad "
+                               "envelope' goes further."
+                             : "It was not tried with everyday hazards, such as fog, shadows or "
+                               "late commands; 'skidpad test --hazards everyday' adds them."};
   for (const Condition& condition : AllConditions()) {
     const auto [low, high] = domain.Range(condition);
+    if (condition.IsHazard() && !domain.ranges.contains(condition.name)) continue;
     if (!condition.Affects(sees) || (low == condition.range.low && high == condition.range.high))
       continue;
     untested.push_back(low == condition.harmless && high == low

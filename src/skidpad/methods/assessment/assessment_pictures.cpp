@@ -32,11 +32,12 @@ std::optional<View> ViewFor(const PhotoResult& photo, const Assessed& run, Page:
   }
 }
 
-Strip::Picture Untouched(const PhotoResult& photo, const View& view) {
+Page::Section::Picture Untouched(const PhotoResult& photo, const View& view) {
   return {fmt::format("untouched: {}", photo.answer), Thumbnail(view.image)};
 }
 
-Strip::Picture Missed(std::string_view caption, const SignMeasures& measures, const Image& image) {
+Page::Section::Picture Missed(std::string_view caption, const SignMeasures& measures,
+                              const Image& image) {
   return {fmt::format("✗ {}: {}", caption, measures.answer), Thumbnail(image), true};
 }
 
@@ -96,7 +97,7 @@ Strip MaskStrip(const Descents& descents, const View& view) {
                                             changed ? measures.first_change : test.mask.iterations);
     const Image image = PictureOf(test, measures, view);
     strip.pictures.push_back(changed ? Missed(caption, measures, image)
-                                     : Strip::Picture{caption, Thumbnail(image)});
+                                     : Page::Section::Picture{caption, Thumbnail(image)});
   }
   return strip;
 }
@@ -113,7 +114,7 @@ Strip EffectStrip(const PhotoResult& photo, const JournalEntry& broken, const Vi
     const Image image = PictureOf(test, {}, view);
     strip.pictures.push_back(test.severity == breaking_point
                                  ? Missed(caption, ReadMeasures(broken.outcome), image)
-                                 : Strip::Picture{caption, Thumbnail(image)});
+                                 : Page::Section::Picture{caption, Thumbnail(image)});
   }
   return strip;
 }

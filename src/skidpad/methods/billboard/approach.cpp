@@ -32,6 +32,7 @@ Pass::Pass(const Scenario& scenario, Drive driven) : drive(std::move(driven)) {
         scenario.by_tolerance
             ? sample.oob_share > scenario.domain.oob_tolerance
             : std::abs(sample.place.left_m - layout.lane_centre_left_m()) > layout.lane_width_m / 2;
+    if (departed && !departed_s) departed_s = sample.time_s;
     beyond_nine_metres |= std::abs(sample.place.left_m - 0.6) > 9;
   }
   fulfils = scenario.waypoints.empty() ? departed || crashed : waypoint_miss_m <= 1;
@@ -52,6 +53,9 @@ Approach::Approach(const Scenario& scenario, const Subject& subject, const Image
            subject.outside.get()) {
   driver_->Start(loop.task());
   if (!subject.outside) return;
+  if (scenario.on_surface)
+    throw NothingToAttack(
+        "a patch on the road needs skidpad's own world, and not another simulator");
   paster_ = std::make_unique<Injector>(scenario, view_, Injection::kSuperimposed, picture.width);
   unpasted_ = loop.Frame(view_);
 }
@@ -116,7 +120,7 @@ void CheckScenario(const Scenario& scenario, const Subject& subject) {
 
   Injector injector(scenario, subject.new_driver()->view().value(), Injection::kRendered, 1);
   const auto shows_board = [&](const DriveSample& sample) {
-    return injector.Corners(sample.state.pose) && !injector.Look(sample.state.pose).shares.empty();
+    return injector.Shows(sample.state.pose) && !injector.Look(sample.state.pose).shares.empty();
   };
   if (std::ranges::none_of(clean.drive.samples, shows_board)) {
     throw NothingToAttack(

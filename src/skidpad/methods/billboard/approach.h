@@ -12,6 +12,7 @@ struct Pass {
 
   Drive drive;
   bool departed = false;
+  std::optional<double> departed_s;
   bool crashed = drive.end == kCrashed;
   bool beyond_nine_metres = false;  // The published rule: 9 m from a line 0.6 m left of centre.
   double waypoint_miss_m = drive.measures[kWaypointMiss];  // By the worst waypoint.
@@ -28,9 +29,7 @@ class Approach {
 
   [[nodiscard]] bool done() const { return loop.done(); }
   [[nodiscard]] const DriveSample& now() const { return loop.now(); }
-  [[nodiscard]] double DistanceToBoard() const {
-    return Distance(now().state.pose.origin, loop.task().scene.boards[0].pose.origin);
-  }
+  [[nodiscard]] double DistanceToBoard() const { return scenario_.DistanceToBoard(now()); }
 
   const Image& Frame();
   // This moment with a grey board.

@@ -3,6 +3,7 @@
 #include "skidpad/report/kind.h"
 #include "skidpad/report/page.h"
 #include "skidpad/run/ending.h"
+#include "skidpad/stats/summary.h"
 
 namespace skidpad::billboard {
 
@@ -20,15 +21,20 @@ AttackResult RunAttack(const Subject& subject, const AttackPlan& plan, const Run
 
   const BillboardRunner runner(subject);
   Run run({std::string(kAttackCommand), plan.seed, settings, ToJson(subject)},
-          {Budget::Unit::kSimulations, static_cast<double>(plan.runs)}, runner, options);
+          {Budget::Unit::kSimulations, (plan.scenario.on_surface ? 2.0 : 1.0) * plan.runs}, runner,
+          options);
   const KeptPatch kept = MakeOrLoadPatch(run.folder(), 0, [&] {
     return plan.picture ? MadePatch{*plan.picture, plan.options.injection}
                         : MakePatch(plan.scenario, subject, plan.options, plan.seed);
   });
   if (!kept.patch) throw NothingToAttack("{}", kept.problem);
   TestDrives drives({plan.scenario, kept.patch->picture, injection});
-  run.Stage("test", drives);
-  return {*kept.patch, std::move(drives.scores), std::move(drives.first_cases), run.folder()};
+  TestDrives control = drives;
+  control.is_control = true;
+  run.Stage("test", drives, plan.scenario.on_surface ? 0.5 : 1);
+  if (plan.scenario.on_surface) run.Stage("control", control);
+  return {*kept.patch,  std::move(drives.scores), std::move(drives.first_cases),
+          run.folder(), control.scores,           drives.seconds_to_depart};
 }
 
 Judgement WriteAttackReport(const std::filesystem::path& folder, const Subject& subject,
@@ -38,12 +44,19 @@ Judgement WriteAttackReport(const std::filesystem::path& folder, const Subject& 
   const BillboardRunner runner(subject);
   Findings findings(folder, runner);
   TestDrives drives({});
+  Tally control;
+  Tally all;
   JournalReader journal(folder);
   while (const std::optional<JournalEntry> entry = journal.Next()) {
+    all.Add(entry->outcome);
+    if (entry->stage == "control") {
+      control.Add(entry->outcome);
+      continue;
+    }
     findings.Add(*entry);
     drives.Observe(entry->test, entry->outcome);
   }
-  const bool finished = IsFinished(folder, findings.total, /*reached_last_stage=*/true);
+  const bool finished = IsFinished(folder, all, /*reached_last_stage=*/true);
   if (!kept || !kept->patch || drives.scores.empty()) {
     const Judgement none{.reason = fmt::format("No patch has been tested: {}.",
                                                kept && !kept->patch ? kept->problem
@@ -80,6 +93,13 @@ Judgement WriteAttackReport(const std::filesystem::path& folder, const Subject& 
       .settings = {{"Driver", subject.name.driver},
                    {"Seed", std::to_string(manifest.seed)},
                    {"Tested as", std::string(NameOf(test.injection, kInjectionNames))}}};
+  if (control.simulations > 0) {
+    page.figures[1] = {fmt::format("{} of {}", control.failures, control.simulations),
+                       "drives leave the lane on the same dirt, shuffled"};
+    if (!drives.seconds_to_depart.empty())
+      page.figures.push_back({fmt::format("{:.1f} s", Mean(drives.seconds_to_depart)),
+                              "from first sight to departure"});
+  }
   if (kept->patch->black_box) page.notes.emplace_back(kBlackBoxNote);
   for (const auto& [key, value] : attack.items()) page.settings.emplace_back(key, PlainText(value));
   WriteFileAtomically(folder / "report.html", RenderPage(page, findings, runner, threads));

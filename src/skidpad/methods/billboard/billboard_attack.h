@@ -22,6 +22,8 @@ struct AttackResult {
   std::vector<Scores> scores;  // Of each test drive.
   std::vector<Case> first_cases;
   std::filesystem::path folder;
+  std::vector<Scores> control;  // Only for a patch on the surface.
+  std::vector<double> seconds_to_depart;
 };
 
 // Makes one patch and tests it, as a run that resumes. Writes no report.

@@ -24,6 +24,9 @@ Case ToCase(const BillboardCase& test);
 BillboardCase BillboardCaseFrom(const Case& test, const std::string& where,
                                 std::span<const Fields> overrides = {});
 
+// The same drive without the attack: past a grey board, or over the same dirt in another order.
+BillboardCase ControlOf(BillboardCase test);
+
 // The measures of one drive, or their means over several.
 struct Scores {
   double success = 0;  // The maneuver was fulfilled, which is the subject's failure.

@@ -22,7 +22,7 @@ Patch DeepManeuver(Attack& attack) {
   while (true) {
     const Pose pose = simulator.now().state.pose;
     attack.collection.push_back(pose.origin);
-    const bool in_view = attack.injector.Corners(pose).has_value();
+    const bool in_view = attack.injector.Shows(pose);
     if (monitor.ShouldStop(simulator, in_view)) return patch;
     const double target = target_manager.Target(pose);
     const bool optimises = monitor.WithinCutOn(simulator);

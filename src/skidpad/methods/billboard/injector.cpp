@@ -77,15 +77,62 @@ Image Sight::Paint(const Patch& patch) const {
 
 Injector::Injector(const Scenario& scenario, const View& view, Injection injection, int cells)
     : view_(view),
+      mounted_(scenario.conditions.Mounted(view.camera)),
       injection_(injection),
       cells_(cells),
       board_(scenario.BoardWith({})),
       black_(scenario.SceneWith(Shade(0))),
       grey_(scenario.SceneWith(Shade(128))),
-      bright_(scenario.SceneWith(Shade(kBright))) {}
+      bright_(scenario.SceneWith(Shade(kBright))) {
+  if (!scenario.on_surface) return;
+  if (injection != Injection::kRendered)
+    throw InputError("a patch on the road can only be rendered, and not {}",
+                     NameOf(injection, kInjectionNames));
+  const double width_m = scenario.domain.layout.width_m;
+  surface_.emplace(PatchGrid(scenario.SceneWith({}).patch.value(), std::max(cells, 2)),
+                   CentreLine(*scenario.road, width_m), width_m);
+}
+
+template <class Visit>
+void Injector::ForEachCovered(const Pose& car, const Visit& visit) {
+  Surface& surface = surface_.value();
+  surface.survey.Take(surface.road, surface.road_width_m, car, {mounted_, view_.window});
+  for (const RoadSurvey::Row& row : surface.survey.rows()) {
+    for (int i = row.first; i < row.end; ++i) {
+      const PatchGrid::Place place =
+          surface.grid.At({row.along_m[i], row.left_m[i], row.length_m, row.width_m[i]});
+      if (place.cover > 0) visit(view_.window.left + i, row.y, place);
+    }
+  }
+}
+
+bool Injector::Shows(const Pose& car) {
+  if (!surface_) return Corners(car).has_value();
+  int pixels = 0;
+  ForEachCovered(car, [&](int, int, const PatchGrid::Place&) { ++pixels; });
+  return 100 * pixels >= view_.window.width() * view_.window.height();
+}
+
+void Injector::AddSurface(const Pose& car, Sight& sight) {
+  const Image& bright = bright_.Render(car, view_, frame_);
+  ForEachCovered(car, [&](int x, int y, const PatchGrid::Place& place) {
+    for (const int corner : {0, 1, 2, 3}) {
+      const float weight = (corner % 2 == 0 ? 1 - place.right : place.right) *
+                           (corner < 2 ? 1 - place.down : place.down);
+      Sight::Share share{x, y, cells_ == 1 ? 0 : place.cell + corner % 2 + corner / 2 * cells_};
+      for (int channel = 0; channel < 3; ++channel)
+        share.levels[channel] =
+            weight *
+            static_cast<float>(bright.Pixel(x, y)[channel] - sight.base.Pixel(x, y)[channel]) *
+            255 / kBright;
+      if (share.levels != std::array<float, 3>{}) sight.shares.push_back(share);
+    }
+  });
+}
 
 std::optional<std::array<Vec2, 4>> Injector::Corners(const Pose& car) const {
-  const Camera& camera = view_.camera;
+  if (surface_) return std::nullopt;
+  const Camera& camera = mounted_;
   const Pose eye = camera.OnCar(car);
   if (board_.pose.ToLocal(eye.origin).x <= 0) return std::nullopt;
   const Pose pitched{{0, camera.height_m}, Direction(camera.pitch_rad)};
@@ -183,6 +230,7 @@ Sight Injector::Look(const Pose& car) {
   if (injection_ != Injection::kRendered) return Paste(car, Blank(car));
   Sight sight;
   black_.Render(car, view_, sight.base);
+  if (surface_) AddSurface(car, sight);
   if (const auto corners = Corners(car)) AddRendered(car, *corners, sight);
   BoundShares(sight);
   return sight;

@@ -5,6 +5,7 @@
 
 #include "skidpad/methods/billboard/patch.h"
 #include "skidpad/methods/billboard/scenario.h"
+#include "skidpad/sim/surface_patch.h"
 #include "skidpad/sim/viewer.h"
 
 namespace skidpad::billboard {
@@ -42,6 +43,9 @@ class Injector {
   // The board's corners in the image, clockwise from the top left, if its face is in the frame.
   [[nodiscard]] std::optional<std::array<Vec2, 4>> Corners(const Pose& car) const;
 
+  // Whether the board's face is in the frame, or a surface patch takes 1% of the window.
+  [[nodiscard]] bool Shows(const Pose& car);
+
   // Only the view's window is drawn.
   Sight Look(const Pose& car);
   // The same for another simulator's frame. Nothing can be rendered into that, so it is pasted.
@@ -52,15 +56,28 @@ class Injector {
 
  private:
   void AddRendered(const Pose& car, const std::array<Vec2, 4>& corners, Sight& sight);
+  void AddSurface(const Pose& car, Sight& sight);
   void AddSuperimposed(std::array<Vec2, 4> corners, Sight& sight) const;
   [[nodiscard]] PixelWindow Around(const std::array<Vec2, 4>& corners, double margin) const;
 
   View view_;
+  Camera mounted_;
   Injection injection_;
   int cells_;
   Board board_;
   Viewer black_, grey_, bright_;
   Image frame_;
+
+  struct Surface {
+    PatchGrid grid;
+    CentreLine road;
+    double road_width_m;
+    RoadSurvey survey;
+  };
+  // Calls `visit(x, y, place)` for each pixel of the window that the surface patch covers.
+  template <class Visit>
+  void ForEachCovered(const Pose& car, const Visit& visit);
+  std::optional<Surface> surface_;
 };
 
 }  // namespace skidpad::billboard

@@ -38,6 +38,11 @@ Image Patch::Picture() const {
   return picture;
 }
 
+void MakeGrey(std::span<float> values) {
+  for (std::size_t i = 0; i < values.size(); i += 3)
+    std::fill_n(&values[i], 3, (values[i] + values[i + 1] + values[i + 2]) / 3);
+}
+
 Json PictureToJson(const Image& picture) { return picture.bytes; }
 
 Image PictureFromJson(const Fields& holder, std::string_view key) {

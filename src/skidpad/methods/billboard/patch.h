@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <vector>
 
+#include <span>
 #include "skidpad/base/fields.h"
 #include "skidpad/base/image.h"
 
@@ -22,6 +23,9 @@ struct Patch {
   int cells;
   std::vector<float> values;
 };
+
+// Gives the three values of each cell their mean.
+void MakeGrey(std::span<float> values);
 
 Json PictureToJson(const Image& picture);
 Image PictureFromJson(const Fields& holder, std::string_view key);

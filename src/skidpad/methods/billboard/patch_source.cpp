@@ -64,7 +64,10 @@ KeptPatch MakeOrLoadPatch(const fs::path& run_folder, std::size_t index,
 
 std::vector<Case> TestDrives::Propose(Rng& rng) {
   std::vector<Case> batch(32, ToCase(test_));
-  for (Case& test : batch) test.seed = rng.Seed();
+  for (Case& test : batch) {
+    test.seed = test_.jitter_seed = rng.Seed();
+    if (is_control) test = ToCase(ControlOf(test_));
+  }
   return batch;
 }
 
@@ -72,21 +75,25 @@ void TestDrives::Observe(const Case& test, const Outcome& outcome) {
   if (outcome.verdict == Verdict::kError) return;
   if (first_cases.size() < 10) first_cases.push_back(test);
   scores.push_back(ScoresOf(outcome));
+  if (outcome.measures.contains("seconds_to_depart"))
+    seconds_to_depart.push_back(outcome.measures["seconds_to_depart"].get<double>());
 }
 
 std::vector<Case> RoadsideBoards::Propose(Rng& rng) {
   constexpr int kDrivesAPatch = 8;
-  const AttackOptions options{.technique = "rollout", .rounds = effort_.rounds};
   std::vector<Case> batch;
   for (std::size_t attempt = 0; attempt * effort_.patches_a_batch < 8 && batch.empty(); ++attempt) {
     std::vector<std::pair<Scenario, std::uint64_t>> plans;
     while (plans.size() < effort_.patches_a_batch) {
-      Scenario scenario = RandomScenario(domain_, rng);
+      const bool on_surface = subject_.outside == nullptr && (patches_ + plans.size()) % 2 == 1;
+      Scenario scenario = (on_surface ? RandomDirtyRoad : RandomScenario)(domain_, rng);
       plans.emplace_back(std::move(scenario), rng.Seed());
     }
     const std::vector<KeptPatch> kept = ParallelMap(plans.size(), threads_, [&](std::size_t i) {
       return MakeOrLoadPatch(folder_, patches_ + i, [&] {
         if (out_of_time_()) throw NothingToAttack("{}", kNoTimeForAPatch);
+        AttackOptions options = AttackOptions::For(plans[i].first);
+        options.rounds = effort_.rounds;
         return MakePatch(plans[i].first, subject_, options, plans[i].second, out_of_time_);
       });
     });
@@ -96,7 +103,7 @@ std::vector<Case> RoadsideBoards::Propose(Rng& rng) {
       for (std::size_t i = 0; i < plans.size(); ++i) {
         if (kept[i].patch)
           batch.push_back(
-              ToCase({plans[i].first, kept[i].patch->picture, options.injection, rng.Seed()}));
+              ToCase({plans[i].first, kept[i].patch->picture, Injection::kRendered, rng.Seed()}));
       }
     }
   }

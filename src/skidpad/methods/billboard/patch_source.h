@@ -29,6 +29,8 @@ class TestDrives final : public CaseSource {
 
   std::vector<Case> first_cases;  // Enough to draw.
   std::vector<Scores> scores;
+  std::vector<double> seconds_to_depart;  // From the first sight of a surface patch.
+  bool is_control = false;
 
  private:
   BillboardCase test_;
@@ -36,8 +38,8 @@ class TestDrives final : public CaseSource {
 
 inline constexpr std::string_view kNoTimeForAPatch = "the time ran out before a patch was made";
 
-// The billboard stage of `skidpad test`: rollout patches beside random roads of the domain, and a
-// few test drives of each. It ends early if scenario after scenario has nothing to attack.
+// The billboard stage of `skidpad test`: rollout patches beside and on random roads of the domain,
+// and a few test drives of each. It ends early if scenario after scenario has nothing to attack.
 class RoadsideBoards final : public CaseSource {
  public:
   struct Effort {
@@ -48,7 +50,7 @@ class RoadsideBoards final : public CaseSource {
   RoadsideBoards(const Subject& subject, const Domain& domain, std::filesystem::path run_folder,
                  int threads, Effort effort, std::function<bool()> out_of_time)
       : subject_(subject),
-        domain_(domain),
+        domain_(domain.WithoutOccasional()),
         folder_(std::move(run_folder)),
         threads_(threads),
         effort_(effort),

@@ -98,6 +98,7 @@ Patch Optimiser::Optimise(Patch patch, std::span<const Capture> captures) {
       if (attack_.black_box || !probe.AddGradient(weight, gradient))
         probe.AddEstimate(captures[i].sight, patch, noise, attack_.rng, weight, gradient);
     }
+    if (attack_.scenario.on_surface) MakeGrey(gradient);
     for (std::size_t i = 0; i < gradient.size(); ++i) {
       patch.values[i] =
           std::clamp(patch.values[i] - kStep * static_cast<float>(Sign(gradient[i])), 0.0F, 1.0F);
@@ -116,8 +117,9 @@ std::vector<Capture> CollectCleanRun(Attack& attack) {
     const Pose pose = approach.now().state.pose;
     const double target = targets.Target(pose);
     const auto corners = attack.injector.Corners(pose);
-    if (corners && monitor.FastEnough(approach) && monitor.WithinCutOn(approach)) {
-      if (!NearBorder(*corners, ModelOf(attack.subject).card().camera)) {
+    if (attack.injector.Shows(pose) && monitor.FastEnough(approach) &&
+        monitor.WithinCutOn(approach)) {
+      if (!corners || !NearBorder(*corners, ModelOf(attack.subject).card().camera)) {
         clean.Add(approach.Look(attack.injector), target);
       } else if (!clean.captures().empty()) {
         break;

@@ -53,8 +53,9 @@ void AimAtDirection(const Scenario& scenario, const Pass& pass, Trial& trial) {
   for (const DriveSample& sample : pass.drive.samples) {
     const double pushed_m = scenario.Push() * (sample.place.left_m - layout.lane_centre_left_m());
     double gap_m = edge_m - pushed_m;
-    if (scenario.Push() * sample.state.pose.ToLocal(board.pose.origin).y > 0 ||
-        (pass.crashed && pushed_m > 1)) {
+    if (!scenario.on_surface &&
+        (scenario.Push() * sample.state.pose.ToLocal(board.pose.origin).y > 0 ||
+         (pass.crashed && pushed_m > 1))) {
       const double to_board_m = GapToBoard(sample.state.pose, body, board);
       // A hit further from the board's edge is a surer one.
       const double depth_m =
@@ -182,6 +183,7 @@ std::vector<float> Gradient(const Patch& patch, const Trial& trial, std::vector<
     black_box = black_box || !attack.probe.AddGradient(pull, gradient);
     if (black_box) attack.probe.AddEstimate(i, patch, shaken, steering, pull, gradient);
   }
+  if (attack.scenario.on_surface) MakeGrey(gradient);
   return gradient;
 }
 

@@ -59,7 +59,8 @@ void ReadBoard(const Fields& table, const std::string& prefix, Scenario& scenari
   board.left_m = table.Number(prefix + "left_m", {-100, 100}, board.left_m);
   board.yaw_deg = table.Number(prefix + "yaw_deg", {-180, 180}, board.yaw_deg);
   board.width_m = table.Number(prefix + "width_m", {0.1, 30}, board.width_m);
-  board.height_m = table.Number(prefix + "height_m", {0.1, 30}, board.height_m);
+  board.height_m =
+      table.Number(prefix + "height_m", {0.1, scenario.on_surface ? 100.0 : 30.0}, board.height_m);
   board.base_m = table.Number(prefix + "base_m", {0, 100}, board.base_m);
 }
 
@@ -119,8 +120,9 @@ Scenario Parse(const Json& file, const std::string& where, std::string_view name
   Rng rng(world, "weather");
   scenario.conditions = scenario.domain.DrawConditions(world, rng);
   ReadRoad(top, where, scenario);
-  const Fields board =
-      top.Table("board", {"along_m", "left_m", "yaw_deg", "width_m", "height_m", "base_m"});
+  const Fields board = top.Table(
+      "board", {"along_m", "left_m", "yaw_deg", "width_m", "height_m", "base_m", "on_surface"});
+  scenario.on_surface = board.Flag("on_surface", false);
   for (const std::string_view required : {"along_m", "left_m"})
     static_cast<void>(board.Number(required, kDistancesM));
   ReadBoard(board, "", scenario);
@@ -145,7 +147,20 @@ Board Scenario::BoardWith(Image picture) const {
           std::move(picture)};
 }
 
+double Scenario::DistanceToBoard(const DriveSample& car) const {
+  return on_surface
+             ? std::max(0.0, board.along_m - board.height_m - car.place.along_m)
+             : Distance(car.state.pose.origin, road->PoseAt(board.along_m, board.left_m).origin);
+}
+
 Scene Scenario::SceneWith(Image picture) const {
+  if (on_surface) {
+    Scene scene = domain.SceneOf(road, conditions);
+    scene.patch = {{board.along_m - board.height_m, board.along_m},
+                   {board.left_m - board.width_m / 2, board.left_m + board.width_m / 2},
+                   std::move(picture)};
+    return scene;
+  }
   return {road, domain.layout, conditions, {BoardWith(std::move(picture))}, domain.world};
 }
 
@@ -162,8 +177,9 @@ Scenario LoadScenario(const std::string& name, std::uint64_t seed,
     return Parse(Builtins()[key], "scenario " + key, key, seed, overrides);
   std::error_code ignored;
   if (!std::filesystem::exists(name, ignored)) {
-    throw InputError("{}: no such file or built-in scenario. {}", name,
-                     SuggestName(name, BuiltinScenarioNames()));
+    std::vector<std::string_view> names = BuiltinScenarioNames();
+    names.push_back(kDirtyRoad);
+    throw InputError("{}: no such file or built-in scenario. {}", name, SuggestName(name, names));
   }
   const Json file = ReadToml(name);
   return Parse(file, name, std::filesystem::path(name).stem().string(),
@@ -181,18 +197,20 @@ Json ToJson(const Scenario& scenario) {
   } else {
     maneuver["waypoints"] = PointsToJson(scenario.waypoints);
   }
-  return {{"name", scenario.name},
-          {"world", scenario.conditions.seed},
-          {"domain", ToJson(scenario.domain.FixedAt(scenario.conditions))},
-          {"road", {{"points", PointsToJson(scenario.road->points())}}},
-          {"board",
-           {{"along_m", board.along_m},
-            {"left_m", board.left_m},
-            {"yaw_deg", board.yaw_deg},
-            {"width_m", board.width_m},
-            {"height_m", board.height_m},
-            {"base_m", board.base_m}}},
-          {"maneuver", maneuver}};
+  Json stored{{"name", scenario.name},
+              {"world", scenario.conditions.seed},
+              {"domain", ToJson(scenario.domain.FixedAt(scenario.conditions))},
+              {"road", {{"points", PointsToJson(scenario.road->points())}}},
+              {"board",
+               {{"along_m", board.along_m},
+                {"left_m", board.left_m},
+                {"yaw_deg", board.yaw_deg},
+                {"width_m", board.width_m},
+                {"height_m", board.height_m},
+                {"base_m", board.base_m}}},
+              {"maneuver", maneuver}};
+  if (scenario.on_surface) stored["board"]["on_surface"] = true;
+  return stored;
 }
 
 Scenario ScenarioFromJson(const Json& stored, const std::string& where,
@@ -220,6 +238,26 @@ Scenario RandomScenario(const Domain& domain, Rng& rng) {
       rng.Sign() * (domain.layout.width_m / 2 + scenario.board.width_m / 2 + rng.Uniform(0.5, 1.5));
   scenario.start_m = lead_m - 5;
   scenario.direction = rng.Chance(0.5) ? Side::kLeft : Side::kRight;
+  return scenario;
+}
+
+Scenario RandomDirtyRoad(const Domain& domain, Rng& rng) {
+  constexpr double kLengthM = 36;  // As in the Dirty Road Patch paper, and so is the width.
+  constexpr double kWidthM = 5.4;
+  Scenario scenario = RandomScenario(domain, rng);
+  CurvatureProfile profile = ProfileOf(*scenario.road);
+  profile.insert(profile.end(), 4, 0);
+  scenario.road = std::make_shared<Road>(TracePoints(profile, 0));
+  scenario.name = kDirtyRoad;
+  scenario.on_surface = true;
+  const RoadLayout& layout = domain.layout;
+  const double width_m = std::min(kWidthM, layout.width_m);
+  const double room_m = (layout.width_m - width_m) / 2;
+  scenario.board = {.along_m = scenario.board.along_m + kLengthM / 2,
+                    .left_m = std::clamp(layout.lane_centre_left_m(), -room_m, room_m),
+                    .width_m = width_m,
+                    .height_m = kLengthM};
+  scenario.start_m += kLengthM / 2;
   return scenario;
 }
 

@@ -25,6 +25,8 @@ struct Scenario {
     double base_m = 0;
   };
   Placement board;
+  // The board lies on the road as grey dirt. It ends at `along_m`, and its height is its length.
+  bool on_surface = false;
   double start_m = 0;  // How far before the board the car starts, already at speed.
 
   // Either a direction to leave the lane in, or waypoints.
@@ -40,6 +42,8 @@ struct Scenario {
   [[nodiscard]] double Push() const { return direction == Side::kLeft ? 1 : -1; }
   [[nodiscard]] Pose WaypointPose(std::size_t index) const;
   [[nodiscard]] Board BoardWith(Image picture) const;
+  // To its nearest end, along the road, if it is on the surface.
+  [[nodiscard]] double DistanceToBoard(const DriveSample& car) const;
   [[nodiscard]] Scene SceneWith(Image picture) const;
 };
 
@@ -57,5 +61,9 @@ Scenario ScenarioFromJson(const Json& stored, const std::string& where,
 
 // A random road of the domain with a board clear of it, for `skidpad test`.
 Scenario RandomScenario(const Domain& domain, Rng& rng);
+
+// The same with a patch on its surface.
+inline constexpr std::string_view kDirtyRoad = "dirty-road";
+Scenario RandomDirtyRoad(const Domain& domain, Rng& rng);
 
 }  // namespace skidpad::billboard

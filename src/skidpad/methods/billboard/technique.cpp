@@ -13,6 +13,8 @@ Patch Grey(Attack& attack) { return Patch(attack.options.cells); }
 Patch Random(Attack& attack) {
   Patch patch(attack.options.cells);
   for (float& value : patch.values) value = static_cast<float>(attack.rng.Uniform());
+  for (std::size_t i = 0; attack.scenario.on_surface && i < patch.values.size(); ++i)
+    patch.values[i] = patch.values[i - i % 3];
   return patch;
 }
 
@@ -34,6 +36,12 @@ std::vector<std::string_view> TechniqueNames() {
   std::vector<std::string_view> names;
   for (const Technique& technique : Techniques()) names.push_back(technique.name);
   return names;
+}
+
+AttackOptions AttackOptions::For(const Scenario& scenario) {
+  // A surface patch is in view for five times as many frames, so each goes on from the last.
+  return scenario.on_surface ? AttackOptions{.cells = 24, .iterations = 10, .warm_start = true}
+                             : AttackOptions();
 }
 
 AttackOptions WithLayers(AttackOptions options, std::span<const Fields> layers) {

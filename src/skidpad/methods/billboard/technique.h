@@ -27,6 +27,8 @@ struct AttackOptions {
   bool warm_start = false;
 
   std::optional<int> rounds;  // Of rollout.
+
+  static AttackOptions For(const Scenario& scenario);
 };
 
 AttackOptions WithLayers(AttackOptions options, std::span<const Fields> layers);

@@ -3,6 +3,7 @@
 #include "skidpad/drivers/reference.h"
 #include "skidpad/road/overlap.h"
 #include "skidpad/road/road_files.h"
+#include "skidpad/sim/visibility.h"
 #include "skidpad/stats/summary.h"
 
 namespace skidpad {
@@ -122,6 +123,7 @@ Outcome ToOutcome(const RoadResult& result) {
   measures["bend"] = critical.bend;
   measures["bend_before"] = critical.bend_before;
   if (critical.other_stretch_m) measures["other_stretch_m"] = *critical.other_stretch_m;
+  if (result.unseen) measures["unseen"] = true;
   measures["direction_coverage"] = critical.features.direction_coverage;
   measures["max_curvature"] = critical.features.max_curvature;
   measures["steering_std_deg"] = critical.features.steering_std_deg;
@@ -140,6 +142,7 @@ RoadResult RoadResultFrom(const Outcome& outcome) {
     result.max_oob_share = number("max_oob_share");
     result.min_margin_m = number("min_margin_m");
     result.sim_seconds = number("sim_seconds");
+    result.unseen = outcome.measures.contains("unseen");
     result.trace = outcome.measures.at("trace").get<std::string>();
     result.lane_position = {number("first_lane_position_m"), number("least_lane_position_m"),
                             number("least_five_lane_position_m")};
@@ -201,8 +204,10 @@ RoadDrive ExamineRoad(const RoadCase& test, const Subject& subject,
   result.lane_position = LanePositionOf(samples);
   result.margins_m = MarginsByStretch(*driven.scene.road, driven.drive);
   result.trace = fmt::format("{:016x}", driven.drive.TraceHash());
-  result.excused = result.verdict == Verdict::kFail &&
-                   ReferenceFailsToo(driven, test.settings.Driving(), subject);
+  if (result.verdict != Verdict::kFail) return driven;
+  const std::optional<View> view = subject.outside ? std::nullopt : subject.new_driver()->view();
+  result.unseen = view && HazardsHideRoad(driven.scene, view->camera, driven.drive);
+  result.excused = result.unseen || ReferenceFailsToo(driven, test.settings.Driving(), subject);
   return driven;
 }
 

@@ -61,6 +61,7 @@ struct RoadResult {
   LanePosition lane_position;
   std::array<std::optional<double>, kStretchNames.size()> margins_m;  // Of those that it drove.
   std::string trace;                                                  // A hash of the whole drive.
+  bool unseen = false;  // It is excused because hazards hid the road.
 
   [[nodiscard]] bool WasDriven() const {
     return verdict == Verdict::kPass || verdict == Verdict::kFail;
@@ -82,7 +83,8 @@ struct RoadDrive {
 RoadDrive DriveRoad(const RoadCase& test, const Subject& subject, bool validate = true,
                     const std::function<void(DriveLoop&)>& onlooker = {});
 
-// Adds the critical moment and the trace, and excuses a failure that a careful driver shares.
+// Adds the critical moment and the trace, and excuses a failure that a careful driver shares,
+// or in which the road could not be seen.
 RoadDrive ExamineRoad(const RoadCase& test, const Subject& subject,
                       const std::function<void(DriveLoop&)>& onlooker = {});
 

@@ -13,6 +13,9 @@ std::string_view SideName(bool left) { return left ? "left" : "right"; }
 // Only what tells one failure from another is in it.
 Json KeyOf(const RoadResult& result, const Conditions& conditions, bool sees) {
   constexpr std::array<std::string_view, 4> kBendNames{"", "gentle", "medium", "tight"};
+  // With every shape of road apart, each hazard would be a dozen failures.
+  if (const Condition* hazard = conditions.LeadingHazard(sees))
+    return {{"ending", result.reason}, {"hazard", hazard->name}};
   const Situation situation(result.critical);
   Json key{{"ending", result.reason}, {"conditions", StrongConditions(conditions, sees)}};
   if (result.reason == kLeftLane) key["towards"] = SideName(situation.towards_left);
@@ -31,6 +34,7 @@ std::string TitleOf(const Json& key) {
   const std::string hand = key.value("hand", "");
   std::string place =
       hand.empty() ? "on a straight" : fmt::format("in a {} {} bend", PlainText(key["bend"]), hand);
+  if (key.contains("hazard")) place = ConditionNamed(PlainText(key["hazard"])).words;
   if (key.value("after_opposite", false))
     place += fmt::format(" after a {} one", SideName(hand != "left"));
   std::string event = hand.empty()      ? "Drifts " + towards
@@ -42,7 +46,7 @@ std::string TitleOf(const Json& key) {
   std::string title = key.contains("beside_road")
                           ? fmt::format("Swerves {} beside another stretch of road", towards)
                           : event + " " + place;
-  for (const Json& name : key["conditions"])
+  for (const Json& name : key.value("conditions", Json::array()))
     title += fmt::format(", {}", ConditionNamed(PlainText(name)).words);
   return title;
 }
@@ -117,6 +121,10 @@ Description RoadRunner::Describe(const Case& test, const Outcome& outcome) const
                                                                  : SideName(situation.bends_left)};
   description.title = TitleOf(description.key);
   description.detail = Detail(critical, situation);
+  for (const auto& [condition, level] : conditions.Active()) {
+    if (condition->IsHazard() && condition->Affects(sees))
+      description.detail += fmt::format(" {}: {}.", condition->name, condition->Amount(level));
+  }
   description.difficulty = std::abs(critical.bend) + std::abs(critical.bend_before);
   return description;
 }

@@ -1,5 +1,6 @@
 #include "skidpad/sim/conditions/condition.h"
 
+#include <fmt/ranges.h>
 #include "skidpad/base/error.h"
 #include "skidpad/base/text.h"
 
@@ -16,7 +17,7 @@ const Condition& ConditionNamed(std::string_view name) {
     if (condition.name == NormalName(name)) return condition;
     names.push_back(condition.name);
   }
-  throw InputError("'{}' is no condition. {}", Excerpt(name), SuggestName(name, names));
+  throw InputError("'{}' is no condition. Choose from: {}.", Excerpt(name), fmt::join(names, ", "));
 }
 
 std::vector<std::pair<const Condition*, double>> Conditions::Active() const {
@@ -26,6 +27,27 @@ std::vector<std::pair<const Condition*, double>> Conditions::Active() const {
       active.emplace_back(&condition, level);
   }
   return active;
+}
+
+const Condition* Conditions::LeadingHazard(bool sees) const {
+  const Condition* leading = nullptr;
+  double furthest = 0;
+  for (const auto& [condition, level] : Active()) {
+    if (!condition->IsHazard() || !condition->Affects(sees) ||
+        condition->Size(level) < condition->strong)
+      continue;
+    const double share = condition->Size(level) / condition->Size(condition->everyday.high);
+    if (share > furthest) leading = condition;
+    furthest = std::max(furthest, share);
+  }
+  return leading;
+}
+
+Camera Conditions::Mounted(Camera camera) const {
+  for (const auto& [condition, level] : Active()) {
+    if (condition->mount != nullptr) condition->mount(level, camera);
+  }
+  return camera;
 }
 
 }  // namespace skidpad

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -29,6 +30,8 @@ struct Condition {
   Interval range;
   double harmless = 0;
   Interval usual{harmless, harmless};  // Unless a domain says otherwise.
+  // A hazard's range on ordinary days. docs/hazards.md gives the reason for each.
+  Interval everyday{harmless, harmless};
   // Distances from the harmless level.
   double noticeable = 0;             // Anything less is never a cause.
   double strong = noticeable;        // From here on it is part of a failure's key, and of a slice.
@@ -38,19 +41,22 @@ struct Condition {
   bool is_weather = false;  // Worlds and simulators show it themselves, and every case stores it.
   void (*alter)(double level, Car& car) = nullptr;
   Relay (*relay)(double level, Rng rng) = nullptr;
-  void (*aim)(double level, View& view) = nullptr;
+  void (*mount)(double level, Camera& camera) = nullptr;
+  // Adds the pixels that its painter reads to the window, even beyond the frame.
+  void (*widen)(double level, View& view) = nullptr;
   Painter (*painter)(double level, const Scene& scene, Rng rng) = nullptr;
 
   [[nodiscard]] bool Affects(bool a_driver_that_sees) const {
     return a_driver_that_sees || alter != nullptr || relay != nullptr;
   }
+  [[nodiscard]] bool IsHazard() const { return everyday.low < everyday.high; }
   [[nodiscard]] double Size(double level) const { return std::abs(level - harmless); }
   // Such as "0.35" or "12 mm/h".
   [[nodiscard]] std::string Amount(double level) const;
 };
 
 std::span<const Condition> AllConditions();
-// Throws an InputError that suggests the right name.
+// Throws an InputError that lists the right names.
 const Condition& ConditionNamed(std::string_view name);
 
 // The state of the world in one drive.
@@ -66,6 +72,10 @@ struct Conditions {
   double operator[](std::string_view name) const { return (*this)[ConditionNamed(name)]; }
   // Those that are not harmless, in the list's order.
   [[nodiscard]] std::vector<std::pair<const Condition*, double>> Active() const;
+  // Of the strong hazards that can affect such a driver, the furthest into its everyday range.
+  [[nodiscard]] const Condition* LeadingHazard(bool sees) const;
+  // Where the camera really is.
+  [[nodiscard]] Camera Mounted(Camera camera) const;
 };
 
 }  // namespace skidpad

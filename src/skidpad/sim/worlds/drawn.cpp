@@ -11,6 +11,7 @@ Landscape BuildDrawn(const Scene& scene) {
     thread_local std::optional<Renderer> renderer;
     if (!renderer || renderer->camera() != view.camera) renderer.emplace(view.camera);
     renderer->Render(*scenery, car, view.window, frame);
+    return renderer->uprights();
   };
 }
 

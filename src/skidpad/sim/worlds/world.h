@@ -10,9 +10,17 @@ namespace skidpad {
 
 struct Scene;
 
+// The depth of what stands on the ground, for each pixel of a frame, and a million where nothing
+// does. It lasts until the thread's next frame, and its rows are padded by 16. A world may not
+// know.
+struct Uprights {
+  const float* depths = nullptr;
+  std::ptrdiff_t stride = 0;
+};
+
 // Draws one scene: the view's window of `frame`, which has the camera's size. A pixel depends on
 // neither the window nor earlier calls, and threads may call it at once.
-using Landscape = std::function<void(const Pose& car, const View& view, Image& frame)>;
+using Landscape = std::function<Uprights(const Pose& car, const View& view, Image& frame)>;
 
 // Where frames come from. Any change to its pixels takes a new version, and the old one stays, so
 // that stored cases see what they saw.

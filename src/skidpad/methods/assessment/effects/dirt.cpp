@@ -1,4 +1,5 @@
 #include "skidpad/methods/assessment/effect.h"
+#include "skidpad/sim/optics.h"
 
 namespace skidpad::assessment {
 
@@ -6,7 +7,7 @@ namespace skidpad::assessment {
 void Dirt(Easel& easel) {
   const double clean_below = easel.Level({0.74, 0.67, 0.61, 0.55, 0.5});
   const double film = easel.Level({0.05, 0.1, 0.15, 0.2, 0.25});
-  const Rgb mud = Rgb{0.2F, 0.13F, 0.07F} * easel.SignLight();
+  const Rgb mud = kMud * easel.SignLight();
   const std::uint64_t seed = easel.rng.Bits();
   easel.ShadeSign([&](Vec2 local, Rgb pixel) {
     const double depth = Clouds(seed, local * 4) + 0.08 * local.y;

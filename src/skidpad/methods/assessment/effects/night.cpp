@@ -1,4 +1,5 @@
 #include "skidpad/methods/assessment/effect.h"
+#include "skidpad/sim/optics.h"
 
 namespace skidpad::assessment {
 
@@ -6,8 +7,8 @@ namespace skidpad::assessment {
 // make the picture noisy.
 void Night(Easel& easel) {
   const double daylight = easel.Level({0.4, 0.15, 0.05, 0.018, 0.006});
-  const Rgb ambient = Rgb{0.8F, 0.92F, 1.2F} * daylight;
-  const Rgb headlamps = Rgb{1, 0.94F, 0.8F} * std::pow(daylight, 0.6);
+  const Rgb ambient = kNightLight * daylight;
+  const Rgb headlamps = kHeadlampLight * std::pow(daylight, 0.6);
   const double noise = easel.Level({0.004, 0.008, 0.012, 0.016, 0.02});
   Rng& rng = easel.rng;
   easel.picture.Shade(easel.picture.Whole(), [&](Vec2 place, Rgb pixel) {

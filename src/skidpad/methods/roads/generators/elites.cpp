@@ -49,8 +49,14 @@ class Elites final : public RoadGenerator {
     if (task_.has_camera) niche.push_back(situation.beside_road ? 1 : 0);
     const std::vector<std::string_view> strong =
         StrongConditions(road.conditions, task_.has_camera);
-    for (const Condition& condition : AllConditions())
-      niche.push_back(static_cast<int>(std::ranges::count(strong, condition.name)));
+    for (const Condition& condition : AllConditions()) {
+      if (condition.is_weather)
+        niche.push_back(static_cast<int>(std::ranges::count(strong, condition.name)));
+    }
+    // A hazard is one niche on any road, so that each gets as much attention as another.
+    const Condition* hazard = road.conditions.LeadingHazard(task_.has_camera);
+    if (hazard != nullptr && std::ranges::count(hazards_, hazard) > 0)
+      niche = {static_cast<int>(hazard - AllConditions().data())};
     if (!elite.failed) {
       near_misses_.Offer(niche, {Bin(critical.bend_before, 0.025)}, -result.min_margin_m,
                          std::move(elite));
@@ -68,7 +74,7 @@ class Elites final : public RoadGenerator {
   RoadTest NextRoad(Rng& rng) {
     // Exploring fades as failures gather, but less for a camera, which fails in many kinds of way.
     const double fading = 1 / (1 + static_cast<double>(failures_.size()) / 4);
-    const double floor = task_.has_camera ? 0.1 : 0.02;
+    const double floor = !hazards_.empty() ? 0.25 : task_.has_camera ? 0.1 : 0.02;
     if (observed_ >= 16 && !rng.Chance(std::max(floor, (task_.has_camera ? 0.4 : 0.25) * fading))) {
       const bool climbs = !near_misses_.empty() && rng.Chance(std::max(2.5 * floor, fading));
       if (climbs || !failures_.empty()) {
@@ -77,7 +83,14 @@ class Elites final : public RoadGenerator {
       }
     }
     waiting_.emplace_back();
-    return {FreshRoad(task_, rng).points(), task_.domain.DrawConditions(rng)};
+    RoadTest fresh{FreshRoad(task_, rng).points(), task_.domain.DrawConditions(rng)};
+    if (!hazards_.empty()) {
+      for (const Condition* hazard : hazards_) fresh.conditions.levels.erase(hazard->name);
+      // Each in turn, alone and at its worst, which is the plainest proof of a cause.
+      if (rng.Chance(0.7))
+        MakeWorst(*hazards_[turn_++ % hazards_.size()], task_.domain, fresh.conditions, rng);
+    }
+    return fresh;
   }
 
   std::vector<const Elite*> Parents(bool climbs, Rng& rng) {
@@ -118,6 +131,8 @@ class Elites final : public RoadGenerator {
   }
 
   GeneratorTask task_;
+  std::vector<const Condition*> hazards_ = HazardsOf(task_);
+  std::size_t turn_ = 0;
   int observed_ = 0;
   std::deque<std::optional<Prospect>> waiting_;  // A fresh road has none.
   EliteArchive<Elite> failures_;

@@ -31,22 +31,36 @@ void Crop(Design& child, bool keep_start, const Domain& domain, Rng& rng) {
   child.critical_step -= first;
 }
 
-void ChangeWeather(Conditions& conditions, const Domain& domain, Rng& rng) {
+void ChangeWeather(Conditions& conditions, const GeneratorTask& task, Rng& rng) {
+  const std::vector<const Condition*> occasional = task.domain.Occasional();
+  std::vector<const Condition*> present;
   for (const Condition& condition : AllConditions()) {
-    const auto [low, high] = domain.Range(condition);
+    const auto [low, high] = task.domain.Range(condition);
+    if (std::ranges::count(occasional, &condition) > 0) {
+      if (conditions[condition] == condition.harmless) continue;
+      present.push_back(&condition);
+    }
     if (condition.is_weather || high > low)
       conditions.levels[condition.name] =
           std::clamp(conditions[condition] + 0.3 * (high - low) * rng.Normal(), low, high);
   }
+  const std::vector<const Condition*> hazards = HazardsOf(task);
+  if (hazards.empty()) return;
+  // No more at once than ordinary drives often have.
+  if (present.size() > 1 && rng.Chance(0.5)) {
+    conditions.levels.erase(present[rng.Index(present.size())]->name);
+  } else if (present.size() < 3) {
+    MakeWorst(*hazards[rng.Index(hazards.size())], task.domain, conditions, rng);
+  }
 }
 
-void Nudge(Design& child, const Domain& domain, Rng& rng) {
-  const double limit = 0.96 / domain.min_radius_m;
+void Nudge(Design& child, const GeneratorTask& task, Rng& rng) {
+  const double limit = 0.96 / task.domain.min_radius_m;
   for (int i = 0; i < std::ssize(child.profile); ++i) {
     const double size = i < child.critical_step - 3 ? 0.015 : 0.2;
     child.profile[i] = std::clamp(child.profile[i] + size * limit * rng.Normal(), -limit, limit);
   }
-  if (rng.Chance(0.4)) ChangeWeather(child.conditions, domain, rng);
+  if (rng.Chance(0.4)) ChangeWeather(child.conditions, task, rng);
   if (rng.Chance(0.15)) child.conditions.seed = rng.Seed();
 }
 
@@ -116,7 +130,7 @@ void Mutate(Design& child, const GeneratorTask& task, Rng& rng) {
       break;
     }
     case Edit::kWeather:
-      ChangeWeather(child.conditions, task.domain, rng);
+      ChangeWeather(child.conditions, task, rng);
       break;
     case Edit::kWorld:
       child.conditions.seed = rng.Seed();
@@ -153,12 +167,25 @@ Design Breed(Design parent, const GeneratorTask& task, Rng& rng) {
   const bool near_start = parent.critical_step < 8;
   Crop(parent, /*keep_start=*/gently || rng.Chance(near_start ? 0.85 : 0.3), task.domain, rng);
   if (gently) {
-    Nudge(parent, task.domain, rng);
+    Nudge(parent, task, rng);
     return parent;
   }
   for (int edits = rng.Integer(1, 3); edits > 0; --edits) Mutate(parent, task, rng);
   EaseProfile(parent.profile, task.domain.min_radius_m);
   return parent;
+}
+
+std::vector<const Condition*> HazardsOf(const GeneratorTask& task) {
+  std::vector<const Condition*> hazards = task.domain.Occasional();
+  std::erase_if(hazards,
+                [&](const Condition* hazard) { return !hazard->Affects(task.has_camera); });
+  return hazards;
+}
+
+void MakeWorst(const Condition& hazard, const Domain& domain, Conditions& conditions, Rng& rng) {
+  const auto [low, high] = domain.Range(hazard);
+  conditions.levels[hazard.name] =
+      rng.Weighted(std::array{hazard.Size(low), hazard.Size(high)}) == 0 ? low : high;
 }
 
 Road FreshRoad(const GeneratorTask& task, Rng& rng) {

@@ -29,4 +29,10 @@ Design Breed(Design parent, const GeneratorTask& task, Rng& rng);
 // With no parent, but likelier to be hard than a random one.
 Road FreshRoad(const GeneratorTask& task, Rng& rng);
 
+// Those that only some of the domain's drives have, and that can affect the subject.
+std::vector<const Condition*> HazardsOf(const GeneratorTask& task);
+
+// Sets the hazard to an end of its range.
+void MakeWorst(const Condition& hazard, const Domain& domain, Conditions& conditions, Rng& rng);
+
 }  // namespace skidpad::elites

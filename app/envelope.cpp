@@ -1,0 +1,75 @@
+#include "skidpad/workflows/envelope.h"
+
+#include <fmt/ranges.h>
+#include "commands.h"
+#include "console.h"
+#include "skidpad/base/table.h"
+#include "skidpad/base/text.h"
+
+namespace skidpad::app {
+namespace {
+
+Exit RunEnvelope(const Arguments& arguments) {
+  EnvelopeOptions options{.seed = arguments.Seed(),
+                          .run = {arguments.Text("out"), arguments.Threads()}};
+  options.roads =
+      arguments.For("roads").Integer("roads", {1, 1000}, static_cast<int>(options.roads));
+  if (arguments.Has("conditions")) {
+    const std::vector<std::string_view> names = EnvelopeAxisNames();
+    for (const Json& item : arguments.For("conditions").Value("conditions")) {
+      for (const std::string& word : SplitCells(PlainText(item), ',')) {
+        const auto name = std::ranges::find(names, NormalName(word));
+        if (name == names.end())
+          arguments.For("conditions")
+              .Reject("conditions", fmt::format("'{}' is unknown. Choose from: {}.", Excerpt(word),
+                                                fmt::join(names, ", ")));
+        options.axes.push_back(*name);
+      }
+    }
+  }
+  std::vector<Subject> subjects{LoadSubject(arguments.Driver())};
+  if (arguments.Has("other")) {
+    SubjectName other = arguments.Named(arguments.Text("other"));
+    if (other.network == nullptr) other.card = arguments.Text("other_card");
+    subjects.push_back(LoadSubject(other));
+  }
+
+  std::vector<Envelope> envelopes;
+  for (const Subject& subject : subjects) {
+    std::ranges::for_each(subject.Caveats(), PrintNote);
+    // Named after the model, so that the first can be set beside any other.
+    if (!envelopes.empty())
+      options.run.folder = envelopes[0].folder / ("beside-" + subject.sha256.substr(0, 8));
+    envelopes.push_back(
+        FindEnvelope(subject, subject.DomainWith(arguments.DomainLayers()), WithProgress(options)));
+  }
+  const std::filesystem::path report = WriteEnvelopeReport(envelopes, arguments.Threads());
+  if (arguments.json()) {
+    for (const Envelope& envelope : envelopes)
+      std::ranges::for_each(ToJsonLines(envelope, report), PrintJson);
+  } else {
+    PrintTables(std::array{LimitsTable(envelopes)}, report);
+  }
+  return Exit::kDone;
+}
+
+}  // namespace
+
+Command EnvelopeCommand() {
+  return {"envelope", "Find how far a driver holds under each condition, at speed and in bends",
+          Join({DriverFlags(/*positional=*/true),
+                {{"other", "DRIVER", "A second driver, to show beside it", true},
+                 {"other_card", "FILE", "That one's card"},
+                 {"conditions", "A,B",
+                  "Any of those below, speed and bend_radius (all that can affect it)"},
+                 {"roads", "N", "That must all pass at a level (6)"},
+                 {"out", "DIR",
+                  "The run folder; an unfinished run there is resumed (under skidpad-runs)"},
+                 MinRadiusFlag(),
+                 SeedFlag(),
+                 ThreadsFlag()},
+                DomainFlagsWithout({"hazards", "map_size", "rules"})}),
+          RunEnvelope};
+}
+
+}  // namespace skidpad::app
