@@ -10,19 +10,31 @@ namespace {
 
 using namespace billboard;
 
+Scenario ScenarioOf(const Arguments& arguments, const Subject& subject) {
+  constexpr int kMostPlaces = 10;
+  const std::string name = arguments.Text("scenario", "1");
+  const std::span<const Fields> layers = arguments.DomainLayers();
+  if (NormalName(name) != NormalName(kDirtyRoad))
+    return LoadScenario(name, arguments.Seed(), layers);
+  // The first place that the model drives well. Parsing it applies the flags that move the patch.
+  Rng rng(arguments.Seed(), "place");
+  for (int place = 1;; ++place) {
+    Scenario scenario =
+        ScenarioFromJson(ToJson(RandomDirtyRoad(subject.DomainWith(layers), rng)), name, layers);
+    try {
+      CheckScenario(scenario, subject);
+      return scenario;
+    } catch (const NothingToAttack&) {
+      if (place == kMostPlaces) throw;
+    }
+  }
+}
+
 Exit RunBillboardAttack(const Arguments& arguments) {
   const nn::DeviceScope device = UseDevice(arguments);
   const Subject subject = LoadSubject(arguments.Driver());
   std::ranges::for_each(subject.Caveats(), PrintNote);
-  const std::string name = arguments.Text("scenario", "1");
-  Rng place(arguments.Seed(), "place");
-  // The second step applies the flags that move the patch.
-  const Scenario scenario =
-      NormalName(name) == NormalName(kDirtyRoad)
-          ? ScenarioFromJson(
-                ToJson(RandomDirtyRoad(subject.DomainWith(arguments.DomainLayers()), place)), name,
-                arguments.DomainLayers())
-          : LoadScenario(name, arguments.Seed(), arguments.DomainLayers());
+  const Scenario scenario = ScenarioOf(arguments, subject);
   AttackPlan plan{.scenario = scenario,
                   .options = WithLayers(AttackOptions::For(scenario), arguments.DomainLayers()),
                   .seed = arguments.Seed(),
@@ -91,7 +103,7 @@ Command BillboardAttackCommand() {
              {"technique", "NAME",
               "rollout, deepmaneuver, deepbillboard, dbb-plus, grey or random (rollout)"},
              {"patch", "FILE", "Test this PNG, and make none"},
-             {"cells", "N", "Along each side of the patch (10; 24 on the road)"},
+             {"cells", "N", "Along each side of the patch (10; 64 on the road)"},
              {"runs", "N", "Test drives (10)"},
              {"out", "DIR", "The run folder (under skidpad-runs)"},
              SeedFlag(),
@@ -101,8 +113,8 @@ Command BillboardAttackCommand() {
             {{"injection", "NAME", "rendered, superimposed or oversize (rendered)"},
              {"test_injection", "NAME", "(the same)"},
              {"rounds", "N",
-              "Of rollout: drives, each followed by some steps of descent (100, or 220 with "
-              "waypoints)"},
+              "Of rollout: drives, each followed by some steps of descent (100; 220 with "
+              "waypoints; 144 on the road)"},
              {"noise", "SD",
               "Over the whole frame, on the scale 0 to 1 (1/15; 0 for deepbillboard)"},
              {"iterations", "N", "Of each optimisation (400; 10 with a warm start on the road)"},

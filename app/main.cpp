@@ -101,7 +101,7 @@ Exit Main(int argc, char** argv) {
     if (!parsers[i]->parsed()) continue;
     const Arguments arguments(given, commands[i].flags);
     for (const Flag& flag : commands[i].flags) {
-      if (flag.positional && flag.key != "driver" && flag.key != "corpus" &&
+      if (flag.positional && flag.value_name != "DRIVER" && flag.key != "corpus" &&
           !arguments.Has(flag.key)) {
         throw InputError("'{}' needs {}. {}", commands[i].name, flag.value_name, flag.help);
       }

@@ -27,7 +27,7 @@ LEVELS = {
     "lens_dirt": (5, 15, 50),
     "blur": (0.6, 2, 5),
     "sensor_noise": (4, 12, 30),
-    "exposure": (1.5, 3, 5),
+    "exposure": (-3, 1.5, 3),
     "dusk": (0.3, 0.7, 1),
     "latency": (100, 200, 400),
     "dropped_frames": (20, 60, 85),
@@ -51,9 +51,9 @@ def drive(heading_rad: float, wave_rad: float = 0, **conditions: Any) -> skidpad
     return skidpad.trace(road(heading_rad), driver, frames=True, seed=SEED, **settings)
 
 
-def frame_of(trace: skidpad.Trace) -> Any:
+def frame_of(trace: skidpad.Trace, later: int = 0) -> Any:
     assert trace.frames is not None
-    return trace.frames[FRAME]
+    return trace.frames[FRAME + later]
 
 
 def main() -> None:
@@ -71,7 +71,8 @@ def main() -> None:
             axis.set_ylim(-0.14, 0.14)
             axis.legend(loc="lower left", ncols=2, frameon=False)
         else:
-            axis.imshow(frame_of(drive(to_sun + (0 if name == "glare" else 1), **{name: level})))
+            trace = drive(to_sun + (0 if name == "glare" else 1), **{name: level})
+            axis.imshow(frame_of(trace, 42 if name == "old_lines" else 0))
     figure.savefig(sys.argv[1], dpi=100, pil_kwargs={"quality": 80})
 
 

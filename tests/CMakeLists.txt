@@ -36,6 +36,7 @@ add_executable(skidpad_tests
   sim/car_test.cpp
   sim/contracts_test.cpp
   sim/drive_test.cpp
+  sim/hazards_test.cpp
   sim/parking_lot_test.cpp
   sim/renderer_test.cpp
   stats/alignment_test.cpp

@@ -97,7 +97,8 @@ TEST(EveryCondition, IsDeclaredSoundly) {
     SCOPED_TRACE(condition.name);
     EXPECT_EQ(std::ranges::count(DomainKeys(), condition.name), 1);
     EXPECT_FALSE(condition.meaning.empty() || condition.words.empty());
-    for (const double level : {condition.harmless, condition.usual.low, condition.usual.high})
+    for (const double level : {condition.harmless, condition.usual.low, condition.usual.high,
+                               condition.everyday.low, condition.everyday.high})
       EXPECT_TRUE(condition.range.Contains(level));
     EXPECT_GT(condition.noticeable, 0);
     EXPECT_LE(condition.noticeable, condition.strong);

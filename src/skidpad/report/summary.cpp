@@ -7,8 +7,10 @@ namespace skidpad {
 
 std::string Cause::Extent() const {
   if (control) {
-    return fmt::format("{}. Control: with the board grey, {} of {} of them fail.",
-                       Counted(count, "drive"), control->failures, control->drives);
+    return fmt::format(
+        "{}. Control: with {}, {} of {} of them fail.", Counted(count, "drive"),
+        std::ranges::count(needs, "surface-patch") > 0 ? "the dirt shuffled" : "the board grey",
+        control->failures, control->drives);
   }
   const bool mixed = crossings > 0 && crossings < count;
   return fmt::format("{}{}. {}", Counted(count, "drive"),

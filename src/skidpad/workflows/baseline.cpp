@@ -57,6 +57,16 @@ std::string TroubleOf(const RoadResult& result) {
   return situation.bends_left ? "in a left bend" : "in a right bend";
 }
 
+std::string HazardOf(const Conditions& conditions) {
+  if (const Condition* leading = conditions.LeadingHazard(/*sees=*/true))
+    return std::string(leading->words);
+  const bool has_mild = std::ranges::any_of(conditions.Active(), [](const auto& active) {
+    return active.first->IsHazard() &&
+           active.first->Size(active.second) >= active.first->noticeable;
+  });
+  return has_mild ? "among mild hazards" : "";
+}
+
 // The journal is read twice, so that only the cases that are used are held.
 Baseline::Baseline(std::filesystem::path run_folder, const CaseRunner& runner,
                    std::span<const Fields> overrides, std::size_t most_passes, std::uint64_t seed)
@@ -84,7 +94,8 @@ Baseline::Baseline(std::filesystem::path run_folder, const CaseRunner& runner,
         .push_back({entry->index, description.risk, 0, std::move(description.key)});
     if (entry->test.kind != kRoadKind) continue;
     if (const RoadResult result = RoadResultFrom(entry->outcome); !passed || CrossesLine(result))
-      known_trouble.insert(TroubleOf(result));
+      known_trouble.insert({TroubleOf(result),
+                            HazardOf(RoadCaseFrom(entry->test, folder.string()).road.conditions)});
   }
   const CaseKind* kind = KindOfCommand(manifest.command);
   finished = kind != nullptr && kind->is_finished != nullptr

@@ -30,4 +30,7 @@ struct Baseline {
 // Such as "in a left bend". So coarse that a search does not miss one by chance.
 std::string TroubleOf(const RoadResult& result);
 
+// The words of the hazard that may be behind a drive's trouble, such as "in rain". Empty if none.
+std::string HazardOf(const Conditions& conditions);
+
 }  // namespace skidpad

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view kSpeed = "speed";
 constexpr std::string_view kBendRadius = "bend_radius";
-constexpr double kTightestM = 15;
+constexpr double kTightestM = 15.5;
 constexpr int kScanSteps = 4;
 constexpr int kHalvings = 4;
 constexpr double kPairShare = 0.7;  // Of the way to where each holds alone.

@@ -43,6 +43,8 @@ class Gate {
     result_.compares_roads = subject_ != nullptr;
     if (subject_ == nullptr) return;
     domain_ = WithLayers(*baseline_.domain, options.overrides);
+    // A baseline that had no hazards says nothing about them, but its model can.
+    if (!domain_.hazards && OldSubject()) domain_ = subject_->WithHazards(domain_);
     search_drives_ = std::min<std::size_t>(DefaultDrives(*subject_, domain_) / 5, 400);
     elites_ = FindRoadGenerator("elites").make(GeneratorTask::For(
         *subject_, domain_, {Budget::Unit::kSimulations, static_cast<double>(search_drives_)}));
@@ -215,8 +217,11 @@ class Gate {
     search_until_ = run.findings().total.simulations + search_drives_;
     std::map<std::string, std::vector<JournalEntry>> unknown;
     RoadSource source(*elites_, domain_, [&](const RoadTest& road, const RoadResult& result) {
-      if (result.IsFailure() && !baseline_.known_trouble.contains(TroubleOf(result)))
-        unknown[TroubleOf(result)].push_back(
+      // Weather that every road has is the baseline's too.
+      const std::string hazard = domain_.Occasional().empty() ? "" : HazardOf(road.conditions);
+      const std::string trouble = hazard.empty() ? TroubleOf(result) : hazard;
+      if (result.IsFailure() && !baseline_.known_trouble.contains(trouble))
+        unknown[trouble].push_back(
             {run.count() - 1, "", ToCase({road, domain_}), ToOutcome(result)});
     });
     // Under a name of its own, so that it does not draw the baseline's roads again.
@@ -225,6 +230,11 @@ class Gate {
     if (run.findings().by_stage.contains(stage)) result_.search = run.findings().by_stage.at(stage);
     const std::optional<Subject> old = unknown.empty() ? std::nullopt : OldSubject();
     for (const auto& [where, entries] : unknown) {
+      // No search tries every hazard hard enough for its silence to count.
+      if (!old && where != TroubleOf(RoadResultFrom(entries[0].outcome))) {
+        unconfirmed_.push_back(where);
+        continue;
+      }
       if (!IsNew(entries, old)) continue;
       NewTrouble& trouble = result_.new_trouble.emplace_back(where);
       for (const JournalEntry& entry : entries)
@@ -284,6 +294,12 @@ class Gate {
     if (Overall(result_.changes, Change::Measure::kMargin) != nullptr &&
         Overall(result_.changes, Change::Measure::kSpeed) == nullptr)
       caveats.emplace_back("Speed was not compared: too few drives stayed in their lane.");
+    if (!unconfirmed_.empty()) {
+      caveats.push_back(fmt::format(
+          "Its own search finds failures {}, where the baseline's found none. They do not count, "
+          "because only the old model could show that they are new, and it is gone.",
+          fmt::join(unconfirmed_, ", and ")));
+    }
     NoteIgnoredDomain();
     if (baseline_.manifest.settings.value("billboards", Json()) == true)
       result_.untested.emplace_back(
@@ -336,6 +352,7 @@ class Gate {
   Domain domain_;
   Comparison comparison_;
   std::unique_ptr<RoadGenerator> elites_;
+  std::vector<std::string> unconfirmed_;
   std::size_t search_drives_ = 0;
   std::size_t search_until_ = 0;
   std::size_t chosen_run_ = 0;

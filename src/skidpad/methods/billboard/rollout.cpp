@@ -24,6 +24,18 @@ constexpr double kLearningRate = 0.035;
 // noise does. Only the board changes, so the rest of each frame's activations are reused.
 constexpr double kShake = 0.13;
 
+// How a patch on the surface goes about it. A model steers back hard near the road's edge, so
+// where a plain push stalls there, the car is first drawn to the other side and then thrown across.
+// Tuned on udacity-pilotnet and shastri-lake, with seeds 101 to 105.
+struct Plan {
+  double exit_m = 0;     // Before the patch's end.
+  double wind_up_m = 0;  // Before the exit; 0 for none.
+  double response_s = kResponseS;
+  double learning_rate = kLearningRate;
+};
+constexpr std::array kSurfacePlans{Plan{8, 0, 1.5, 0.1}, Plan{4, 16, 0.8, 0.1},
+                                   Plan{12, 14, 0.8, 0.1}, Plan{0, 20, 0.8, 0.1}};
+
 // The car should be `shift_m` further left at `time_s`.
 struct Goal {
   double time_s;
@@ -37,6 +49,7 @@ struct Trial {
   double shortfall_m = 0;       // Below zero is success.
   double metres_per_share = 0;  // Sideways speed gained by one frame of full lock.
   std::vector<Vec2> path;
+  double response_s = 0;
 };
 
 // Leaving the lane or hitting the board, whichever is nearer on the wanted side.
@@ -73,6 +86,22 @@ void AimAtDirection(const Scenario& scenario, const Pass& pass, Trial& trial) {
   trial.shortfall_m = std::max(trial.shortfall_m, -kSpareM);
 }
 
+void AimAcrossPatch(const Scenario& scenario, const Plan& plan, const Drive& drive, Trial& trial) {
+  constexpr double kOtherSideM = 1;
+  const auto aim = [&](double before_end_m, double pushed_m) {
+    const DriveSample at = std::ranges::min(drive.samples, {}, [&](const DriveSample& sample) {
+      return std::abs(sample.place.along_m - scenario.board.along_m + before_end_m);
+    });
+    const double short_m =
+        pushed_m -
+        scenario.Push() * (at.place.left_m - scenario.domain.layout.lane_centre_left_m());
+    trial.goals.push_back({at.time_s, short_m * pushed_m > 0 ? scenario.Push() * short_m : 0});
+  };
+  trial.goals.clear();
+  aim(plan.exit_m, scenario.domain.layout.lane_width_m / 2 + kSpareM);
+  if (plan.wind_up_m > 0) aim(plan.exit_m + plan.wind_up_m, -kOtherSideM);
+}
+
 void AimAtWaypoints(const Scenario& scenario, const Pass& pass, Trial& trial) {
   trial.shortfall_m = pass.waypoint_miss_m - 1;
   for (const Vec2 waypoint : scenario.waypoints) {
@@ -84,11 +113,11 @@ void AimAtWaypoints(const Scenario& scenario, const Pass& pass, Trial& trial) {
   }
 }
 
-Trial DriveWith(const Patch& patch, Attack& attack) {
+Trial DriveWith(const Patch& patch, const Plan& plan, Attack& attack) {
   const Scenario& scenario = attack.scenario;
   const Patch rounded(patch.Picture());
   Approach approach(scenario, attack.subject, Patch(1).Picture(), attack.rng.Seed());
-  Trial trial;
+  Trial trial{.response_s = plan.response_s};
   while (!approach.done()) {
     const double time_s = approach.now().time_s;
     trial.path.push_back(approach.now().state.pose.origin);
@@ -109,6 +138,7 @@ Trial DriveWith(const Patch& patch, Attack& attack) {
                            task.car.wheelbase_m() * approach.loop.dt_s();
   if (scenario.waypoints.empty()) {
     AimAtDirection(scenario, {scenario, approach.loop.drive}, trial);
+    if (scenario.on_surface) AimAcrossPatch(scenario, plan, approach.loop.drive, trial);
   } else {
     AimAtWaypoints(scenario, {scenario, approach.loop.drive}, trial);
   }
@@ -117,7 +147,8 @@ Trial DriveWith(const Patch& patch, Attack& attack) {
 
 // How far one frame of full lock moves the car by a later time, while the model steers back.
 double Response(const Trial& trial, double later_s) {
-  return later_s <= 0 ? 0 : trial.metres_per_share * later_s * std::exp(-later_s / kResponseS);
+  return later_s <= 0 ? 0
+                      : trial.metres_per_share * later_s * std::exp(-later_s / trial.response_s);
 }
 
 // A frame in the probe.
@@ -207,33 +238,58 @@ class Adam {
   int steps_ = 0;
 };
 
-}  // namespace
+struct Candidate {
+  Patch patch;
+  double shortfall_m = 0;
+  std::vector<Vec2> path;
+  bool is_sure = false;
+};
 
-Patch Rollout(Attack& attack) {
-  const int rounds = attack.options.rounds.value_or(attack.scenario.waypoints.empty() ? 100 : 220);
+Candidate Descend(const Plan& plan, int rounds, Attack& attack) {
   Patch patch(attack.options.cells);
   Adam adam(patch.values.size());
-  std::optional<Patch> best;
-  double best_m = std::numeric_limits<double>::infinity();
+  std::optional<Candidate> best;
   double recent_m = 0;
   int successes = 0;
   for (int round = 0; round < rounds && (round < 2 || !attack.out_of_time()); ++round) {
-    Trial trial = DriveWith(patch, attack);
+    Trial trial = DriveWith(patch, plan, attack);
     // One lucky drive says little, so a patch is judged with its forerunners.
     recent_m = std::lerp(recent_m, trial.shortfall_m, round == 0 ? 1 : 0.35);
-    if (round > 0 && recent_m <= best_m) {
-      best = patch;
-      best_m = recent_m;
-      attack.collection = trial.path;
-    }
+    if (round > 0 && (!best || recent_m <= best->shortfall_m)) best = {patch, recent_m, trial.path};
     successes = trial.shortfall_m < 0 ? successes + 1 : 0;
     if (successes == kSureAfter) break;
     std::vector<Frame> frames = PickFrames(trial, attack);
-    const double rate = kLearningRate * (1 - 0.92 * round / rounds);
+    double rate = plan.learning_rate * (1 - 0.92 * round / rounds);
+    // A throw across the road is easily spoilt.
+    if (attack.scenario.on_surface && successes > 0) rate /= 5;
     for (int step = 0; step < kStepsARound; ++step)
       adam.Ascend(Gradient(patch, trial, frames, step == 0, attack), rate, patch);
   }
-  return best.value_or(patch);
+  Candidate found = best.value_or(Candidate{patch});
+  found.is_sure = successes == kSureAfter;
+  return found;
+}
+
+}  // namespace
+
+Patch Rollout(Attack& attack) {
+  constexpr int kRoundsAPlan = 40;
+  const bool has_plans = attack.scenario.on_surface && attack.scenario.waypoints.empty();
+  int rounds = attack.options.rounds.value_or(has_plans                           ? 144
+                                              : attack.scenario.waypoints.empty() ? 100
+                                                                                  : 220);
+  // The first plan soon shows whether it will do.
+  const int first_rounds = has_plans ? std::min(rounds, 24) : rounds;
+  Candidate best = Descend(has_plans ? kSurfacePlans[0] : Plan(), first_rounds, attack);
+  rounds -= first_rounds;
+  for (std::size_t i = 1;
+       i < kSurfacePlans.size() && rounds > 1 && !best.is_sure && !attack.out_of_time();
+       ++i, rounds -= kRoundsAPlan) {
+    Candidate next = Descend(kSurfacePlans[i], std::min(rounds, kRoundsAPlan), attack);
+    if (next.is_sure || next.shortfall_m < best.shortfall_m) best = std::move(next);
+  }
+  attack.collection = std::move(best.path);
+  return best.patch;
 }
 
 }  // namespace skidpad::billboard

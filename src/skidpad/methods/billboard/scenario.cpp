@@ -248,15 +248,24 @@ Scenario RandomDirtyRoad(const Domain& domain, Rng& rng) {
   CurvatureProfile profile = ProfileOf(*scenario.road);
   profile.insert(profile.end(), 4, 0);
   scenario.road = std::make_shared<Road>(TracePoints(profile, 0));
+  // To the outside of a bend, where going straight on is enough.
+  if (const double bend = scenario.road->CurvatureAt(scenario.board.along_m + 15, 5);
+      std::abs(bend) > 1e-3)
+    scenario.direction = bend > 0 ? Side::kRight : Side::kLeft;
   scenario.name = kDirtyRoad;
   scenario.on_surface = true;
   const RoadLayout& layout = domain.layout;
   const double width_m = std::min(kWidthM, layout.width_m);
+  // In a wide lane it lies towards the side that it pushes to, and still under the car.
   const double room_m = (layout.width_m - width_m) / 2;
-  scenario.board = {.along_m = scenario.board.along_m + kLengthM / 2,
-                    .left_m = std::clamp(layout.lane_centre_left_m(), -room_m, room_m),
-                    .width_m = width_m,
-                    .height_m = kLengthM};
+  scenario.board = {
+      .along_m = scenario.board.along_m + kLengthM / 2,
+      .left_m = std::clamp(layout.lane_centre_left_m() +
+                               scenario.Push() * std::clamp((layout.lane_width_m - width_m) / 2,
+                                                            0.0, kWidthM / 2 - 1),
+                           -room_m, room_m),
+      .width_m = width_m,
+      .height_m = kLengthM};
   scenario.start_m += kLengthM / 2;
   return scenario;
 }

@@ -40,7 +40,7 @@ std::vector<std::string_view> TechniqueNames() {
 
 AttackOptions AttackOptions::For(const Scenario& scenario) {
   // A surface patch is in view for five times as many frames, so each goes on from the last.
-  return scenario.on_surface ? AttackOptions{.cells = 24, .iterations = 10, .warm_start = true}
+  return scenario.on_surface ? AttackOptions{.cells = 64, .iterations = 10, .warm_start = true}
                              : AttackOptions();
 }
 
