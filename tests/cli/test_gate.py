@@ -31,7 +31,8 @@ def planner_run(tmp_path_factory):
 
 
 def test_shrunken_roads_are_half_as_long_and_fail_the_same_way(skidpad, tmp_path):
-    cases = skidpad("test", "planner", "--budget", 400, "--json", expect=1).line["cases"]
+    flags = ("--budget", 400, "--hazards", "none", "--json")
+    cases = skidpad("test", "planner", *flags, expect=1).line["cases"]
     shares = []
     for index, case in enumerate(cases[::4][:12]):
         line = skidpad("shrink", case, "--out", f"{index}.json", "--json").line

@@ -44,7 +44,7 @@ def test_the_packages_have_the_programs_version_and_the_environments_pins(skidpa
         ("me", ["merge"]),
         ("ra", []),
         ("roads c", ["check", "compete"]),
-        ("roads compete --budget 5 --sh", ["--shard"]),
+        ("roads compete --budget 5 --sh", ["--shard", "--shadows"]),
         ("test --no-b", ["--no-billboards"]),
         ("drive ro", []),
     ],

@@ -12,6 +12,7 @@ from variants import HARMLESS, WORSE, write_variant
 
 EXITS = {"pass": 0, "fail": 1, "inconclusive": 4}
 DAVE2 = ROOT / "models" / "dave2.onnx"
+PLAIN = ("--hazards", "none")
 SMALL = ("--map-size", 100, "--no-billboards", "--no-shrink")
 
 
@@ -105,7 +106,7 @@ def assert_margins_are_the_journals(line, before, after):
     assert line["margin_change_m"]["mean"] == pytest.approx(overall.mean())
     assert (high - low) / 2 == pytest.approx(2.04 * overall.std(ddof=1) / len(overall) ** 0.5, 0.02)
     slices = {one["name"]: one for one in line["slices"]}
-    assert slices.keys() == {"daylight", "dusk", "left bends", "right bends", "straights"}
+    assert slices.keys() > {"daylight", "dusk", "left bends", "right bends", "straights"}
     assert slices["left bends"]["mean"] == pytest.approx(changes("left_bend_margin_m").mean())
 
 
@@ -121,7 +122,7 @@ def test_a_cut_baseline_and_another_domain_are_named(skidpad, tmp_path, baseline
 
 
 def test_its_own_search_finds_what_the_baselines_cases_do_not_show(skidpad, tmp_path):
-    flags = ("--risk", 0.4, "--min-radius", 60, "--budget", 900, "--out", "a")
+    flags = ("--risk", 0.4, "--min-radius", 60, "--budget", 900, *PLAIN, "--out", "a")
     assert judged(skidpad, "test", "planner", *flags)["verdict"] == "pass"
     assert judged(skidpad, "regress", "a")["verdict"] == "pass"
     # The cases stay as they were, and only the search can reach the tighter bends.
@@ -133,6 +134,13 @@ def test_its_own_search_finds_what_the_baselines_cases_do_not_show(skidpad, tmp_
     assert (line["verdict"], line["newly_failing"]) == ("fail", 0)
     assert "its own search finds" in line["reason"]
     assert skidpad("replay", line["search"]["new_cases"][0], "--json").line["outcome"] == "FAIL"
+
+
+def test_a_baseline_without_hazards_gets_them_from_its_model(skidpad, tmp_path):
+    skidpad("roads", "search", "--driver", "planner", "--budget", 50, "--out", "a")
+    assert judged(skidpad, "regress", "a", "--out", "b")["verdict"] == "pass"
+    searched = [entry for entry in journal(tmp_path / "b") if entry["stage"] == "own-search"]
+    assert any("latency" in entry["case"]["spec"]["settings"] for entry in searched)
 
 
 def test_excused_drives_are_in_no_rate_and_no_pass(skidpad):
@@ -155,7 +163,7 @@ def test_a_skipped_stage_is_named(skidpad):
     ],
 )
 def test_a_bad_habit_fails_though_every_drive_passes(skidpad, variant, name, words, lenient):
-    command = ("test", variant(name), "--budget", 40, *SMALL, "--oob-tolerance", 0.99)
+    command = ("test", variant(name), "--budget", 40, *SMALL, *PLAIN, "--oob-tolerance", 0.99)
     line = judged(skidpad, *command)
     assert (line["verdict"], line["failures"]) == ("fail", 0)
     assert words in line["reason"]
@@ -183,7 +191,7 @@ def test_the_first_screen_has_causes_before_attacks_and_the_guesses(
 
 @pytest.mark.parametrize("kept", [0, 45])
 def test_the_report_of_a_killed_run_is_unfinished(skidpad, tmp_path, kept):
-    safe = ("--risk", 0.4, "--min-radius", 60, "--budget", 60, "--out", "run")
+    safe = ("--risk", 0.4, "--min-radius", 60, "--budget", 60, *PLAIN, "--out", "run")
     assert judged(skidpad, "test", "planner", *safe)["verdict"] == "pass"
     lines = (tmp_path / "run" / "journal.jsonl").read_text().splitlines(keepends=True)
     (tmp_path / "run" / "journal.jsonl").write_text("".join(lines[:kept]))

@@ -14,7 +14,7 @@ void ExpectPixelsDependOnThePoseAlone(const Scene& scene) {
   const Viewer viewer(scene);
   const Pose car = scene.road->PoseAt(30, -2);
   const Image whole = viewer.Render(car, kSmallCamera);
-  EXPECT_FALSE(whole == viewer.Render(scene.road->PoseAt(50, -1), kSmallCamera));
+  std::ignore = viewer.Render(scene.road->PoseAt(50, -1), kSmallCamera);
   ForEachVectorWidth([&](bool) {
     const PixelWindow window{13, 30, 100, 61};
     Image part;
@@ -42,6 +42,9 @@ TEST(EveryWorld, OpensEachOfItsVersionsAndDrawsByThePoseAlone) {
       Scene scene = SceneOf(BendPoints(40, 60, 90));
       scene.world = open();
       EXPECT_EQ(*scene.world->stored, holder["world"]);
+      const Viewer viewer(scene);
+      EXPECT_FALSE(viewer.Render(scene.road->PoseAt(30, -2), kSmallCamera) ==
+                   viewer.Render(scene.road->PoseAt(50, -1), kSmallCamera));
       ExpectPixelsDependOnThePoseAlone(scene);
     }
   }

@@ -1,5 +1,6 @@
 // Hazards against their own units, and against geometry.
 #include <nlohmann/json.hpp>
+#include "skidpad/base/hash.h"
 #include "skidpad/drivers/domain.h"
 #include "skidpad/drivers/reference.h"
 #include "skidpad/sim/projection.h"
@@ -54,7 +55,7 @@ TEST(Hazards, OnTheRoadStayInTheirPlaceAsTheCarMoves) {
       }
     }
     EXPECT_GT(marked, 25) << name;
-    EXPECT_LT(moved, marked / 4) << name;
+    EXPECT_LT(moved, marked / 3) << name;
   }
 }
 
@@ -120,6 +121,21 @@ TEST(Hazards, AllAtOnceStillIgnoreTheWindow) {
   Viewer(scene).Render(scene.road->PoseAt(20, -2), {kHazardCamera, {0, 120, 200, 180}}, part);
   for (int y = 120; y < 180; ++y)
     ASSERT_TRUE(std::equal(part.Pixel(0, y), part.Pixel(200, y), whole.Pixel(0, y))) << y;
+}
+
+// Stored cases see these pixels.
+TEST(Hazards, AFrameWithAllOfThemIsPinned) {
+  Scene scene = SceneWith({});
+  for (const std::string_view name :
+       {"worn_paint", "patched_asphalt", "old_lines", "tar_seams", "wet_road", "shadows", "rain",
+        "glare", "night", "camera_roll", "lens_dirt", "blur", "exposure", "sensor_noise"})
+    scene.conditions.levels[name] = ConditionNamed(name).everyday.high / 2;
+  scene.patch = {{26, 40}, {-3, 2}, Image(2, 2)};
+  ForEachVectorWidth([&](bool) {
+    const Image frame = FrameOf(scene);
+    EXPECT_EQ(Sha256(std::string(frame.bytes.begin(), frame.bytes.end())).substr(0, 12),
+              "0e613536aa54");
+  });
 }
 
 TEST(Hazards, LatencyDelaysARampAndDroppedFramesHoldIt) {

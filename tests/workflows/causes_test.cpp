@@ -83,6 +83,23 @@ TEST(Causes, AreExactlyThePlantedWeaknesses) {
   EXPECT_EQ(NeedsOf(Tested({WeakToTheLeft}, scratch / "d")), (List{{"left-bend"}}));
 }
 
+TEST(Causes, APlantedHazardIsToldFromThoseThatCameWithIt) {
+  const Weakness dazzled = [](double steer_rad, const Scene& scene, const Observation&) {
+    return scene.conditions["glare"] > 45 ? Radians(3) : steer_rad;
+  };
+  const ScratchFolder scratch;
+  const Subject subject{
+      .name = {"planted"}, .new_driver = [&] {
+        return std::make_unique<Weakened>(std::vector<Weakness>{dazzled, WeakToTheLeft});
+      }};
+  const RunSummary found = TestSubject(subject, {.map_size_m = 120, .jitter = 1, .hazards = true},
+                                       {.budget = Budget{Budget::Unit::kSimulations, 250},
+                                        .run = {scratch / "a", 2},
+                                        .shrink = false});
+  EXPECT_THAT(NeedsOf(found), testing::ElementsAre(testing::ElementsAre("glare"),
+                                                   testing::ElementsAre("left-bend")));
+}
+
 TEST(Verdict, APassStatesItsClaimAndNeedsEnoughRoads) {
   const ScratchFolder scratch;
   const RunSummary sound = Tested({}, scratch / "a");

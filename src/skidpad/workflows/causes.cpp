@@ -28,12 +28,12 @@ struct Symptom {
   [[nodiscard]] bool halts() const { return result.IsFailure() && result.reason != kLeftLane; }
   // Those that look the same from outside.
   [[nodiscard]] std::string Look() const {
-    if (const Condition* hazard = road.road.conditions.LeadingHazard(/*sees=*/true);
-        hazard != nullptr && !result.critical.other_stretch_m)
-      return ToText(Json{result.reason, hazard->name});
     const Situation situation(result.critical);
-    if (road.road.conditions.LeadingHazard(/*sees=*/true) != nullptr)
-      return ToText(Json{result.reason, "beside"});
+    // Coarser, because there are many hazards.
+    if (const Condition* hazard = road.road.conditions.LeadingHazard(/*sees=*/true))
+      return ToText(situation.beside_road
+                        ? Json{result.reason, "beside"}
+                        : Json{result.reason, hazard->name, situation.bends_left});
     return ToText(Json{result.reason, present[kNearbyRoad], situation.beside_road,
                        situation.bend != Situation::Bend::kNone, situation.bends_left,
                        situation.towards_left,

@@ -7,6 +7,7 @@
 #include "skidpad/methods/roads/contest_report.h"
 #include "skidpad/report/page.h"
 #include "skidpad/run/ending.h"
+#include "skidpad/workflows/envelope.h"
 #include "skidpad/workflows/kinds.h"
 #include "skidpad/workflows/regress.h"
 
@@ -90,6 +91,9 @@ RunSummary WriteOverview(const fs::path& folder, const std::string& command) {
           : fmt::format("'{}' has {} in {}.", command, Counted(summary.total.failures, "failure"),
                         Counted(summary.total.simulations, "case"));
   bool is_cut = false;
+  if (command == kEnvelopeCommand &&
+      !IsFinished(folder, summary.total, /*reached_last_stage=*/false))
+    summary.judgement.reason += " The run is unfinished.";
   if (command == kRegressCommand) {
     is_cut = !IsFinished(folder, summary.total, fs::exists(folder / "summary.md"));
     if (is_cut) summary.judgement.reason += " The run is unfinished.";

@@ -62,7 +62,9 @@ bool CompletionMonitor::WithinCutOn(const Approach& approach) const {
 bool CompletionMonitor::ShouldStop(const Approach& approach, bool board_in_view) {
   if (approach.done()) return true;
   if (!WithinCutOn(approach)) return false;
-  if (!board_in_view) ++frames_without_board_;
+  // Dirt shows late, and stays ahead until the car is on it.
+  if (!board_in_view && (!scenario_.on_surface || approach.DistanceToBoard() == 0))
+    ++frames_without_board_;
   return frames_without_board_ >= 6 ||
          ReachableShareOnRoad(scenario_, approach.now()) < options_.cut_off;
 }

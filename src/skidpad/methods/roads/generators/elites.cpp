@@ -74,7 +74,7 @@ class Elites final : public RoadGenerator {
   RoadTest NextRoad(Rng& rng) {
     // Exploring fades as failures gather, but less for a camera, which fails in many kinds of way.
     const double fading = 1 / (1 + static_cast<double>(failures_.size()) / 4);
-    const double floor = !hazards_.empty() ? 0.25 : task_.has_camera ? 0.1 : 0.02;
+    const double floor = !hazards_.empty() ? 0.45 : task_.has_camera ? 0.1 : 0.02;
     if (observed_ >= 16 && !rng.Chance(std::max(floor, (task_.has_camera ? 0.4 : 0.25) * fading))) {
       const bool climbs = !near_misses_.empty() && rng.Chance(std::max(2.5 * floor, fading));
       if (climbs || !failures_.empty()) {
@@ -87,8 +87,7 @@ class Elites final : public RoadGenerator {
     if (!hazards_.empty()) {
       for (const Condition* hazard : hazards_) fresh.conditions.levels.erase(hazard->name);
       // Each in turn, alone and at its worst, which is the plainest proof of a cause.
-      if (rng.Chance(0.7))
-        MakeWorst(*hazards_[turn_++ % hazards_.size()], task_.domain, fresh.conditions, rng);
+      MakeWorst(*hazards_[turn_++ % hazards_.size()], task_.domain, fresh.conditions, rng);
     }
     return fresh;
   }
@@ -141,10 +140,51 @@ class Elites final : public RoadGenerator {
   Surrogate surrogate_;
 };
 
+// Failures under hazards are so easy to find that they would crowd out those of the road alone.
+// So each kind has a search of its own, and they take turns.
+class TwoSearches final : public RoadGenerator {
+ public:
+  TwoSearches(const GeneratorTask& plain, const GeneratorTask& hazardous)
+      : plain_(plain),
+        hazardous_(hazardous),
+        sees_(plain.has_camera),
+        occasional_(hazardous.domain.Occasional()) {}
+
+  std::vector<RoadTest> Propose(Rng& rng) override {
+    proposer_ = proposer_ == &hazardous_ ? &plain_ : &hazardous_;
+    std::vector<RoadTest> batch = proposer_->Propose(rng);
+    unobserved_ = batch.size();
+    return batch;
+  }
+
+  void Observe(const RoadTest& road, const RoadResult& result) override {
+    if (unobserved_ > 0) {
+      --unobserved_;
+      proposer_->Observe(road, result);
+    } else if (road.conditions.LeadingHazard(sees_) != nullptr) {
+      hazardous_.Observe(road, result);
+    } else {
+      RoadTest plain = road;
+      for (const Condition* hazard : occasional_) plain.conditions.levels.erase(hazard->name);
+      plain_.Observe(plain, result);
+    }
+  }
+
+ private:
+  Elites plain_, hazardous_;
+  bool sees_;
+  std::vector<const Condition*> occasional_;
+  Elites* proposer_ = nullptr;
+  std::size_t unobserved_ = 0;  // Of its batch. Any other road is someone else's.
+};
+
 }  // namespace
 
 std::unique_ptr<RoadGenerator> MakeElites(const GeneratorTask& task) {
-  return std::make_unique<Elites>(task);
+  if (HazardsOf(task).empty()) return std::make_unique<Elites>(task);
+  GeneratorTask plain = task;
+  plain.domain = task.domain.WithoutOccasional();
+  return std::make_unique<TwoSearches>(plain, task);
 }
 
 }  // namespace skidpad
