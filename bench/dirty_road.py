@@ -44,7 +44,9 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=ROOT / "build" / "dirty-road")
     parser.add_argument("--program", type=Path, default=BUILD / "skidpad")
     options = parser.parse_args()
-    print("| Network | Places | Leave the lane | Control | First sight to departure | CPU a patch |")
+    print(
+        "| Network | Places | Leave the lane | Control | First sight to departure | CPU a patch |"
+    )
     print("|---|" + "--:|" * 5)
     for name in options.networks:
         print(row(name, [attack(options, name, seed) for seed in range(1, options.places + 1)]))

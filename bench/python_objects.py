@@ -27,7 +27,7 @@ def drives_a_second() -> float:
         found = skidpad.search_roads(
             winding_roads, "planner", budget=3000, map_size=500, threads=1, out=folder
         )
-        return found["simulations"] / (time.process_time() - start)
+        return found.simulations / (time.process_time() - start)
 
 
 def step_us(camera: skidpad.Camera | None) -> float:

@@ -6,11 +6,11 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 import pytest
+import skidpad.gym
 from conftest import BEND, program_lines
 from gymnasium.utils.env_checker import check_env
 
 import skidpad
-import skidpad.gym
 
 
 @pytest.mark.parametrize("chooses_speed", [False, True])

@@ -153,7 +153,7 @@ TEST(Renderer, TheSeedChangesTheWorldDuskDarkensItAndFogHidesIt) {
   scene.boards = {{{{90, 100}, {-1, 0}}, 6, 6, 0.5, Solid(0, 0, 0)}};
   const Pose car{{30, 98}};
   const auto with = [&](Conditions conditions) {
-    scene.conditions = conditions;
+    scene.conditions = std::move(conditions);
     return Render(scene, car);
   };
   const auto brightness = [](const Image& image) {

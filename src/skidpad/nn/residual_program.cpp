@@ -98,9 +98,9 @@ class ResidualProgram final : public Program {
       const auto how =
           is_max ? dnnl::algorithm::pooling_max : dnnl::algorithm::pooling_avg_exclude_padding;
       const Shape window = is_max ? Shape(2, layer.kernel) : Shape{in[2], in[3]};
-      const dnnl::pooling_forward::primitive_desc pool(Cpu(), dnnl::prop_kind::forward_training,
-                                                       how, from, to, strides, window, dense, pads,
-                                                       pads, Shareable());
+      dnnl::pooling_forward::primitive_desc pool(Cpu(), dnnl::prop_kind::forward_training, how,
+                                                 from, to, strides, window, dense, pads, pads,
+                                                 Shareable());
       if (!backward) return pool;
       return dnnl::pooling_backward::primitive_desc(Cpu(), how, from, to, strides, window, dense,
                                                     pads, pads, pool, Shareable());
@@ -111,7 +111,7 @@ class ResidualProgram final : public Program {
     if (layer.shortcut) after.append_binary(dnnl::algorithm::binary_add, to);
     if (layer.relu) after.append_eltwise(dnnl::algorithm::eltwise_relu, 0, 0);
     constexpr auto kDirect = dnnl::algorithm::convolution_direct;
-    const dnnl::convolution_forward::primitive_desc conv(
+    dnnl::convolution_forward::primitive_desc conv(
         Cpu(), dnnl::prop_kind::forward_inference, kDirect, from, weights,
         Layout({channels}, Tag::x), to, strides, pads, pads, Shareable(after));
     if (!backward) return conv;

@@ -42,7 +42,9 @@ void Vectorised(const Work& work) {
 template <class Step>
 void ForEachColumn(int first, int end, Step step) {
   const int count = Padded(end - first);
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
   for (int i = 0; i < count; ++i) step(first + i);
 }
 

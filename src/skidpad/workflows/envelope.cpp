@@ -258,6 +258,7 @@ class EnvelopeSearch {
     const auto apart = DriveAll("alone", alone, roads);
     for (std::size_t a = 0; a < chosen.size(); ++a) {
       std::vector<std::vector<Setting>> trials;
+      trials.reserve(a);
       for (std::size_t b = 0; b < a; ++b) trials.push_back({alone[b][0], alone[a][0]});
       const std::size_t first_entry = run_.count();
       const auto together = DriveAll(fmt::format("with-{}", alone[a][0].name), trials, roads);

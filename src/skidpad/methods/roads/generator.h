@@ -68,8 +68,8 @@ class RoadSource final : public CaseSource {
  public:
   using Onlooker = std::function<void(const RoadTest&, const RoadResult&)>;
 
-  RoadSource(RoadGenerator& generator, const Domain& domain, Onlooker onlooker = {})
-      : generator_(generator), domain_(domain), onlooker_(std::move(onlooker)) {}
+  RoadSource(RoadGenerator& generator, Domain domain, Onlooker onlooker = {})
+      : generator_(generator), domain_(std::move(domain)), onlooker_(std::move(onlooker)) {}
 
   std::vector<Case> Propose(Rng& rng) override;
   void Observe(const Case& test, const Outcome& outcome) override;

@@ -19,7 +19,7 @@ class SbftResultsWriter {
  public:
   // `executor` names the subject in the files. The subject must outlive the writer.
   SbftResultsWriter(std::filesystem::path folder, std::string executor, const Subject& subject,
-                    const Domain& domain);
+                    Domain domain);
 
   // Drives the road again, because a journal keeps no samples.
   void Add(const RoadTest& road);

@@ -95,11 +95,11 @@ std::string OobStatsOf(const Repetition& repetition) {
 }
 
 SbftResultsWriter::SbftResultsWriter(fs::path folder, std::string executor, const Subject& subject,
-                                     const Domain& domain)
+                                     Domain domain)
     : folder_(std::move(folder)),
       executor_(std::move(executor)),
       subject_(subject),
-      domain_(domain) {}
+      domain_(std::move(domain)) {}
 
 void SbftResultsWriter::Add(const RoadTest& road) {
   const auto start = std::chrono::steady_clock::now();

@@ -6,7 +6,7 @@ namespace {
 
 class RandomGenerator final : public RoadGenerator {
  public:
-  explicit RandomGenerator(const Domain& domain) : domain_(domain) {}
+  explicit RandomGenerator(Domain domain) : domain_(std::move(domain)) {}
 
   std::vector<RoadTest> Propose(Rng& rng) override {
     std::vector<RoadTest> batch(128);
