@@ -62,6 +62,11 @@ class Grouping {
   }
 
   void Dissolve(NeedGroup& small) {
+    // A hazard that makes a clean drive fail is a cause of its own, however rare.
+    if (std::ranges::any_of(small.members, [&](std::size_t i) {
+          return (proofs_[i].decisive & small.needs).any();
+        }))
+      return;
     const std::size_t size = small.members.size();
     const std::size_t times = size == 1 || small.needs.none() ? 1 : 4;
     std::vector<NeedGroup*> homes;

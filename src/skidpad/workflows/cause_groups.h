@@ -9,6 +9,7 @@ struct Proof {
   Needs present;
   Needs needed;
   bool fails = true;  // Or it only crosses the line.
+  Needs decisive;
 };
 
 // Drives that need the same things.

@@ -137,11 +137,13 @@ class CauseFinder {
         sample.size(), options_.threads,
         [&](std::size_t i) {
           // An outside simulator can take a minute a drive.
-          return is_slow_ ? Needs() : ThingsNeeded(sample[i]->road, sample[i]->result, subject_);
+          return is_slow_ ? Necessities()
+                          : ThingsNeeded(sample[i]->road, sample[i]->result, subject_);
         },
-        [&](std::size_t i, Needs needed) {
+        [&](std::size_t i, Necessities found) {
           proved.push_back(sample[i]);
-          proofs.push_back({sample[i]->present, needed, sample[i]->result.IsFailure()});
+          proofs.push_back(
+              {sample[i]->present, found.needed, sample[i]->result.IsFailure(), found.decisive});
           return i + 1 < by_look.size() || !options_.out_of_time();
         });
 

@@ -65,18 +65,19 @@ Ablated Without(std::size_t need, RoadCase test, const CriticalMoment& critical)
   return {std::move(test), critical.along_m - kept_m.low};
 }
 
-// A failure on the edge can vanish with any change, so only a clear gain counts.
-bool IsCured(const Ablated& ablated, const RoadResult& before, const Subject& subject) {
+// The least margin around the critical moment. Nothing if the car did not get past it.
+std::optional<double> MarginThere(const Ablated& ablated, const Subject& subject) {
   const RoadDrive driven = DriveRoad(ablated.test, subject, /*validate=*/false);
-  if (!driven.result.WasDriven()) return false;
+  if (!driven.result.WasDriven()) return std::nullopt;
   const Interval place_m{ablated.along_m - 10, ablated.along_m + 15};
   if (driven.result.verdict == Verdict::kFail &&
       driven.drive.samples.back().place.along_m < place_m.high)
-    return false;
-  const double wanted_m = std::min(before.min_margin_m + 0.7, 0.15);
-  return std::ranges::all_of(driven.drive.samples, [&](const DriveSample& sample) {
-    return !place_m.Contains(sample.place.along_m) || sample.margin_m >= wanted_m;
-  });
+    return std::nullopt;
+  double least_m = std::numeric_limits<double>::infinity();
+  for (const DriveSample& sample : driven.drive.samples) {
+    if (place_m.Contains(sample.place.along_m)) least_m = std::min(least_m, sample.margin_m);
+  }
+  return least_m;
 }
 
 }  // namespace
@@ -112,12 +113,21 @@ Needs ThingsPresent(const RoadCase& test, const RoadResult& result, bool sees) {
   return present;
 }
 
-Needs ThingsNeeded(const RoadCase& test, const RoadResult& result, const Subject& subject) {
-  Needs needed = ThingsPresent(test, result, subject.sees());
-  for (std::size_t i = 0; i < needed.size(); ++i) {
-    needed[i] = needed[i] && IsCured(Without(i, test, result.critical), result, subject);
+Necessities ThingsNeeded(const RoadCase& test, const RoadResult& result, const Subject& subject) {
+  constexpr double kWellInsideM = 0.15;
+  const Needs present = ThingsPresent(test, result, subject.sees());
+  Necessities found;
+  for (std::size_t i = 0; i < present.size(); ++i) {
+    const std::optional<double> margin_m =
+        present[i] ? MarginThere(Without(i, test, result.critical), subject) : std::nullopt;
+    if (!margin_m) continue;
+    // A failure on the edge can vanish with any change, so only a clear gain counts.
+    found.needed[i] = *margin_m >= std::min(result.min_margin_m + 0.7, kWellInsideM);
+    const Condition* condition = ConditionOfNeed(i);
+    found.decisive[i] = condition != nullptr && condition->IsHazard() && result.IsFailure() &&
+                        *margin_m >= kWellInsideM;
   }
-  return needed;
+  return found;
 }
 
 }  // namespace skidpad

@@ -20,8 +20,13 @@ std::string_view NameOfNeed(std::size_t need);
 // Those that the case has at its critical moment, in more than a trivial amount.
 Needs ThingsPresent(const RoadCase& test, const RoadResult& result, bool sees);
 
+struct Necessities {
+  Needs needed;
+  Needs decisive;  // The hazards without which a failing car stays well inside its lane there.
+};
+
 // Those without which the car gets past that moment with room to spare. It takes a drive for each.
 // `result` is a failure, or a pass that crosses the line.
-Needs ThingsNeeded(const RoadCase& test, const RoadResult& result, const Subject& subject);
+Necessities ThingsNeeded(const RoadCase& test, const RoadResult& result, const Subject& subject);
 
 }  // namespace skidpad

@@ -70,12 +70,20 @@ class Elites final : public RoadGenerator {
                     -critical.along_m, std::move(elite));
   }
 
+  // Of a road without a strong hazard.
+  void NoteIfKept(const RoadTest& road, const RoadResult& result) {
+    constexpr std::size_t kMostKept = 500;
+    if (result.verdict == Verdict::kPass && result.min_margin_m > 0.2 && kept_.size() < kMostKept)
+      kept_.emplace_back(road, result.min_margin_m);
+  }
+
  private:
   RoadTest NextRoad(Rng& rng) {
     // Exploring fades as failures gather, but less for a camera, which fails in many kinds of way.
     const double fading = 1 / (1 + static_cast<double>(failures_.size()) / 4);
     const double floor = !hazards_.empty() ? 0.45 : task_.has_camera ? 0.1 : 0.02;
-    if (observed_ >= 16 && !rng.Chance(std::max(floor, (task_.has_camera ? 0.4 : 0.25) * fading))) {
+    if (observed_ >= 16 && turn_ >= hazards_.size() &&
+        !rng.Chance(std::max(floor, (task_.has_camera ? 0.4 : 0.25) * fading))) {
       const bool climbs = !near_misses_.empty() && rng.Chance(std::max(2.5 * floor, fading));
       if (climbs || !failures_.empty()) {
         if (std::optional<RoadTest> child = BestChild(Parents(climbs, rng), climbs, rng))
@@ -83,13 +91,24 @@ class Elites final : public RoadGenerator {
       }
     }
     waiting_.emplace_back();
-    RoadTest fresh{FreshRoad(task_, rng).points(), task_.domain.DrawConditions(rng)};
-    if (!hazards_.empty()) {
-      for (const Condition* hazard : hazards_) fresh.conditions.levels.erase(hazard->name);
-      // Each in turn, alone and at its worst, which is the plainest proof of a cause.
-      MakeWorst(*hazards_[turn_++ % hazards_.size()], task_.domain, fresh.conditions, rng);
-    }
+    if (hazards_.empty()) return {FreshRoad(task_, rng).points(), task_.domain.DrawConditions(rng)};
+    // Each in turn, alone and at its worst on a road that was kept, is the plainest proof of a
+    // cause.
+    RoadTest fresh =
+        kept_.empty() ? RoadTest{FreshRoad(task_, rng).points(), task_.domain.DrawConditions(rng)}
+                      : NarrowlyKept(rng);
+    for (const Condition* hazard : hazards_) fresh.conditions.levels.erase(hazard->name);
+    MakeWorst(*hazards_[turn_++ % hazards_.size()], task_.domain, fresh.conditions, rng);
     return fresh;
+  }
+
+  RoadTest NarrowlyKept(Rng& rng) const {
+    const auto* narrowest = &kept_[rng.Index(kept_.size())];
+    for (int rival = 0; rival < 3; ++rival) {
+      const auto& other = kept_[rng.Index(kept_.size())];
+      if (other.second < narrowest->second) narrowest = &other;
+    }
+    return narrowest->first;
   }
 
   std::vector<const Elite*> Parents(bool climbs, Rng& rng) {
@@ -131,6 +150,7 @@ class Elites final : public RoadGenerator {
 
   GeneratorTask task_;
   std::vector<const Condition*> hazards_ = HazardsOf(task_);
+  std::vector<std::pair<RoadTest, double>> kept_;  // With their margins.
   std::size_t turn_ = 0;
   int observed_ = 0;
   std::deque<std::optional<Prospect>> waiting_;  // A fresh road has none.
@@ -158,6 +178,7 @@ class TwoSearches final : public RoadGenerator {
   }
 
   void Observe(const RoadTest& road, const RoadResult& result) override {
+    if (road.conditions.LeadingHazard(sees_) == nullptr) hazardous_.NoteIfKept(road, result);
     if (unobserved_ > 0) {
       --unobserved_;
       proposer_->Observe(road, result);
