@@ -43,6 +43,37 @@ dnnl::primitive_attr Shareable(const dnnl::post_ops& after = {}) {
   return attributes;
 }
 
+// An image's few channels would leave most lanes of oneDNN's own backward pass empty.
+bool ReadsImage(const ResidualLayer& layer, const Shape& input) {
+  return layer.kind == ResidualLayer::Kind::kConv && input[1] <= 4;
+}
+
+// So each output's gradient is multiplied out over its window. The weights' layout is ohwi.
+void SpreadOverImage(const ResidualLayer& layer, const memory& weights, const memory& of_output,
+                     const memory& of_input) {
+  const Shape in = of_input.get_desc().get_dims();
+  const Shape out = of_output.get_desc().get_dims();
+  const std::int64_t window = layer.kernel * layer.kernel * in[1];
+  const std::span<float> image = ValuesIn(of_input);
+  std::ranges::fill(image, 0.0F);
+  std::vector<float> windows(out[3] * window);
+  for (std::int64_t y = 0; y < out[2]; ++y) {
+    dnnl::sgemm('N', 'N', out[3], window, out[1], 1, &ValuesIn(of_output)[y * out[3] * out[1]],
+                out[1], ValuesIn(weights).data(), window, 0, windows.data(), window);
+    for (std::int64_t k = 0; k < layer.kernel; ++k) {
+      const std::int64_t row = y * layer.stride - layer.pad + k;
+      for (std::int64_t x = 0; x < out[3] && row >= 0 && row < in[2]; ++x) {
+        const std::int64_t left = (x * layer.stride - layer.pad) * in[1];
+        const float* part = &windows[x * window + k * layer.kernel * in[1]];
+        float* line = &image[row * in[3] * in[1]];
+        const std::int64_t end = std::min(layer.kernel * in[1], in[3] * in[1] - left);
+        for (std::int64_t i = std::max<std::int64_t>(0, -left); i < end; ++i)
+          line[left + i] += part[i];
+      }
+    }
+  }
+}
+
 class ResidualProgram final : public Program {
  public:
   struct Step {
@@ -74,9 +105,12 @@ class ResidualProgram final : public Program {
     std::call_once(once_, [&] {
       for (std::size_t i = 0; i < layers.size(); ++i) {
         Step& step = backward_.emplace_back(Plan(i, /*backward=*/true));
-        if (!forward[i].weights.empty())
-          step.weights[DNNL_ARG_WEIGHTS] =
-              Reordered(forward[i].weights.at(DNNL_ARG_WEIGHTS), step.plan.weights_desc(0));
+        if (forward[i].weights.empty()) continue;
+        const memory::desc layout = step.plan.weights_desc(0);
+        step.weights[DNNL_ARG_WEIGHTS] = Reordered(forward[i].weights.at(DNNL_ARG_WEIGHTS),
+                                                   ReadsImage(layers[i], values[layers[i].input])
+                                                       ? Layout(layout.get_dims(), Tag::ohwi)
+                                                       : layout);
       }
     });
     return backward_;
@@ -172,10 +206,15 @@ class ResidualSession final : public ReversibleSession {
                                ValuesIn(of_output).begin(),
                                [](float slope, float value) { return value > 0 ? slope : 0; });
       }
-      const memory of_input(values_[layer.input].get_desc(), Cpu());
-      Execute(program_.Backward()[i], {{DNNL_ARG_DIFF_DST, of_output},
-                                       {DNNL_ARG_DIFF_SRC, of_input},
-                                       {DNNL_ARG_WORKSPACE, winners_[i]}});
+      const memory of_input = Spare(values_[layer.input].get_desc(), slopes, of_output);
+      const ResidualProgram::Step& step = program_.Backward()[i];
+      if (ReadsImage(layer, program_.values[layer.input])) {
+        SpreadOverImage(layer, step.weights.at(DNNL_ARG_WEIGHTS), of_output, of_input);
+      } else {
+        Execute(step, {{DNNL_ARG_DIFF_DST, of_output},
+                       {DNNL_ARG_DIFF_SRC, of_input},
+                       {DNNL_ARG_WORKSPACE, winners_[i]}});
+      }
       add(layer.input, of_input);
       if (layer.shortcut) add(*layer.shortcut, of_output);
     }
@@ -191,16 +230,30 @@ class ResidualSession final : public ReversibleSession {
   }
 
  private:
-  void Execute(const ResidualProgram::Step& step, Operands operands) const {
+  // Fresh memory would cost a tenth of the pass in page faults.
+  memory Spare(const memory::desc& layout, const std::vector<memory>& slopes,
+               const memory& of_output) {
+    for (const memory& spare : spares_) {
+      if (spare.get_desc() == layout && spare != of_output &&
+          std::ranges::count(slopes, spare) == 0)
+        return spare;
+    }
+    return spares_.emplace_back(layout, Cpu());
+  }
+
+  void Execute(const ResidualProgram::Step& step, Operands operands) {
     operands.insert(step.weights.begin(), step.weights.end());
-    operands[DNNL_ARG_SCRATCHPAD] = {step.plan.scratchpad_desc(), Cpu()};
+    const memory::desc scratch = step.plan.scratchpad_desc();
+    if (!scratch_ || scratch_.get_desc().get_size() < scratch.get_size())
+      scratch_ = {scratch, Cpu()};
+    operands[DNNL_ARG_SCRATCHPAD] = {scratch, Cpu(), scratch_.get_data_handle()};
     step.primitive.execute(stream_, operands);
   }
 
   const ResidualProgram& program_;
   dnnl::stream stream_{Cpu()};
-  memory input_, gradient_;
-  std::vector<memory> values_;
+  memory input_, gradient_, scratch_;
+  std::vector<memory> values_, spares_;
   std::vector<memory> winners_;  // Of the pools' windows.
 };
 
