@@ -139,7 +139,7 @@ TEST(EveryCondition, IsReadFromACardKeptInACaseAndRefusedOutOfItsRange) {
   for (const Condition& condition : AllConditions()) {
     SCOPED_TRACE(condition.name);
     const auto read = [&](double level) {
-      return WithLayers({},
+      return WithLayers(Domain(),
                         std::array{Fields(Json{{condition.name, level}}, "card", DomainKeys())});
     };
     const Domain domain = read(Harshest(condition));
