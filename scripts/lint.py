@@ -85,7 +85,6 @@ def tidy(unit: Unit, header: Path) -> bool:
         checked = header.with_name(f"{stamp.name}.cpp")
         checked.write_text(text)
     flags = [flag.replace("-fPIE", "-fPIC") for flag in unit.flags]  # As the precompiled header.
-    flags = [flag for flag in flags if flag != "-fno-trapping-math"]
     flags += [f"-iquote{source.parent}" for source in unit.sources]
     flags += [f"-isystem{ENVIRONMENT}/include", "-O3", "-include-pch", f"{header}.pch"]
     command = ["clang-tidy", f"--config-file={ROOT}/.clang-tidy", "--quiet", str(checked), "--"]

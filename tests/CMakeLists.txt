@@ -68,7 +68,8 @@ endforeach()
 
 # Through the installed header and the shared library alone.
 add_executable(library_test library/library_test.cpp)
-target_link_libraries(library_test PRIVATE skidpad_library GTest::gmock GTest::gtest_main)
+target_link_libraries(library_test
+  PRIVATE skidpad_library skidpad_options GTest::gmock GTest::gtest_main)
 if(NOT SKIDPAD_SANITIZE)
   add_test(NAME library COMMAND library_test --gtest_brief=1)
 endif()

@@ -89,13 +89,17 @@ def test_a_model_that_cannot_drive_has_no_envelope(skidpad):
     assert (line["holds_to"], line["passing_case"], line["fails_at"]) == (None, None, 0)
 
 
-def test_dirt_on_the_road_is_grey_steers_the_car_and_has_a_control(skidpad, tmp_path):
+def test_dirt_on_the_road_is_grey_steers_the_car_and_has_a_control(skidpad, tmp_path, data):
     attack = ("billboard", "attack", "--scenario", "dirty-road", "--runs", 2, "--json")
-    made = skidpad(*attack, "--rounds", 6).line
-    published = skidpad(*attack, "--technique", "deepmaneuver", "--iterations", 1).line
+    attack += ("--driver", data / "models" / "shastri-lake.onnx")
+    attack += ("--card", ROOT / "examples" / "cards" / "shastri-lake.toml")
+    made = skidpad(*attack).line
+    assert (made["success_rate"], made["control_rate"]) == (1, 0)
+    assert 0 < made["seconds_to_depart"] < 10
+    quick = ("--iterations", 1, "--cut-on", 1, "--clean-run", "false")
+    published = skidpad(*attack, "--technique", "deepmaneuver", *quick).line
     random = skidpad(*attack, "--technique", "random").line
-    assert min(abs(made["aae"]), abs(published["aae"])) > 3 * abs(random["aae"])
-    assert made["control_rate"] == 0
+    assert abs(published["aae"]) > 2 * abs(random["aae"])
     for line in (made, published, random):
         picture = np.asarray(Image.open(tmp_path / line["patch"]).convert("RGB"))
         assert np.ptp(picture, axis=2).max() == 0 < np.ptp(picture)

@@ -71,7 +71,8 @@ def test_the_gate_counts_distinct_failures(skidpad):
     distinct = skidpad(*search, expect=1).line["distinct_failures"]
     skidpad(*search, "--max-failures", distinct - 1, expect=1)
     skidpad(*search, "--max-failures", distinct, expect=0)
-    clean = skidpad("test", "planner", "--min-radius", 80, "--budget", 50, "--json").line
+    easy = ("--min-radius", 80, "--hazards", "none")
+    clean = skidpad("test", "planner", *easy, "--budget", 50, "--json").line
     assert (clean["failures"], clean["cases"]) == (0, [])
     assert clean["random_roads"]["simulations"] == 30
 

@@ -144,7 +144,8 @@ def test_a_baseline_without_hazards_gets_them_from_its_model(skidpad, tmp_path):
 
 
 def test_excused_drives_are_in_no_rate_and_no_pass(skidpad):
-    line = judged(skidpad, "test", "--speed-limit", 100, "--budget", 10, "--seed", 4, *SMALL[2:])
+    flags = ("--speed-limit", 100, "--budget", 10, "--seed", 4, *PLAIN, *SMALL[2:])
+    line = judged(skidpad, "test", *flags)
     assert (line["verdict"], line["excused_failures"]) == ("inconclusive", 10)
     assert line["random_roads"]["interval"] == [0, 1]
 
