@@ -57,6 +57,7 @@ Fields::Names DomainKeys() {
 
 std::vector<const Condition*> Domain::Occasional() const {
   std::vector<const Condition*> occasional;
+  if (hazards != true && ranges.empty()) return occasional;
   for (const Condition& condition : AllConditions()) {
     const Interval range = Range(condition);
     if (condition.IsHazard() && range.low < range.high && range.Contains(condition.harmless) &&

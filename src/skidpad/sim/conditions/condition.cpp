@@ -23,8 +23,11 @@ const Condition& ConditionNamed(std::string_view name) {
 std::vector<std::pair<const Condition*, double>> Conditions::Active() const {
   std::vector<std::pair<const Condition*, double>> active;
   for (const Condition& condition : AllConditions()) {
-    if (const double level = (*this)[condition]; level != condition.harmless)
-      active.emplace_back(&condition, level);
+    // Few are set, and comparing names for equality is far quicker than ordering them.
+    for (const auto& [name, level] : levels) {
+      if (name == condition.name && level != condition.harmless)
+        active.emplace_back(&condition, level);
+    }
   }
   return active;
 }

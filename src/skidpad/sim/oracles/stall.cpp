@@ -8,7 +8,7 @@ Oracle WatchForAStall(const Course& course) {
   if (course.settings.stretch_m) return {};
   return [course, anchor = Vec2(), since_s = 0.0](const DriveSample& sample, Measures&) mutable {
     const Vec2 position = RulePosition(*course.scene.road, course.car, sample.state.pose);
-    if (sample.time_s == 0 || Distance(position, anchor) > 1) {
+    if (sample.time_s == 0 || Dot(position - anchor, position - anchor) > 1) {
       anchor = position;
       since_s = sample.time_s;
     }
