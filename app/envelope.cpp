@@ -1,10 +1,7 @@
 #include "skidpad/workflows/envelope.h"
 
-#include <fmt/ranges.h>
 #include "commands.h"
 #include "console.h"
-#include "skidpad/base/table.h"
-#include "skidpad/base/text.h"
 
 namespace skidpad::app {
 namespace {
@@ -14,19 +11,9 @@ Exit RunEnvelope(const Arguments& arguments) {
                           .run = {arguments.Text("out"), arguments.Threads()}};
   options.roads =
       arguments.For("roads").Integer("roads", {1, 1000}, static_cast<int>(options.roads));
-  if (arguments.Has("conditions")) {
-    const std::vector<std::string_view> names = EnvelopeAxisNames();
-    for (const Json& item : arguments.For("conditions").Value("conditions")) {
-      for (const std::string& word : SplitCells(PlainText(item), ',')) {
-        const auto name = std::ranges::find(names, NormalName(word));
-        if (name == names.end())
-          arguments.For("conditions")
-              .Reject("conditions", fmt::format("'{}' is unknown. Choose from: {}.", Excerpt(word),
-                                                fmt::join(names, ", ")));
-        options.axes.push_back(*name);
-      }
-    }
-  }
+  const std::vector<std::string_view> names = EnvelopeAxisNames();
+  for (const std::size_t i : arguments.Choices("conditions", names))
+    options.axes.push_back(names[i]);
   std::vector<Subject> subjects{LoadSubject(arguments.Driver())};
   if (arguments.Has("other")) {
     SubjectName other = arguments.Named(arguments.Text("other"));

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include <fmt/ranges.h>
 #include "console.h"
 #include "skidpad/base/parallel.h"
 #include "skidpad/base/table.h"
@@ -81,9 +82,11 @@ std::vector<std::size_t> Arguments::Choices(std::string_view key, Fields::Names 
   for (const Json& item : For(key).Value(key)) {
     for (const std::string& word : SplitCells(PlainText(item), ',')) {
       const auto found = std::ranges::find(names, NormalName(word), NormalName);
-      if (found == names.end())
-        For(key).Reject(
-            key, fmt::format("'{}' is unknown. {}", Excerpt(word), SuggestName(word, names)));
+      if (found == names.end()) {
+        std::string hint = SuggestName(word, names);
+        if (hint.ends_with('?')) hint += fmt::format(" Choose from: {}.", fmt::join(names, ", "));
+        For(key).Reject(key, fmt::format("'{}' is unknown. {}", Excerpt(word), hint));
+      }
       chosen.push_back(static_cast<std::size_t>(found - names.begin()));
     }
   }

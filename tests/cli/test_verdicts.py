@@ -136,6 +136,11 @@ def test_its_own_search_finds_what_the_baselines_cases_do_not_show(skidpad, tmp_
     assert skidpad("replay", line["search"]["new_cases"][0], "--json").line["outcome"] == "FAIL"
 
 
+def test_the_new_model_is_not_spared_the_baselines_hazards(skidpad, baseline):
+    refusal = skidpad("regress", baseline, "--driver", "dave2", *PLAIN, expect=2).err
+    assert "was driven with hazards" in refusal
+
+
 def test_a_baseline_without_hazards_gets_them_from_its_model(skidpad, tmp_path):
     skidpad("roads", "search", "--driver", "planner", "--budget", 50, "--out", "a")
     assert judged(skidpad, "regress", "a", "--out", "b")["verdict"] == "pass"

@@ -43,6 +43,12 @@ class Gate {
     result_.compares_roads = subject_ != nullptr;
     if (subject_ == nullptr) return;
     domain_ = WithLayers(*baseline_.domain, options.overrides);
+    if (baseline_.domain->hazards == true && domain_.hazards == false) {
+      throw InputError(
+          "{}: was driven with hazards, so the new model would have easier roads. Leave 'hazards' "
+          "out, or make the baseline without them",
+          options.baseline.string());
+    }
     // A baseline that had no hazards says nothing about them, but its model can.
     if (!domain_.hazards && OldSubject()) domain_ = subject_->WithHazards(domain_);
     search_drives_ = std::min<std::size_t>(DefaultDrives(*subject_, domain_) / 5, 400);
