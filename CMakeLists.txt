@@ -19,7 +19,8 @@ include(cmake/Dependencies.cmake)
 
 # Each folder uses only those before it, and no method uses another. `./dev lint` checks that.
 foreach(layer base stats search road sim nn learn drivers run report methods/roads
-        methods/billboard methods/selection methods/parking methods/assessment workflows)
+        methods/billboard methods/selection methods/parking methods/assessment
+        methods/rebuilding workflows)
   add_subdirectory(src/skidpad/${layer})
 endforeach()
 add_subdirectory(app)

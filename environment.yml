@@ -36,6 +36,8 @@ dependencies:
   - libiconv=1.18
   - libzip=1.12.1
   - reproc-cpp=14.2.8.post0
+  - eigen=5.0.1
+  - ffmpeg=9.0.2=lgpl* # the program, for videos
   - python=3.13
   - huggingface_hub=1.32.0
   - pip

@@ -14,7 +14,8 @@ add_commands(frame commands.cpp completion.cpp console.cpp flags.cpp options.cpp
   python_commands.cpp                  search_summary.cpp)
 add_commands(driving convert.cpp doctor.cpp drive.cpp replay.cpp report.cpp test.cpp
                      train_driver.cpp)
-add_commands(gate collect.cpp envelope.cpp export.cpp harden.cpp regress.cpp shrink.cpp)
+add_commands(gate collect.cpp envelope.cpp export.cpp harden.cpp regress.cpp shrink.cpp
+                  world.cpp)
 add_commands(roads roads_check.cpp roads_compete.cpp roads_score.cpp roads_search.cpp
                    standings.cpp train_planner.cpp train_rigaa.cpp)
 add_commands(billboard billboard_attack.cpp billboard_study.cpp)
@@ -26,7 +27,7 @@ add_commands(clusters merge.cpp ray_engine.cpp ray_job.cpp sharing.cpp)
 skidpad_embed(skidpad_commands ray_runner.py)
 
 target_link_libraries(skidpad_commands
-  PUBLIC skidpad_workflows PRIVATE skidpad_service indicators::indicators)
+  PUBLIC skidpad_workflows PRIVATE skidpad_rebuilding skidpad_service indicators::indicators)
 
 add_executable(skidpad main.cpp)
 target_link_libraries(skidpad PRIVATE skidpad_commands CLI11::CLI11)

@@ -16,7 +16,7 @@ Exit RunCollect(const Arguments& arguments) {
   options.frames =
       arguments.For("frames").Integer("frames", {1, 1e7}, static_cast<int>(options.frames));
   options.every = arguments.For("every").Integer("every", {1, 1000}, options.every);
-  Domain domain = WithLayers({.jitter = 1}, arguments.DomainLayers());
+  Domain domain = NewDomain({.jitter = 1}, arguments.DomainLayers());
   std::optional<View> models_view;
   if (arguments.Has("driver")) {
     const Subject subject = LoadSubject(arguments.Driver());

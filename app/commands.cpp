@@ -7,7 +7,7 @@ std::vector<Command> Commands() {
       TestCommand(),          DoctorCommand(),       ConvertCommand(),
       DriveCommand(),         ReplayCommand(),       ReportCommand(),
       ShrinkCommand(),        RegressCommand(),      EnvelopeCommand(),
-      ExportCommand(),        CollectCommand(),      HardenCommand(),
+      ExportCommand(),        CollectCommand(), WorldCommand(),      HardenCommand(),
       RoadsCheckCommand(),    RoadsSearchCommand(),  RoadsCompeteCommand(),
       RoadsScoreCommand(),    TrainDriverCommand(),  TrainRigaaCommand(),
       TrainSelectorCommand(), SelectCommand(),       PrioritizeCommand(),

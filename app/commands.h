@@ -18,6 +18,7 @@ Command RegressCommand();
 Command EnvelopeCommand();
 Command ExportCommand();
 Command CollectCommand();
+Command WorldCommand();
 Command HardenCommand();
 Command RoadsCheckCommand();
 Command RoadsSearchCommand();

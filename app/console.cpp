@@ -71,17 +71,17 @@ void ProgressBar::Update(double share_done, const std::string& status) {
   bar_->bar.set_progress(static_cast<std::size_t>(std::min(99.0, 100 * share_done)));
 }
 
-std::function<void(double, std::string_view)> FitProgress() {
-  return [bar = std::shared_ptr<ProgressBar>(), last = std::string()](
+std::function<void(double, std::string_view)> StageProgress(std::string job) {
+  return [job = std::move(job), bar = std::shared_ptr<ProgressBar>(), last = std::string()](
              double share_done, std::string_view stage) mutable {
     if (isatty(STDERR_FILENO) == 0) {
       if (!stage.empty() && std::exchange(last, stage) != stage)
-        PrintNote(fmt::format("Fitting the card, {:.0f}%: {}.", 100 * share_done, stage));
+        PrintNote(fmt::format("{}, {:.0f}%: {}.", job, 100 * share_done, stage));
     } else if (stage.empty()) {
       bar.reset();
     } else {
       if (!bar) bar = std::make_shared<ProgressBar>();
-      bar->Update(share_done, fmt::format("Fitting the card: {:40}", stage));
+      bar->Update(share_done, fmt::format("{}: {:40}", job, stage));
     }
   };
 }

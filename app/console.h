@@ -59,8 +59,8 @@ Options WithProgress(Options options) {
   return options;
 }
 
-// For a fit: a bar on a terminal, and elsewhere a line for each stage.
-std::function<void(double, std::string_view)> FitProgress();
+// A bar on a terminal, and elsewhere a line for each stage. An empty stage ends it.
+std::function<void(double, std::string_view)> StageProgress(std::string job);
 
 void PrintSubjectNotes(const Replay& replay);
 

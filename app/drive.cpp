@@ -34,9 +34,9 @@ Exit DriveAll(const Arguments& arguments) {
                ++counts[static_cast<std::size_t>(result.verdict)];
              });
   if (!json)
-    PrintLine(fmt::format("{} passed, {} failed, {} invalid, {} errors.", counts[0], counts[1],
-                          counts[2], counts[3]));
-  if (counts[0] + counts[1] == 0)
+    PrintLine(fmt::format("{} passed, {} failed, {} invalid, {} {}.", counts[0], counts[1],
+                          counts[2], counts[3], arguments.Has("roads") ? "errors" : "not judged"));
+  if (counts[0] + counts[1] == 0 && arguments.Has("roads"))
     throw InputError("no road was judged. The first: {}", first_problem);
   return Exit::kDone;
 }
@@ -44,7 +44,7 @@ Exit DriveAll(const Arguments& arguments) {
 }  // namespace
 
 Command DriveCommand() {
-  return {"drive", "Drive given roads, and print each verdict",
+  return {"drive", "Drive given roads, or those of a recorded --world, and print each verdict",
           Join({{RoadsArgument()},
                 DriverFlags(),
                 {{"no_validate", "", "Drive roads that break the validity rules too"},

@@ -24,7 +24,7 @@ SearchOptions SearchOptionsOf(const Arguments& arguments) {
           .billboards = !arguments.Switch("no_billboards"),
           .stop_early = arguments.Switch("stop_early"),
           .on_note = PrintNote,
-          .on_fit_progress = FitProgress()};
+          .on_fit_progress = StageProgress("Fitting the card")};
 }
 
 RegressOptions RegressOptionsOf(const Arguments& arguments) {
@@ -50,7 +50,7 @@ RegressOptions RegressOptionsOf(const Arguments& arguments) {
 
 DoctorOptions DoctorOptionsOf(const Arguments& arguments) {
   return {arguments.Text("out", kDoctorFolder), GivenLog(arguments), !arguments.Switch("no_fit"),
-          arguments.Threads(), FitProgress()};
+          arguments.Threads(), StageProgress("Fitting the card")};
 }
 
 SuiteOptions SuiteOptionsOf(const Arguments& arguments) {

@@ -1,6 +1,7 @@
 #include "search_summary.h"
 
 #include "console.h"
+#include "skidpad/workflows/ordinary_roads.h"
 
 namespace skidpad::app {
 
@@ -34,9 +35,9 @@ void PrintSummary(const RunSummary& summary, bool json) {
   if (summary.total.excused > 0)
     PrintLine(fmt::format("Not counted: {} drives that a careful driver fails too.",
                           summary.total.excused));
-  if (summary.total.errors > 0)
+  if (const std::size_t strays = summary.OfStage(kRecordedStage).errors; summary.total.errors > strays)
     PrintLine(fmt::format("Not judged: {} drives in which the simulator broke down.",
-                          summary.total.errors));
+                          summary.total.errors - strays));
   if (summary.random.judged() > 0)
     PrintLine(fmt::format("Failure rate on {} ordinary roads: {}. {} more have a line crossing.",
                           summary.random.judged(), RateText(summary.random), summary.crossings));

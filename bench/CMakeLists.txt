@@ -8,3 +8,6 @@ target_link_libraries(skidpad_bench
 add_executable(skidpad_parking_bench parking_bench.cpp)
 target_link_libraries(skidpad_parking_bench PRIVATE skidpad_drivers benchmark::benchmark_main)
 add_dependencies(skidpad_bench skidpad_parking_bench)
+
+add_executable(skidpad_side_views EXCLUDE_FROM_ALL side_views.cpp)
+target_link_libraries(skidpad_side_views PRIVATE skidpad_drivers)

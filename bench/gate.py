@@ -9,6 +9,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -75,17 +76,20 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=ROOT / "build" / "gate-bench")
     parser.add_argument("--program", type=Path, default=BUILD / "skidpad")
     options = parser.parse_args()
-    lines = []
-    for seed in range(FIRST_SEED, FIRST_SEED + options.seeds):
-        for name in networks():
-            folder = options.out / f"{name}-{seed}"
-            if not (results := folder.with_suffix(".json")).exists():
-                folder.mkdir(parents=True, exist_ok=True)
-                text = json.dumps(list(gate_variants(options.program, folder, name, seed)))
-                results.write_text(text)
-                shutil.rmtree(folder)
-            lines += json.loads(results.read_text())
-    print_table(lines)
+
+    def results_of(name: str, seed: int) -> Any:
+        folder = options.out / f"{name}-{seed}"
+        if not (results := folder.with_suffix(".json")).exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            results.write_text(json.dumps(list(gate_variants(options.program, folder, name, seed))))
+            shutil.rmtree(folder)
+        return json.loads(results.read_text())
+
+    # One run works while the other is in its serial parts.
+    with ThreadPoolExecutor(2) as pool:
+        seeds = range(FIRST_SEED, FIRST_SEED + options.seeds)
+        runs = [pool.submit(results_of, name, seed) for seed in seeds for name in networks()]
+    print_table([line for run in runs for line in run.result()])
 
 
 if __name__ == "__main__":

@@ -47,6 +47,7 @@ requirements:
     - libiconv =1.18
     - libzip =1.12.1
     - reproc-cpp =14.2.8.post0
+    - eigen =5.0.1
     - python =3.13
     - pip
     - nanobind =2.12.0
@@ -58,6 +59,7 @@ requirements:
     - python
     - numpy >=2
     - huggingface_hub
+    - ffmpeg >=5.1
 
 tests:
   - python:

@@ -38,6 +38,7 @@ add_executable(skidpad_tests
   sim/drive_test.cpp
   sim/hazards_test.cpp
   sim/parking_lot_test.cpp
+  sim/recorded_test.cpp
   sim/renderer_test.cpp
   stats/alignment_test.cpp
   stats/clustering_test.cpp
@@ -45,6 +46,7 @@ add_executable(skidpad_tests
   stats/paired_test.cpp
   stats/stats_test.cpp
   support/leaks_test.cpp
+  support/recorded_copy.cpp
   support/support.cpp
   workflows/causes_test.cpp
   workflows/gate_test.cpp)

@@ -108,14 +108,17 @@ def shrink(
 
 
 def drive(
-    roads: Roads,
+    roads: Roads | None = None,
     driver: AnyDriver = "dave2",
     *,
     simulator: Simulator | None = None,
     seed: int | None = None,
     **options: Option,
 ) -> list[DriveResult]:
-    """Drives each road. One in memory is its points, or a dict as in a road file."""
+    """Drives each road, or without any the recorded road of `world`.
+
+    One in memory is its points, or a dict as in a road file.
+    """
     return list(map(DriveResult, _call(_core.drive, "drive", _keywords(locals()))))
 
 

@@ -46,6 +46,9 @@ std::vector<Vec2> StraightPoints(double length_m);
 // A straight run-up and then an arc, left if the radius is positive.
 std::vector<Vec2> BendPoints(double run_up_m, double radius_m, double turn_deg);
 Scene SceneOf(std::vector<Vec2> points, Rules rules = Rules::kDefault);
+// Writes a world from true poses along the lane of a drawn scene. Its look is grey, with a red lane.
+std::shared_ptr<const World> RecordedCopyOf(const Scene& scene, const Camera& camera,
+                                            const std::filesystem::path& folder);
 
 // Calls `check` once for each instruction set that this processor has.
 void ForEachVectorWidth(const std::function<void(bool fuses_multiply_add)>& check);

@@ -76,6 +76,8 @@ bool IsHarmless(std::string_view warning) {
       [&](std::string_view part) { return warning.find(part) != std::string_view::npos; });
 }
 
+}  // namespace
+
 Image DecodeJpeg(std::string_view bytes, const fs::path& path) {
   const std::unique_ptr<void, decltype(&tj3Destroy)> decoder(tj3Init(TJINIT_DECOMPRESS),
                                                              tj3Destroy);
@@ -115,6 +117,8 @@ Image DecodeJpeg(std::string_view bytes, const fs::path& path) {
   image.bytes.resize(3 * pixels);
   return image;
 }
+
+namespace {
 
 Image ReadPpmOrBmp(const fs::path& path) {
   const std::unique_ptr<void, decltype(&tj3Destroy)> loader(tj3Init(TJINIT_COMPRESS), tj3Destroy);

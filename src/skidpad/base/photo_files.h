@@ -23,4 +23,7 @@ struct PhotoFile {
 // grey. Throws an InputError for a damaged file, or one beyond 100 megapixels or 512 MB.
 PhotoFile ReadPhoto(const std::filesystem::path& path);
 
+// As it is stored. Errors name `path`.
+Image DecodeJpeg(std::string_view bytes, const std::filesystem::path& path);
+
 }  // namespace skidpad

@@ -24,4 +24,8 @@ ResizeTaps TapsOf(ResizeFilter filter, int from, int to, int index);
 Image Resize(const Image& image, const PixelWindow& source, int width, int height,
              const PixelWindow& kept, ResizeFilter filter);
 
+inline Image Resize(const Image& image, int width, int height) {
+  return Resize(image, image.Whole(), width, height, {0, 0, width, height}, ResizeFilter::kBilinear);
+}
+
 }  // namespace skidpad

@@ -4,6 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "skidpad/road/road_files.h"
+#include "skidpad/sim/worlds/recorded.h"
+#include "skidpad/sim/recorded/recording.h"
+#include "skidpad/base/text.h"
+#include <ranges>
 
 namespace skidpad {
 namespace {
@@ -48,7 +52,7 @@ Fields::Names DomainKeys() {
   static const std::vector<std::string_view> keys = [] {
     std::vector<std::string_view> all{
         "rules", "map_size",    "min_radius", "road_width",    "lane_width", "side",   "markings",
-        "car",   "speed_limit", "risk",       "oob_tolerance", "jitter",     "hazards"};
+        "car",   "speed_limit", "risk",       "oob_tolerance", "jitter",     "hazards", "world"};
     std::ranges::transform(AllConditions(), std::back_inserter(all), &Condition::name);
     return all;
   }();
@@ -106,6 +110,7 @@ Domain Domain::FixedAt(const Conditions& conditions) const {
   Domain fixed = *this;
   fixed.ranges.clear();
   fixed.hazards.reset();
+  fixed.world = DrawnWorld();  // Cases store theirs apart.
   for (const Condition& condition : AllConditions()) {
     const double level = conditions[condition];
     if (level != condition.usual.low || level != condition.usual.high)
@@ -114,12 +119,45 @@ Domain Domain::FixedAt(const Conditions& conditions) const {
   return fixed;
 }
 
+double Domain::LaneWidthFor(double road_width_m) const {
+  const bool has_one_lane = world->recording && world->recording()->layout.lane_centre_left_m() == 0;
+  return has_one_lane ? road_width_m : UsualLaneWidthM(road_width_m);
+}
+
+std::shared_ptr<const World> WorldNamedIn(std::span<const Fields> layers) {
+  for (const Fields& layer : layers | std::views::reverse) {
+    if (!layer.Has("world")) continue;
+    if (layer.Value("world").is_object()) return OpenWorld(layer);
+    return layer.Text("world") == "drawn" ? DrawnWorld() : RecordedWorld(layer.Text("world"));
+  }
+  return nullptr;
+}
+
+Domain NewDomain(Domain defaults, std::span<const Fields> layers) {
+  const std::shared_ptr<const World> world = WorldNamedIn(layers);
+  if (!world || !world->recording) return WithLayers(std::move(defaults), layers);
+  const RoadLayout recorded = world->recording()->layout;
+  defaults.layout = recorded;
+  defaults.ranges["dusk"] = {0, 0};
+  Domain domain = WithLayers(std::move(defaults), layers);
+  // A card describes a drawn road, but a flag can only be meant for this one.
+  if (layers.back().Has("markings") && layers.back().Has("world"))
+    layers.back().Reject("markings", "a recorded world has the markings of its recording");
+  domain.layout.markings = recorded.markings;
+  return domain;
+}
+
 Domain StoredDomain(const Fields& holder, std::string_view key) {
   return WithLayers({}, std::array{holder.Table(key, DomainKeys())});
 }
 
 Domain WithLayers(Domain domain, std::span<const Fields> layers) {
   for (const Fields& layer : layers) Apply(layer, domain);
+  if (const std::shared_ptr<const World> world = WorldNamedIn(layers)) {
+    // The same one may have moved.
+    const bool stays_on_stretch = domain.world->stretch && IsSameWorld(*world, *domain.world);
+    domain.world = stays_on_stretch ? OnStretch(*world, domain.world->stretch) : world;
+  }
   const auto last_with = [&](std::string_view key) -> const Fields* {
     const auto found = std::ranges::find_if(layers.rbegin(), layers.rend(),
                                             [&](const Fields& layer) { return layer.Has(key); });
@@ -132,7 +170,7 @@ Domain WithLayers(Domain domain, std::span<const Fields> layers) {
                     fmt::format("must not exceed the road's width of {} m", layout.width_m));
     }
   } else if (last_with("road_width") != nullptr) {
-    layout.lane_width_m = UsualLaneWidthM(layout.width_m);
+    layout.lane_width_m = domain.LaneWidthFor(layout.width_m);
   }
   if (domain.rules == Rules::kSbft && last_with("rules") != nullptr) {
     if (last_with("oob_tolerance") == nullptr) domain.oob_tolerance = kSbftOobTolerance;
@@ -155,6 +193,7 @@ Json ToJson(const Domain& domain) {
   json["risk"] = domain.risk;
   json["oob_tolerance"] = domain.oob_tolerance;
   json["jitter"] = domain.jitter;
+  if (domain.world->recording) json["world"] = *domain.world->stored;
   if (domain.hazards) json["hazards"] = NameOf(*domain.hazards, kHazardsNames);
   for (const Condition& condition : AllConditions()) {
     const Interval range = domain.Range(condition);

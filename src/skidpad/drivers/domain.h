@@ -39,6 +39,8 @@ struct Domain {
   [[nodiscard]] Scene SceneOf(std::shared_ptr<const Road> road, Conditions conditions) const {
     return {std::move(road), layout, std::move(conditions), {}, world};
   }
+  // For a road of another width: half of it, unless the world was recorded with one lane.
+  [[nodiscard]] double LaneWidthFor(double road_width_m) const;
   [[nodiscard]] RoadSpace Roads() const {
     return {{map_size_m, layout.width_m}, min_radius_m, rules};
   }
@@ -63,6 +65,12 @@ inline double UsualLaneWidthM(double road_width_m) {
 // `domain` with each layer's keys applied in turn. A new road width halves into lanes, and the SBFT
 // rules bring the competition's tolerance and no jitter, unless some layer says otherwise.
 Domain WithLayers(Domain domain, std::span<const Fields> layers);
+
+// As that, for new cases: a recorded world first brings its own road and its own light.
+Domain NewDomain(Domain defaults, std::span<const Fields> layers);
+
+// That of the last layer that names one, or null.
+std::shared_ptr<const World> WorldNamedIn(std::span<const Fields> layers);
 
 Json ToJson(const Domain& domain);
 // The one that `holder` stores under `key`.

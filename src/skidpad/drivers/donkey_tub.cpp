@@ -53,8 +53,14 @@ LoggedFrame FrameOfRecord(const Json& record, const fs::path& folder, const std:
     throw InputError("{}: {} = {}: must be from -1 to 1", where, key, ToText(*angle));
   const fs::path name = fs::path(image->get<std::string>()).filename();
   std::error_code ignored;
-  return {fs::exists(folder / "images" / name, ignored) ? folder / "images" / name : folder / name,
-          angle->get<double>() * kLoggedSteerRad, kUnloggedSpeedMps};
+  LoggedFrame frame{
+      fs::exists(folder / "images" / name, ignored) ? folder / "images" / name : folder / name,
+      angle->get<double>() * kLoggedSteerRad, kUnloggedSpeedMps};
+  for (const char* clock : {"milliseconds", "_timestamp_ms"}) {
+    if (const Json* time = FindMember(record, clock); time != nullptr && time->is_number())
+      frame.time_s = time->get<double>() / 1000;
+  }
+  return frame;
 }
 
 }  // namespace
@@ -66,12 +72,14 @@ bool IsDonkeyTub(const fs::path& folder) {
 
 void ReadDonkeyTub(DrivingLog& log) {
   const std::set<Json> deleted = DeletedIndexesIn(log.path);
+  std::size_t count = 0;
   const auto take = [&](std::string_view text, const std::string& where) {
+    const std::size_t number = count++;
     try {
       const Json record = ParseJsonEntry(text, where);
       const Json* index = FindMember(record, "_index");
       if (index == nullptr || !deleted.contains(*index))
-        log.frames.push_back(FrameOfRecord(record, log.path, where));
+        log.frames.emplace_back(FrameOfRecord(record, log.path, where)).number = number;
     } catch (const InputError& error) {
       log.skipped.emplace_back(error.what());
     }

@@ -11,6 +11,8 @@
 #include "skidpad/base/table.h"
 #include "skidpad/base/text.h"
 #include "skidpad/drivers/donkey_tub.h"
+#include <chrono>
+#include <regex>
 
 namespace skidpad {
 namespace {
@@ -97,6 +99,18 @@ fs::path FindLoggedImage(std::string written, const fs::path& folder, const std:
                    Excerpt(name.string()), (folder / "IMG").string());
 }
 
+// Udacity's recorder ends each name with the date and the time, down to milliseconds.
+std::optional<double> TimeInName(const fs::path& image) {
+  static const std::regex kTime(R"((\d{4})_(\d\d)_(\d\d)_(\d\d)_(\d\d)_(\d\d)_(\d{3})$)");
+  const std::string name = image.stem().string();
+  std::smatch found;
+  if (!std::regex_search(name, found, kTime)) return std::nullopt;
+  const auto part = [&](int index) { return std::stoi(found[index]); };
+  const std::chrono::sys_days day = std::chrono::year(part(1)) / part(2) / part(3);
+  return 86400.0 * static_cast<double>(day.time_since_epoch().count()) + 3600 * part(4) +
+         60 * part(5) + part(6) + part(7) / 1000.0;
+}
+
 LoggedFrame FrameIn(TableReader& table, const LogColumns& columns, const fs::path& folder) {
   const Cells& cells = table.cells();
   if (cells.size() > columns.count) {
@@ -116,9 +130,10 @@ LoggedFrame FrameIn(TableReader& table, const LogColumns& columns, const fs::pat
             ? "a share of 25°, from -1 to 1, unless the header names a unit, as in steering_deg"
             : "the angle of the road wheels, up to 60°");
   }
-  return {FindLoggedImage(cells[columns.centre], folder, table.Where()),
-          steering * columns.steer_rad,
-          columns.speed ? table.Number(*columns.speed) * columns.speed_mps : kUnloggedSpeedMps};
+  const fs::path image = FindLoggedImage(cells[columns.centre], folder, table.Where());
+  return {image, steering * columns.steer_rad,
+          columns.speed ? table.Number(*columns.speed) * columns.speed_mps : kUnloggedSpeedMps,
+          columns.speed.has_value(), TimeInName(image)};
 }
 
 void ReadLogTable(DrivingLog& log) {
@@ -135,8 +150,10 @@ void ReadLogTable(DrivingLog& log) {
     }
     // Before any row, it is a title.
     started = started || std::ranges::any_of(table.cells(), NamesImage);
+    if (!started) continue;
     try {
-      if (started) log.frames.push_back(FrameIn(table, columns, log.path.parent_path()));
+      const std::size_t number = log.frames.size() + log.skipped.size();
+      log.frames.emplace_back(FrameIn(table, columns, log.path.parent_path())).number = number;
     } catch (const InputError& error) {
       log.skipped.emplace_back(error.what());
     }

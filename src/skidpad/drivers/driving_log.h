@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "skidpad/sim/camera.h"
+#include <optional>
 
 namespace skidpad {
 
@@ -19,6 +20,9 @@ struct LoggedFrame {
   std::filesystem::path image;  // From the centre camera.
   double steer_rad = 0;
   double speed_mps = 0;
+  bool has_speed = false;  // Whether that was logged.
+  std::optional<double> time_s;
+  std::size_t number = 0;  // It skips where a row or a record was left out.
 
   [[nodiscard]] Image Load() const;
 };

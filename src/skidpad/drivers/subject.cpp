@@ -54,7 +54,10 @@ Domain Subject::DomainWith(std::span<const Fields> overrides) const {
   if (card_toml)
     layers.push_back(Fields(*card_toml, card_where, CardTables()).Table("domain", DomainKeys()));
   layers.insert(layers.end(), overrides.begin(), overrides.end());
-  return WithLayers(default_domain, layers);
+  Domain domain = NewDomain(default_domain, layers);
+  if (outside && domain.world->recording)
+    throw InputError("{} has a world of its own, and cannot show a recorded one", outside->name);
+  return domain;
 }
 
 std::string Subject::Label() const { return fs::path(name.driver).filename().string(); }

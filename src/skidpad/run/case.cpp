@@ -4,6 +4,7 @@
 #include "skidpad/base/escape.h"
 #include "skidpad/base/fields.h"
 #include "skidpad/base/files.h"
+#include "skidpad/run/relocation.h"
 
 namespace skidpad {
 
@@ -85,6 +86,7 @@ CaseFile ReadCaseFile(const std::filesystem::path& path) {
   const Fields fields(stored, where, {"format_version", "case", "outcome", "subject", "shrunk"});
   CaseFile file{CaseFromJson(fields.Value("case"), where),
                 OutcomeFromJson(fields.Value("outcome"), where), fields.Value("subject")};
+  RelocateWorld(file.test.spec, path);
   if (fields.Has("shrunk")) {
     const Fields shrunk = fields.Table(
         "shrunk", {"what_matters", "unit", "size_before", "size_after", "simulations"});

@@ -23,6 +23,14 @@ fs::path FoundAgain(const fs::path& path, const fs::path& near) {
 
 }  // namespace
 
+void RelocateWorld(Json& holder, const fs::path& stored_in) {
+  if (!holder.is_object() || !holder.contains("world") || !holder["world"].contains("folder")) return;
+  Json& folder = holder["world"]["folder"];
+  if (!folder.is_string()) return;
+  const fs::path index = fs::path(folder.get<std::string>()) / "world.json";
+  folder = FoundAgain(index, fs::absolute(stored_in).lexically_normal()).parent_path().string();
+}
+
 Json Relocated(Json stored, const fs::path& stored_in) {
   if (!stored.is_object()) return stored;
   if (stored.contains("photo")) stored["photo"] = Relocated(stored["photo"], stored_in);

@@ -11,4 +11,7 @@ namespace skidpad {
 // same.
 Json Relocated(Json stored, const std::filesystem::path& stored_in);
 
+// The same for the recorded world of a case's spec or of a domain.
+void RelocateWorld(Json& holder, const std::filesystem::path& stored_in);
+
 }  // namespace skidpad

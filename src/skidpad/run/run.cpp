@@ -3,6 +3,7 @@
 #include "skidpad/base/error.h"
 #include "skidpad/base/fields.h"
 #include "skidpad/base/parallel.h"
+#include "skidpad/run/folder_checks.h"
 
 namespace skidpad {
 namespace {
@@ -62,7 +63,7 @@ void Run::AdvanceJournal() {
 
 void Run::ResumeOne(const Case& proposed, CaseSource& source) {
   const JournalEntry& entry = next_earlier_.value();
-  if (entry.test != proposed) {
+  if (entry.test != proposed && WithoutPlaces(ToJson(entry.test)) != WithoutPlaces(ToJson(proposed))) {
     throw InputError(
         "{}: case {} of the journal is not the one that this build proposes, so the run cannot be "
         "resumed. Choose another --out",

@@ -6,6 +6,7 @@
 #include "skidpad/base/fields.h"
 #include "skidpad/base/hash.h"
 #include "skidpad/run/folder_checks.h"
+#include "skidpad/run/relocation.h"
 
 namespace skidpad {
 
@@ -43,8 +44,10 @@ Manifest ReadManifest(const fs::path& folder) {
     throw InputError("{}: not a run folder, because it has no {}", folder.string(), kManifestName);
   const Fields fields(*stored, (folder / kManifestName).string(),
                       {"command", "seed", "settings", "subject", "program_version"});
-  return {fields.Text("command"), fields.Unsigned("seed"), fields.Value("settings"),
-          fields.Value("subject"), fields.Text("program_version")};
+  Manifest manifest{fields.Text("command"), fields.Unsigned("seed"), fields.Value("settings"),
+                    fields.Value("subject"), fields.Text("program_version")};
+  if (manifest.settings.contains("domain")) RelocateWorld(manifest.settings["domain"], folder);
+  return manifest;
 }
 
 std::string ToText(const JournalEntry& entry) {
@@ -71,8 +74,10 @@ std::optional<JournalEntry> JournalReader::Next() {
   if (fields.Unsigned("index") != count_)
     fields.Reject("index", fmt::format("must be {}; a line is missing or repeated", count_));
   bytes_read_ += line.size() + 1;
-  return JournalEntry{count_++, fields.Text("stage"), CaseFromJson(fields.Value("case"), where),
-                      OutcomeFromJson(fields.Value("outcome"), where)};
+  JournalEntry entry{count_++, fields.Text("stage"), CaseFromJson(fields.Value("case"), where),
+                     OutcomeFromJson(fields.Value("outcome"), where)};
+  RelocateWorld(entry.test.spec, path_);
+  return entry;
 }
 
 JournalEntry FirstEntry(const fs::path& folder) {

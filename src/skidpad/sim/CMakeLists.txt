@@ -1,14 +1,15 @@
 skidpad_layer(sim
   SOURCES car.cpp drive.cpp lane_path.cpp lighting.cpp parking_lot.cpp renderer.cpp scenery.cpp
           centre_line.cpp road_survey.cpp shot.cpp surface_patch.cpp viewer.cpp visibility.cpp
-          conditions/condition.cpp worlds/world.cpp
+          conditions/condition.cpp worlds/world.cpp recorded/finish.cpp recorded/laid_look.cpp
+          recorded/recording.cpp recorded/texels.cpp recorded/warped_frames.cpp
   KERNELS shading.cpp
   USES road
   LIBRARIES skidpad_highway)
-skidpad_list(skidpad_sim worlds/world.h WorldKind WorldKinds WorldKind drawn)
+skidpad_list(skidpad_sim worlds/world.h WorldKind WorldKinds WorldKind drawn recorded)
 # Where two end a drive at once, the earlier one counts.
 skidpad_list(skidpad_sim oracles/oracle.h OracleKind OracleKinds Oracle
-  crash finish stall lane time_limit waypoints)
+  crash finish stall lane time_limit waypoints trust)
 # Painters work in this order: on the road, in the air, and then in the camera.
 skidpad_list(skidpad_sim conditions/condition.h Condition AllConditions Condition
   dusk fog steering_offset latency dropped_frames camera_height camera_pitch camera_yaw

@@ -16,10 +16,9 @@ void KeepWhereNotNegative(double offset, double slope, Interval& range) {
   }
 }
 
-std::vector<CentreLine::Node> NodesWithRunOut(const Road& road, double width_m) {
-  const std::vector<Vec2> run_out = RunOut(road, width_m);
+std::vector<CentreLine::Node> NodesWithRunOut(const Road& road, std::span<const Vec2> run_out) {
   std::vector<CentreLine::Node> nodes;
-  for (const auto points : {road.nodes(), std::span<const Vec2>(run_out)}) {
+  for (const auto points : {road.nodes(), run_out}) {
     for (const Vec2 point : points) nodes.push_back({.position = point});
   }
   for (std::size_t i = 0; i + 1 < nodes.size(); ++i) {
@@ -33,8 +32,10 @@ std::vector<CentreLine::Node> NodesWithRunOut(const Road& road, double width_m) 
 
 }  // namespace
 
-CentreLine::CentreLine(const Road& road, double width_m)
-    : nodes(NodesWithRunOut(road, width_m)), segment_boxes(nodes.size() - 1, [&](std::size_t i) {
+CentreLine::CentreLine(const Road& road, double width_m) : CentreLine(road, RunOut(road, width_m)) {}
+
+CentreLine::CentreLine(const Road& road, std::span<const Vec2> run_out)
+    : nodes(NodesWithRunOut(road, run_out)), segment_boxes(nodes.size() - 1, [&](std::size_t i) {
         return Box::Spanning(nodes[i].position, nodes[i + 1].position);
       }) {}
 

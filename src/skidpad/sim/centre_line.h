@@ -31,6 +31,7 @@ struct RoadSpan {
 // A road's middle, with a run-out beyond its end so that a camera sees road until the finish.
 struct CentreLine {
   CentreLine(const Road& road, double width_m);
+  CentreLine(const Road& road, std::span<const Vec2> run_out);
 
   struct Reach {
     double aside_m;

@@ -212,4 +212,27 @@ void Renderer::Render(const Scenery& scenery, const Pose& car, const PixelWindow
   Develop(canvas_, frame);
 }
 
+void Renderer::RenderPanelsOver(const Scenery& scenery, const Pose& car, const PixelWindow& window,
+                                Uprights uprights, Image& frame) {
+  canvas_.window = window;
+  for (int y = window.top; y < window.bottom; ++y) {
+    const std::size_t at = static_cast<std::size_t>(y) * canvas_.stride + window.left;
+    const std::uint8_t* bytes = frame.Pixel(window.left, y);
+    for (int x = 0; x < window.width(); ++x) {
+      for (int channel = 0; channel < 3; ++channel)
+        canvas_.planes[channel][at + x] = static_cast<float>(bytes[3 * x + channel]) * (1.0F / 255);
+    }
+    std::copy_n(uprights.depths + y * uprights.stride + window.left, window.width(), &canvas_.planes[3][at]);
+  }
+  PlacePanels(scenery, camera_.OnCar(car));
+  for (const PlacedPanel& placed : placed_) PaintPanel(scenery.lighting, placed, canvas_);
+  Develop(canvas_, frame);
+}
+
+Renderer& ThreadsRenderer(const Camera& camera) {
+  thread_local std::optional<Renderer> renderer;
+  if (!renderer || renderer->camera() != camera) renderer.emplace(camera);
+  return *renderer;
+}
+
 }  // namespace skidpad

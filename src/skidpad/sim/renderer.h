@@ -19,6 +19,10 @@ class Renderer {
   // the others are left as they were.
   void Render(const Scenery& scenery, const Pose& car, const PixelWindow& window, Image& frame);
 
+  // Draws only what stands on the ground, over a frame that has `uprights` already.
+  void RenderPanelsOver(const Scenery& scenery, const Pose& car, const PixelWindow& window,
+                        Uprights uprights, Image& frame);
+
   // Of the last frame.
   [[nodiscard]] Uprights uprights() const { return {canvas_.planes[3].data(), canvas_.stride}; }
 
@@ -43,5 +47,8 @@ class Renderer {
   std::vector<Shadow> shadows_;
   std::vector<Shadow> shadows_on_line_;
 };
+
+// It lasts until the thread asks for another camera's.
+Renderer& ThreadsRenderer(const Camera& camera);
 
 }  // namespace skidpad

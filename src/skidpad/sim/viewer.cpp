@@ -2,6 +2,7 @@
 #include <ranges>
 #include "skidpad/sim/shot.h"
 #include "skidpad/sim/surface_patch.h"
+#include "skidpad/sim/worlds/recorded.h"
 
 namespace skidpad {
 
@@ -15,7 +16,7 @@ Viewer::Viewer(const Scene& scene, Landscape landscape)
       painters_.push_back(
           condition->painter(level, scene, Rng(scene.conditions.seed, condition->name)));
   }
-  if (!painters_.empty()) road_.emplace(*scene.road, road_width_m_);
+  if (!painters_.empty()) road_ = CentreLineOf(scene);
 }
 
 View Viewer::Widened(View view) const {

@@ -1,6 +1,7 @@
 #include "skidpad/sim/visibility.h"
 #include "skidpad/road/polyline.h"
 #include "skidpad/sim/projection.h"
+#include "skidpad/sim/worlds/recorded.h"
 
 namespace skidpad {
 namespace {
@@ -11,6 +12,7 @@ bool ShowsRoad(Scene scene, const Camera& camera, const Drive& drive) {
   constexpr double kLeastLevels = 0.02 * 255;  // Koschmieder's threshold of contrast.
   constexpr double kFarOffM = 2000;
   scene.conditions.bare = true;
+  if (scene.world->stretch) scene.world = OnStretch(*scene.world, std::nullopt);  // A look can lose its road.
   scene.conditions.levels.erase("camera_roll");  // It hides nothing.
   const std::shared_ptr<const Road> road = scene.road;
   const Viewer with(scene);

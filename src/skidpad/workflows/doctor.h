@@ -16,7 +16,7 @@ Checkup WithLogEvidence(const Checkup& driven, const Subject& subject, const Dri
                         int threads);
 
 // The two ways to bring a model into this world by changing it, with their commands.
-std::vector<std::string> AdaptingRemedies(const Subject& subject);
+std::vector<std::string> AdaptingRemedies(const Subject& subject, const DrivingLog* log);
 
 inline constexpr std::string_view kDoctorFolder = "skidpad-runs/doctor";
 

@@ -166,10 +166,15 @@ Checkup WithLogEvidence(const Checkup& driven, const Subject& subject, const Dri
   return checkup;
 }
 
-std::vector<std::string> AdaptingRemedies(const Subject& subject) {
+std::vector<std::string> AdaptingRemedies(const Subject& subject, const DrivingLog* log) {
   std::string model = ShellQuote(subject.name.driver);
   if (!subject.name.card.empty()) model += " --card " + ShellQuote(subject.name.card.string());
-  std::vector<std::string> remedies{fmt::format(
+  std::vector<std::string> remedies{
+      fmt::format("Test it unchanged in its own world, rebuilt from a recording: skidpad world {} --out world{}, "
+                  "and then skidpad test {} --world world",
+                  log != nullptr ? ShellQuote(log->path.string()) : "LOG",
+                  log != nullptr && !log->frames[0].has_speed ? " --lane-width 3.5" : "", model),
+      fmt::format(
       "Training makes the findings those of a copy. If you need it, train in your own framework on "
       "frames from here: skidpad collect {} --out frames",
       model)};

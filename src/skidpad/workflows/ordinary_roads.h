@@ -6,6 +6,7 @@
 namespace skidpad {
 
 inline constexpr std::string_view kBillboardStage = "billboards";
+inline constexpr std::string_view kRecordedStage = "recorded-road";
 inline constexpr std::string_view kSearchStage = "elites";
 
 // With no failure among so many, under a tenth of all roads fail, with 95% confidence.

@@ -10,6 +10,7 @@
 #include "skidpad/methods/roads/road_runner.h"
 #include "skidpad/run/ending.h"
 #include "skidpad/run/given_cases.h"
+#include "skidpad/sim/worlds/recorded.h"
 
 namespace skidpad {
 namespace {
@@ -26,6 +27,22 @@ Shift ShiftOf(const CaseRunner& runner, const JournalEntry& earlier, const Outco
                          earlier.stage != kRandomStage))
     return Shift::kOnAHair;
   return failed ? Shift::kFixed : Shift::kNewlyFailing;
+}
+
+// A pass on easier roads than the old model had would claim too much.
+std::vector<std::string_view> EasedKeys(const Domain& before, const Domain& after) {
+  std::vector<std::string_view> keys;
+  if (after.layout.lane_width_m > before.layout.lane_width_m) keys.emplace_back("lane_width");
+  if (after.speed_limit_kmh < before.speed_limit_kmh) keys.emplace_back("speed_limit");
+  if (after.oob_tolerance > before.oob_tolerance) keys.emplace_back("oob_tolerance");
+  if (after.jitter < before.jitter) keys.emplace_back("jitter");
+  for (const Condition& condition : AllConditions()) {
+    const auto worst = [&](const Domain& domain) {
+      return std::max(condition.Size(domain.Range(condition).low), condition.Size(domain.Range(condition).high));
+    };
+    if (worst(after) < worst(before)) keys.push_back(condition.name);
+  }
+  return keys;
 }
 
 // The stages of a regression run, in order.
@@ -49,6 +66,12 @@ class Gate {
           "out, or make the baseline without them",
           options.baseline.string());
     }
+    if (!IsSameWorld(*domain_.world, *baseline_.domain->world)) {
+      throw InputError("{}: was driven in another world, so the two models cannot be compared. Leave --world out, or make the baseline there",
+                       options.baseline.string());
+    }
+    if (const std::vector<std::string_view> eased = EasedKeys(*baseline_.domain, domain_); !eased.empty())
+      result_.doubts.push_back(fmt::format("its drives were made easier than the baseline's, in {}", fmt::join(eased, " and ")));
     // A baseline that had no hazards says nothing about them, but its model can.
     if (!domain_.hazards && OldSubject()) domain_ = subject_->WithHazards(domain_);
     search_drives_ = std::min<std::size_t>(DefaultDrives(*subject_, domain_) / 5, 400);

@@ -38,7 +38,12 @@ std::vector<std::string> Doubts(const TestEvidence& run) {
   if (!run.finished)
     return {fmt::format("the run is unfinished after {}", Counted(total.simulations, "drive"))};
   std::vector<std::string> doubts;
-  if (total.errors > 0) {
+  const auto found = run.findings.by_stage.find(std::string(kRecordedStage));
+  const Tally recorded = found == run.findings.by_stage.end() ? Tally() : found->second;
+  if (2 * recorded.errors > recorded.simulations) {
+    doubts.push_back(fmt::format("it strays too far from the recorded path to be judged on {} of {} stretches",
+                                 recorded.errors, recorded.simulations));
+  } else if (total.errors > recorded.errors) {
     doubts.push_back(fmt::format("the simulator broke down in {} of {}", total.errors,
                                  Counted(total.simulations, "drive")));
   }
@@ -121,7 +126,8 @@ std::vector<std::string> Untested(const Domain& domain, bool sees) {
       "It drove only a flat, empty road {:g} m wide{}, at up to {:g} km/h, with no bend under "
       "{:.0f} m radius.",
       domain.layout.width_m,
-      sees ? fmt::format(" with {} markings", NameOf(domain.layout.markings, kMarkingsNames)) : "",
+      domain.world->recording ? " in the recording's look"
+      : sees ? fmt::format(" with {} markings", NameOf(domain.layout.markings, kMarkingsNames)) : "",
       domain.speed_limit_kmh, domain.min_radius_m));
   return untested;
 }

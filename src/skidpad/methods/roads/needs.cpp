@@ -107,7 +107,8 @@ Needs ThingsPresent(const RoadCase& test, const RoadResult& result, bool sees) {
       present[need] = condition->Affects(sees) &&
                       condition->Size(conditions[*condition]) >= condition->noticeable;
   }
-  present[kScenery] = sees && !conditions.bare;
+  present[kScenery] = sees && !conditions.bare && !test.settings.world->recording;
+  if (test.settings.world->stretch) return present.reset(kNearbyRoad);  // Its shape is as recorded.
   present[kLeftBend] = Straighten(profile, ReachOf(result.critical), 1);
   present[kRightBend] = Straighten(profile, ReachOf(result.critical), -1);
   return present;

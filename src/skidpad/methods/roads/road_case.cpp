@@ -5,6 +5,7 @@
 #include "skidpad/road/road_files.h"
 #include "skidpad/sim/visibility.h"
 #include "skidpad/stats/summary.h"
+#include "skidpad/sim/recorded/recording.h"
 
 namespace skidpad {
 namespace {
@@ -171,7 +172,7 @@ RoadDrive DriveRoad(const RoadCase& test, const Subject& subject, bool validate,
   RoadResult& result = driven.result;
   try {
     driven.scene.road = std::make_shared<Road>(test.road.points, test.settings.rules);
-    if (validate) result.reason = BrokenRule(*driven.scene.road, test.settings.Roads().bounds);
+    if (validate && !test.settings.world->stretch) result.reason = BrokenRule(*driven.scene.road, test.settings.Roads().bounds);
   } catch (const UnbuildableRoad& error) {
     result.reason = error.what();
   }
@@ -184,6 +185,13 @@ RoadDrive DriveRoad(const RoadCase& test, const Subject& subject, bool validate,
                             subject.outside.get(), onlooker);
   } catch (const SimulatorError& error) {
     result = {Verdict::kError, error.what()};
+    return driven;
+  }
+  if (driven.drive.end == kUntrusted) {
+    result = {Verdict::kError,
+              fmt::format("not judged: after {:.0f} m it is still in its lane, but further from the recorded "
+                          "path than the {:.1f} m to which the world is trusted",
+                          driven.drive.samples.back().place.along_m, test.settings.world->recording()->trusted_m)};
     return driven;
   }
   if (driven.drive.end != kFinished) result = {Verdict::kFail, std::string(driven.drive.end)};

@@ -103,7 +103,8 @@ Description RoadRunner::Describe(const Case& test, const Outcome& outcome) const
   const RoadResult result = RoadResultFrom(outcome);
   const CriticalMoment& critical = result.critical;
   const Features& features = critical.features;
-  const Conditions conditions = RoadCaseFrom(test, "case").road.conditions;
+  const RoadCase road_case = RoadCaseFrom(test, "case");
+  const Conditions& conditions = road_case.road.conditions;
   Description description{
       .map_places = {{critical.bend, conditions["dusk"]},
                      {features.max_curvature, features.direction_coverage},
@@ -121,6 +122,8 @@ Description RoadRunner::Describe(const Case& test, const Outcome& outcome) const
                                                                  : SideName(situation.bends_left)};
   description.title = TitleOf(description.key);
   description.detail = Detail(critical, situation);
+  if (const auto stretch = road_case.settings.world->stretch)
+    description.detail = fmt::format("On stretch {} of the recorded road, {}", *stretch + 1, description.detail);
   for (const auto& [condition, level] : conditions.Active()) {
     if (condition->IsHazard() && condition->Affects(sees))
       description.detail += fmt::format(" {}: {}.", condition->name, condition->Amount(level));

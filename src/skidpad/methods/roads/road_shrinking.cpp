@@ -22,7 +22,7 @@ std::vector<std::pair<RoadCase, std::string>> WithoutEachCircumstance(const Road
       words += fmt::format(" ({})", condition->Amount(level));
     plainer.emplace_back(test, words).first.road.conditions.levels.erase(condition->name);
   }
-  if (!test.road.conditions.bare)
+  if (!test.road.conditions.bare && !test.settings.world->recording)
     plainer.emplace_back(test, "in this scenery").first.road.conditions.bare = true;
   return plainer;
 }
@@ -114,6 +114,7 @@ class RoadShrinking {
   // Multiplies the curvature of one stretch, and moves the result to the middle of the map.
   bool TryBends(double factor, Interval along_m) {
     constexpr double kNoticeable = 1e-3;
+    if (Now().settings.world->stretch) return false;
     const Road road = Built();
     CurvatureProfile profile = ProfileOf(road);
     // Rounded down, so that a road never grows.
@@ -187,6 +188,8 @@ Shrinkage SimplifyRoad(Shrinker& shrinker, bool sees) {
 
   const Road road = shrinking.Built();
   std::string words = RoadWords(road, shrinking.Critical(), sees);
+  if (const auto stretch = shrinking.Now().settings.world->stretch)
+    words += fmt::format(", on stretch {} of the recorded road", *stretch + 1);
   if (!needed.empty()) words += fmt::format(", {} only", fmt::join(needed, " and "));
   return {words, std::string(kRoadLength), before_m, road.length_m()};
 }

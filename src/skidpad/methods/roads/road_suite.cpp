@@ -2,6 +2,8 @@
 
 #include "skidpad/base/hash.h"
 #include "skidpad/base/parallel.h"
+#include "skidpad/sim/recorded/recording.h"
+#include "skidpad/sim/worlds/recorded.h"
 
 namespace skidpad {
 namespace {
@@ -62,7 +64,7 @@ Domain SuiteDomain::For(const RoadRecord& record) const {
   RoadLayout& layout = own.layout;
   if (record.width_m && *record.width_m != layout.width_m && !typed("road_width")) {
     layout.width_m = *record.width_m;
-    if (!typed("lane_width")) layout.lane_width_m = UsualLaneWidthM(layout.width_m);
+    if (!typed("lane_width")) layout.lane_width_m = own.LaneWidthFor(layout.width_m);
   }
   if (record.lane_width_m && !typed("lane_width")) layout.lane_width_m = *record.lane_width_m;
   layout.lane_width_m = std::min(layout.lane_width_m, layout.width_m);
@@ -106,10 +108,40 @@ RoadCase CaseOfRoad(const RoadRecord& record, const SuiteDomain& domain, std::ui
   return test;
 }
 
+std::vector<RoadCase> RecordedStretches(const Domain& domain, std::uint64_t seed) {
+  const std::shared_ptr<const StoredRecording> recording = domain.world->recording();
+  std::vector<RoadCase> cases;
+  for (const Recording::Stretch& stretch : recording->stretches) {
+    RoadCase test{InItsWorld(stretch.points, domain, seed), domain};
+    test.settings.world = OnStretch(*domain.world, cases.size());
+    test.settings.layout = recording->layout;
+    test.settings.rules = Rules::kDefault;
+    test.settings.map_size_m = kNoMap;
+    cases.push_back(std::move(test));
+  }
+  return cases;
+}
+
 void DriveRoads(const std::filesystem::path& roads, const Subject& subject,
                 std::span<const Fields> overrides, const SuiteOptions& options,
                 const std::function<void(const RoadRecord&, const RoadResult&)>& report) {
   const SuiteDomain domain{subject.DomainWith(overrides), overrides};
+  if (roads.empty()) {
+    if (!domain.domain.world->recording)
+      throw InputError("ROADS is required, unless --world names a recorded world");
+    for (const Fields& layer : overrides) {
+      for (const std::string_view key : {"road_width", "lane_width", "side", "rules", "map_size"}) {
+        if (layer.Has(key)) layer.Reject(key, "cannot change the recorded road. Give roads, to drive new ones in its look");
+      }
+    }
+    const std::vector<RoadCase> cases = RecordedStretches(domain.domain, options.seed);
+    return ParallelStream(
+        cases.size(), options.threads, [&](std::size_t i) { return DriveRoad(cases[i], subject).result; },
+        [&](std::size_t i, const RoadResult& result) {
+          report({.id = fmt::format("stretch-{}", i + 1), .points = cases[i].road.points}, result);
+          return true;
+        });
+  }
   const auto drive = [&](const RoadRecord& record) -> RoadResult {
     if (std::string problem = ProblemOf(record, domain.domain.rules); !problem.empty())
       return {Verdict::kInvalid, std::move(problem)};

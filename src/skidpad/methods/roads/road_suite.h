@@ -48,6 +48,10 @@ RoadCase CaseOfRoad(const RoadRecord& record, const SuiteDomain& domain, std::ui
 // Its road and conditions.
 RoadTest InItsWorld(std::vector<Vec2> points, const Domain& domain, std::uint64_t seed);
 
+// A case for each stretch of the domain's recorded road, which has its own width and lane.
+std::vector<RoadCase> RecordedStretches(const Domain& domain, std::uint64_t seed);
+
+// Without `roads`, those stretches.
 void DriveRoads(const std::filesystem::path& roads, const Subject& subject,
                 std::span<const Fields> overrides, const SuiteOptions& options,
                 const std::function<void(const RoadRecord&, const RoadResult&)>& report);

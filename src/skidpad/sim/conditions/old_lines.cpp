@@ -1,4 +1,5 @@
 #include "skidpad/sim/shot.h"
+#include "skidpad/sim/worlds/recorded.h"
 
 namespace skidpad {
 namespace {
@@ -12,7 +13,7 @@ Painter LeaveOldLines(double percent, const Scene& scene, Rng rng) {
   const auto lane_m = static_cast<float>(scene.layout.lane_centre_left_m());
   const auto half_lane_m = static_cast<float>(scene.layout.lane_width_m / 2 - 0.1);
   const auto half_road_m = static_cast<float>(scene.layout.width_m / 2 + 0.2);
-  return [=, lighting = Lighting(scene.conditions)](Shot& shot) {
+  return [=, lighting = LightingOf(scene)](Shot& shot) {
     for (const RoadSurvey::Row& row : shot.Survey()) {
       const Rgb fresh = Mix(lighting.haze, lighting.white_paint, lighting.Clearness(row.depth));
       shot.PaintRoad(row, [=, share = static_cast<float>(percent / 100)](Rgb colour,

@@ -1,4 +1,5 @@
 #include "skidpad/sim/shot.h"
+#include "skidpad/sim/worlds/recorded.h"
 
 namespace skidpad {
 namespace {
@@ -11,7 +12,7 @@ Painter SealCracks(double width_cm, const Scene& scene, Rng rng) {
   const auto half_m = static_cast<float>(width_cm / 200);
   const auto road_m = static_cast<float>(scene.layout.width_m);
   const auto lane_m = static_cast<float>(scene.layout.lane_centre_left_m());
-  return [=, lighting = Lighting(scene.conditions)](Shot& shot) {
+  return [=, lighting = LightingOf(scene)](Shot& shot) {
     for (const RoadSurvey::Row& row : shot.Survey()) {
       const Rgb tar = Mix(lighting.haze, lighting.light * 0.06, lighting.Clearness(row.depth));
       shot.PaintRoad(row, [=](Rgb colour, const Spot& spot) {

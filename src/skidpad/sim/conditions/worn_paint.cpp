@@ -1,4 +1,5 @@
 #include "skidpad/sim/surface_patch.h"
+#include "skidpad/sim/worlds/recorded.h"
 
 namespace skidpad {
 namespace {
@@ -13,7 +14,7 @@ Painter WearPaint(double percent, const Scene& scene, Rng rng) {
   };
   const float worn_below = Quantile(strength, percent / 100) + (percent == 100 ? 1.0F : 0.0F);
   return
-      [=, lines = PaintedLines(scene.layout), lighting = Lighting(scene.conditions)](Shot& shot) {
+      [=, lines = PaintedLines(scene.layout), lighting = LightingOf(scene)](Shot& shot) {
         for (const RoadSurvey::Row& row : shot.Survey()) {
           const Rgb bare = Mix(lighting.haze, lighting.asphalt, lighting.Clearness(row.depth));
           shot.PaintRoad(row, [=](Rgb colour, const Spot& spot) {

@@ -8,10 +8,9 @@ namespace {
 Landscape BuildDrawn(const Scene& scene) {
   return [scenery = std::make_shared<const Scenery>(scene)](const Pose& car, const View& view,
                                                             Image& frame) {
-    thread_local std::optional<Renderer> renderer;
-    if (!renderer || renderer->camera() != view.camera) renderer.emplace(view.camera);
-    renderer->Render(*scenery, car, view.window, frame);
-    return renderer->uprights();
+    Renderer& renderer = ThreadsRenderer(view.camera);
+    renderer.Render(*scenery, car, view.window, frame);
+    return renderer.uprights();
   };
 }
 

@@ -9,6 +9,7 @@
 namespace skidpad {
 
 struct Scene;
+class StoredRecording;
 
 // The depth of what stands on the ground, for each pixel of a frame, and a million where nothing
 // does. It lasts until the thread's next frame, and its rows are padded by 16. A world may not
@@ -28,6 +29,11 @@ struct World {
   std::shared_ptr<const Json>
       stored;  // Its `name` and `version`, and whatever else opens it again.
   std::function<Landscape(const Scene&)> build;
+
+  // Empty for a drawn one. It reads the files, so a case can be described without them.
+  std::function<std::shared_ptr<const StoredRecording>()> recording;
+  // On the recorded road itself, whose shape no case may change.
+  std::optional<std::size_t> stretch;
 };
 
 struct WorldKind {
