@@ -21,7 +21,8 @@ DATA = Path(os.environ["SKIDPAD_DATA"])
 LAKE = DATA / "recordings" / "lake-lap"
 OUT = ROOT / "build" / "worlds-bench"
 LAKE_NETWORKS = ("udacity-pilotnet", "shastri-lake")
-SEED = 701  # Nothing was tuned on it.
+N = int(os.environ.get("N", 100))
+SEED = int(os.environ.get("S", 701))  # Nothing was tuned on it.
 
 
 def skidpad(*arguments: object) -> list[Any]:
@@ -102,9 +103,10 @@ def lake() -> None:
     for name in LAKE_NETWORKS:
         there = ("--world", world, *driver(name))
         print(name, "stretches:", kept(skidpad("drive", *there, "--seed", SEED)))
-        print("  new roads, the card's width:", random_roads(100, *there))
+        print("  new roads, the card's width:", random_roads(N, *there))
         width = ("--road-width", index["road"]["road_width"], "--lane-width", index["road"]["lane_width"])
-        print("  new roads, the recorded width:", random_roads(100, *there, *width))
+        print("  new roads, the recorded width:", random_roads(N, *there, *width))
+        print("  new roads, down to 14.3 m radius:", random_roads(N, *there, "--min-radius", 14))
         views = [BUILD / "bench" / "skidpad_side_views", world, LAKE, *files_of(name), "0.81"]
         print("  side views, rebuilt and unmoved (°):", subprocess.check_output(views, text=True).strip())
         for control, old, new in (
@@ -120,7 +122,7 @@ def highway() -> None:
     video = DATA / "recordings" / "highway" / "solidWhiteRight.mp4"
     there = ("--world", world_of("highway", video, "--lane-width", 3.66), *driver("twinlitenet"))
     print("twinlitenet stretches:", kept(skidpad("drive", *there, "--seed", SEED)))
-    print("  new roads of 80 m radius or more:", random_roads(10, *there, "--min-radius", 80))
+    print("  new roads:", random_roads(10, *there))
 
 
 def carry_over() -> None:

@@ -199,3 +199,9 @@ def test_regress_needs_no_old_model_and_keeps_names_as_text(skidpad, tmp_path, o
     assert suite.get("name").endswith(name.replace("\x02", " "))
     assert r'\<script\>"a\|b\*' in (tmp_path / line["summary"]).read_text()
     assert '<script>"a' not in (tmp_path / line["report"]).read_text()
+
+
+@pytest.mark.parametrize("flag", [("--lane-width", 8), ("--oob-tolerance", 0.501), ("--dusk", 0)])
+def test_a_model_cannot_pass_on_easier_drives_than_its_baseline(skidpad, planner_run, flag):
+    line = skidpad("regress", planner_run[0], *flag, "--out", "gate", "--json", expect=4).line
+    assert "easier than the baseline's, in " + flag[0][2:].replace("-", "_") in line["reason"]

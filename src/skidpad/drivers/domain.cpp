@@ -138,6 +138,7 @@ Domain NewDomain(Domain defaults, std::span<const Fields> layers) {
   if (!world || !world->recording) return WithLayers(std::move(defaults), layers);
   const RoadLayout recorded = world->recording()->layout;
   defaults.layout = recorded;
+  defaults.min_radius_m = world->recording()->min_radius_m;
   defaults.ranges["dusk"] = {0, 0};
   Domain domain = WithLayers(std::move(defaults), layers);
   // A card describes a drawn road, but a flag can only be meant for this one.

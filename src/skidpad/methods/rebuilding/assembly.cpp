@@ -4,7 +4,7 @@
 
 #include "skidpad/base/files.h"
 #include "skidpad/base/parallel.h"
-#include "skidpad/stats/summary.h"
+#include "skidpad/methods/rebuilding/look_ground.h"
 
 namespace skidpad::rebuilding {
 namespace {
@@ -40,30 +40,19 @@ void AddStretches(const Route& route, std::size_t first_frame, Recording& record
   }
 }
 
-Rgb MiddleColour(const Strip& strip, const std::function<bool(int column)>& counts) {
-  std::array<std::vector<double>, 3> levels;
-  for (int y = 0; y < strip.colours.height; y += 8) {
-    for (int x = 0; x < strip.colours.width; ++x) {
-      if (!counts(x) || !strip.seen[y * strip.colours.width + x]) continue;
-      for (int i = 0; i < 3; ++i) levels[i].push_back(strip.colours.Pixel(x, y)[i]);
-    }
+// Where the road is wider it counts as unseen, because a new road there would show false edges.
+Strip UsualGround(const Route& route, const StripShape& shape, const Footage& footage, const Calibration& calibration) {
+  constexpr double kReachM = 6;
+  Strip strip = StripAlong(route, shape, footage, calibration);
+  for (std::size_t i = 0; i < route.places.size(); ++i) {
+    if (!route.path->stops[i].road_is_wider) continue;
+    const auto cell = [&](double from_m) {
+      const double row = (route.places[i].along_m + from_m - shape.first_m) / shape.row_m;
+      return strip.distances.begin() + std::lround(std::clamp(row, 0.0, 1.0 * shape.rows)) * shape.columns;
+    };
+    std::fill(cell(-kReachM), cell(kReachM), 0);
   }
-  const auto middle = [&](int i) { return static_cast<float>(std::max(Quantile(levels[i], 0.5), 1.0) / 255); };
-  return {middle(0), middle(1), middle(2)};
-}
-
-// What no frame saw is as the nearest cell towards the road that one did.
-void FillUnseen(Strip& strip, Rgb asphalt) {
-  for (int y = 0; y < strip.colours.height; ++y) {
-    for (const int step : {1, -1}) {
-      std::array last{static_cast<std::uint8_t>(255 * asphalt.r), static_cast<std::uint8_t>(255 * asphalt.g),
-                      static_cast<std::uint8_t>(255 * asphalt.b)};
-      for (int x = Look::kColumns / 2; x >= 0 && x < Look::kColumns; x += step) {
-        if (strip.seen[y * Look::kColumns + x]) std::copy_n(strip.colours.Pixel(x, y), 3, last.begin());
-        std::ranges::copy(last, strip.colours.Pixel(x, y));
-      }
-    }
-  }
+  return strip;
 }
 
 struct Piece {
@@ -87,6 +76,12 @@ std::vector<Piece> PiecesForLooks(std::span<const Route> routes, double column_m
       all.push_back({&route, first_frame, {first_m + i * length_m, Look::kRowM, rows, column_m, Look::kColumns}});
     first_frame += route.places.size();
   }
+  const auto is_mostly_wider = [](const Piece& piece) {
+    const auto stops = std::span(piece.route->path->stops).first(StopAt(*piece.route, piece.shape.first_m + piece.shape.rows * Look::kRowM))
+                           .subspan(StopAt(*piece.route, piece.shape.first_m));
+    return 2 * std::ranges::count_if(stops, &Path::Stop::road_is_wider) > std::ssize(stops);
+  };
+  if (!std::ranges::all_of(all, is_mostly_wider)) std::erase_if(all, is_mostly_wider);
   const int longest = std::ranges::max(all, {}, [](const Piece& piece) { return piece.shape.rows; }).shape.rows;
   std::erase_if(all, [&](const Piece& piece) { return 2 * piece.shape.rows < longest; });
   std::vector<Piece> pieces;
@@ -111,25 +106,20 @@ void WriteWorld(Recording recording, std::span<const Route> routes, const Footag
     ParallelStream(
         stops.size(), threads, [&](std::size_t i) { return footage.Jpeg(stops[i].frame); },
         [&](std::size_t i, const std::string& jpeg) {
-          recording.frames.push_back({{stops[i].pose.origin, Rotate(stops[i].pose.forward, yaw)}, stops[i].driven_m, write(jpeg)});
+          recording.frames.push_back({{stops[i].pose.origin, Rotate(stops[i].pose.forward, yaw)}, stops[i].driven_m, write(jpeg), stops[i].road_is_wider});
           return true;
         });
   }
 
   const double column_m = recording.look_column_m();
-  const double half_m = recording.layout.width_m / 2;
   const std::vector<Piece> pieces = PiecesForLooks(routes, column_m);
   ParallelStream(
       pieces.size(), threads,
       [&](std::size_t i) {
         const auto& [route, first_frame, shape] = pieces[i];
-        Strip strip = StripAlong(*route, shape, footage, calibration);
-        const auto aside_m = [&](int column) { return std::abs(column - Look::kColumns / 2.0) * column_m; };
-        const Look look{.horizon_frame = first_frame + StopAt(*route, shape.first_m + shape.rows * shape.row_m / 2),
-                        .asphalt = MiddleColour(strip, [&](int column) { return aside_m(column) < half_m - 0.3; }),
-                        .field = MiddleColour(strip, [&](int column) { return aside_m(column) > half_m + Look::kVergeM / 2; })};
-        FillUnseen(strip, look.asphalt);
-        return std::pair(look, EncodeJpeg(strip.colours, 95));
+        const auto [ground, asphalt, field] = GroundOfLook(UsualGround(*route, shape, footage, calibration), recording.layout.width_m / 2 / column_m, 1 / column_m);
+        const std::size_t middle = first_frame + StopAt(*route, shape.first_m + shape.rows * shape.row_m / 2);
+        return std::pair(Look{{}, middle, asphalt, field}, EncodeJpeg(ground, 95));
       },
       [&](std::size_t, const std::pair<Look, std::string>& made) {
         recording.looks.emplace_back(made.first).ground = write(made.second);

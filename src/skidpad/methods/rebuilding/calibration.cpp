@@ -102,11 +102,16 @@ class Fit {
   }
 
   // The rig and every motion at once. Each motion is eliminated from its own pair's equations.
-  void Adjust(std::initializer_list<int> levels) {
+  void Adjust(int level, int most_rounds) {
     const Rig spread{{0.3, 0.5, 2, 0.05, 0.02, 1}};
-    for (const int level : levels) {
+    Rig change = Rig::Zero();
+    for (int round = 0; round < most_rounds; ++round) {
+      const double least_m = samples_[0].logged_m ? 0 : 0.45 * LongStep() * std::exp(result_.rig[kLogHeight]);
       const auto all = ParallelMap(samples_.size(), threads_, [&](std::size_t i) {
-        return PairOf(samples_[i]).Linearise(result_.rig, samples_[i].motion, level, samples_[i].expected_m);
+        auto equations = PairOf(samples_[i]).Linearise(result_.rig, samples_[i].motion, level, samples_[i].expected_m);
+        // A step that was missed would bend the camera to explain the ground.
+        if (samples_[i].expected_m < least_m) equations = {decltype(equations.curvature)::Identity(), decltype(equations.slope)::Zero()};
+        return equations;
       });
       Eigen::Matrix<double, kRigKeys, kRigKeys> curvature = spread.array().square().inverse().matrix().asDiagonal();
       Rig slope = curvature * (result_.rig - assumed_);
@@ -117,11 +122,12 @@ class Fit {
         slope += own_slope.head<kRigKeys>() - through * own_slope.tail<kMotionKeys>();
       }
       for (int key = 0; key < kRigKeys; ++key) {
-        if (result_.fitted[key]) continue;
+        if (result_.fitted[key] || (key == kLogHeight && !samples_[0].logged_m)) continue;
         curvature.row(key) = curvature.col(key) = Rig::Unit(key);
         slope[key] = 0;
       }
-      Rig change = -curvature.inverse() * slope;
+      // Grain makes the fit look stiffer than it is, so plain steps fall short.
+      change = 0.6 * change - curvature.inverse() * slope;
       change /= std::max(1.0, change.head<kLever>().cwiseAbs().maxCoeff() / 0.1);
       result_.rig += change;
       for (std::size_t i = 0; i < all.size(); ++i) {
@@ -129,7 +135,28 @@ class Fit {
         samples_[i].motion -= own.bottomRightCorner<kMotionKeys, kMotionKeys>().inverse() *
                               (own_slope.tail<kMotionKeys>() + own.bottomLeftCorner<kMotionKeys, kRigKeys>() * change);
       }
+      if (!samples_[0].logged_m) KeepAssumedHeight();
+      if (round > 3 && change.head<kLever>().cwiseAbs().maxCoeff() < 1e-3) return;
     }
+  }
+
+  // What stands still in the frame, such as the blur of the distance, makes the ground's motion look
+  // a little short, and so the camera high. The odometer does not see it.
+  void CorrectHeight() {
+    if (!result_.fitted[kLogHeight]) return;
+    ForEach([&](Sample& sample) {
+      sample.expected_m = BestStepM(ScoreSteps(PairOf(sample), result_.rig, sample.motion[kTurn]), result_.rig);
+    });
+    std::vector<double> logged_m;
+    std::vector<double> seen_m;
+    for (const Sample& sample : samples_) {
+      // After a long step, little sharp ground is in both frames.
+      if (sample.motion[kStep] > 1.2 * std::exp(result_.rig[kLogHeight])) continue;
+      if (!Interval{0.8, 1.25}.Contains(sample.expected_m / sample.motion[kStep])) continue;
+      logged_m.push_back(sample.logged_m.value_or(0));
+      seen_m.push_back(sample.expected_m);
+    }
+    if (3 * seen_m.size() > samples_.size()) result_.rig[kLogHeight] += std::log(Mean(logged_m) / Mean(seen_m));
   }
 
   // The car's body stays where it was, while the ground's warp would have put road there.
@@ -182,6 +209,18 @@ class Fit {
   [[nodiscard]] const Calibration& result() const { return result_; }
 
  private:
+  // Without a speed, all lengths are known only up to one factor.
+  void KeepAssumedHeight() {
+    const double factor = std::exp(assumed_[kLogHeight] - result_.rig[kLogHeight]);
+    result_.rig[kLogHeight] = assumed_[kLogHeight];
+    if (result_.fitted[kLever]) result_.rig[kLever] *= factor;
+    for (Sample& sample : samples_) {
+      sample.expected_m *= factor;
+      sample.motion[kStep] *= factor;
+      sample.motion[kSlip] *= factor;
+    }
+  }
+
   [[nodiscard]] FramePair PairOf(const Sample& sample) const {
     return {sample.earlier, sample.later, result_.bonnet()};
   }
@@ -208,12 +247,13 @@ Calibration Calibrate(const Footage& footage, std::span<const Clip> clips, const
   fit.FindHorizon();
   fit.Follow();
   fit.SettleWhatShows();
-  fit.Adjust({2, 2, 2, 2, 1, 1, 1, 1});
+  fit.Adjust(2, 3);
+  fit.Adjust(1, 8);
   fit.Follow();
-  fit.Adjust({1, 1, 1, 1, 1, 1});
+  fit.Adjust(1, 8);
   fit.FindBonnet();
   fit.Follow();
-  fit.Adjust({1, 1, 1, 0, 0, 0, 0, 0, 0, 0});
+  fit.Adjust(0, 24);
   fit.FindBonnet();
   if (fit.LongStep() < 0.02 && fit.UsualMisfit() < 0.2) throw InputError(no_motion);
   const Rig& rig = fit.result().rig;
@@ -223,6 +263,7 @@ Calibration Calibrate(const Footage& footage, std::span<const Clip> clips, const
         "must look ahead, and see the ground",
         footage.path.string());
   }
+  fit.CorrectHeight();
   return fit.result();
 }
 

@@ -42,7 +42,7 @@ void EdgeMap::AddRows(const Strip& strip, int first_row) {
     std::bitset<kColumns> unseen;
     for (int y = row * kSamplesARow; y < (row + 1) * kSamplesARow; ++y) {
       for (int x = 0; x < kColumns; ++x) {
-        unseen[x] = unseen[x] || !strip.seen[y * kColumns + x];
+        unseen[x] = unseen[x] || strip.distances[y * kColumns + x] == 0;
         for (int i = 0; i < 3; ++i) mean(x, i) += static_cast<float>(strip.colours.Pixel(x, y)[i]) / kSamplesARow;
       }
     }
@@ -62,18 +62,30 @@ void EdgeMap::AddRows(const Strip& strip, int first_row) {
   }
 }
 
+float EdgeMap::Outside(int row, int right, int left, int least) const {
+  float most = 0;
+  for (int more = least; more < (left - right) / 2; more += 2)
+    most = std::max(most, std::min(Edge(row, right - more), Edge(row, left + more)));
+  return 0.85F * most;
+}
+
+bool EdgeMap::IsWider(std::span<const int> columns, int row, int lane) const {
+  int votes = 0;
+  for (int near = std::max(0, row - 5); near < std::min(rows(), row + 6); ++near) {
+    const int right = columns[near];
+    votes += Outside(near, right, right + lane, 10) > std::max(Edge(near, right), Edge(near, right + lane)) ? 1 : -1;
+  }
+  return votes > 0;
+}
+
 EdgeMap::Trace EdgeMap::Follow(std::span<const int> offsets, bool may_widen) const {
   constexpr int kMostShift = 6;
   constexpr float kShiftCost = 0.02F;
   const auto strength = [&](int row, int column) {
     float sum = Edge(row, column);
     for (const int offset : offsets) sum += Edge(row, column + offset);
-    float most = sum / static_cast<float>(offsets.size() + 1);
-    for (int more = 2; may_widen && more < offsets[0] / 2; more += 2) {
-      const float both = std::min(Edge(row, column - more), Edge(row, column + offsets[0] + more));
-      most = std::max(most, 0.85F * both);
-    }
-    return most;
+    const float own = sum / static_cast<float>(offsets.size() + 1);
+    return may_widen ? std::max(own, Outside(row, column, column + offsets[0], 2)) : own;
   };
   std::vector<std::int8_t> shifts(edges_.size());
   Across best = Across::Zero();

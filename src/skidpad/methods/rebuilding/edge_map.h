@@ -33,7 +33,12 @@ class EdgeMap {
   // and the first offset. Where those two edges widen, it can keep to their middle.
   [[nodiscard]] Trace Follow(std::span<const int> offsets, bool may_widen = false) const;
 
+  // Whether, around this row, a traced lane has better edges well outside its own.
+  [[nodiscard]] bool IsWider(std::span<const int> columns, int row, int lane) const;
+
  private:
+  // The best pair of edges that lie equally far, and at least `least`, outside two columns.
+  [[nodiscard]] float Outside(int row, int right, int left, int least) const;
   void AddRows(const Strip& strip, int first_row);
 
   Image colours_;

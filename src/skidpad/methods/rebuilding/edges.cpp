@@ -50,10 +50,11 @@ class Straightened {
     const std::optional<int> left = NextEdge(car, car + kWidestLane);
     if (!left || !right || *left - *right < kNarrowestLane) return std::nullopt;
     CrossSection section{*left - *right};
+    // On the right, a strip without a line of its own is the hard shoulder.
     for (const int side : {-1, 1}) {
       const int shared = side > 0 ? *left : *right;
       const std::optional<int> far = NextEdge(shared + side * 4 * kLineColumns, shared + side * 2 * section.lane);
-      if (far && IsLine(shared) && IsLine(*far) && 6 * std::abs(std::abs(*far - shared) - section.lane) < section.lane &&
+      if (far && IsLine(shared) && (side > 0 || IsLine(*far)) && 6 * std::abs(std::abs(*far - shared) - section.lane) < section.lane &&
           (ColourAt((shared + *far) / 2, 0.5) - ColourAt(car, 0.5)).abs().maxCoeff() < 25)
         section.second = side;
     }
@@ -117,6 +118,20 @@ class Straightened {
   EdgeMap::Trace trace_;
 };
 
+// A strong ridge has a flat top, anywhere on which a trace can lie.
+double ShiftToRidges(const EdgeMap& map, int row, int column, std::span<const int> offsets) {
+  double moment = 0;
+  double mass = 0.5;
+  for (const int offset : offsets) {
+    for (int shift = -2 * kLineColumns; shift <= 2 * kLineColumns; ++shift) {
+      const double weight = std::max(0.0, map.Edge(row, column + offset + shift) - 0.4);
+      moment += weight * shift;
+      mass += weight;
+    }
+  }
+  return moment / mass;
+}
+
 // That of the middle width, among pieces from all over the routes.
 std::optional<CrossSection> UsualSection(std::span<const Route> routes, const Footage& footage,
                                          const Calibration& calibration, int threads) {
@@ -150,7 +165,7 @@ std::optional<CrossSection> UsualSection(std::span<const Route> routes, const Fo
 
 }  // namespace
 
-FoundRoad FindRoad(const Footage& footage, std::span<const Path> paths, const Calibration& calibration, int threads) {
+FoundRoad FindRoad(const Footage& footage, std::span<Path> paths, const Calibration& calibration, int threads) {
   const double height_m = std::exp(calibration.rig[kLogHeight]);
   std::vector<Route> routes;
   routes.reserve(paths.size());
@@ -164,18 +179,24 @@ FoundRoad FindRoad(const Footage& footage, std::span<const Path> paths, const Ca
   const int second = section->second;
   std::vector offsets{lane};
   if (second != 0) offsets.push_back(second > 0 ? 2 * lane : -lane);
+  // A centre line is the same from both sides, which the edges are not.
+  const std::vector guides = second == 0 ? std::vector{0, lane} : std::vector{second > 0 ? lane : 0};
   const double column_m = EdgeMap::kColumnHeights * height_m;
   const double width_m = ((second == 0 ? 1 : 2) * lane + (section->markings == Markings::kNone ? 0 : kLineColumns)) * column_m;
   return {{width_m, second == 0 ? width_m : width_m / 2, second < 0 ? Side::kLeft : Side::kRight, section->markings},
           ParallelMap(routes.size(), threads, [&](std::size_t i) {
             const EdgeMap map(routes[i], 0, std::numeric_limits<int>::max(), footage, calibration);
             const std::vector<int> columns = map.Follow(offsets, /*may_widen=*/second == 0).columns;
+            for (std::size_t stop = 0; second == 0 && stop < paths[i].stops.size(); ++stop) {
+              const double row = routes[i].places[stop].along_m / (EdgeMap::kRowHeights * height_m);
+              paths[i].stops[stop].road_is_wider = map.IsWider(columns, static_cast<int>(row), lane);
+            }
             std::vector<Vec2> points;
             for (int row = 0; row < map.rows(); ++row) {
-              const double middle = columns[row] + 0.5 + lane * (1 + second) / 2.0 - EdgeMap::kColumns / 2.0;
+              const double middle = columns[row] + ShiftToRidges(map, row, columns[row], guides) + 0.5 + lane * (1 + second) / 2.0 - EdgeMap::kColumns / 2.0;
               points.push_back(routes[i].line.PoseAt((row + 0.5) * EdgeMap::kRowHeights * height_m, middle * column_m).origin);
             }
-            return Smoothed(points, 6);
+            return Smoothed(points, 4);
           })};
 }
 

@@ -30,7 +30,7 @@ Strip StripAlong(const Route& route, const StripShape& shape, const Footage& foo
   const Eigen::Matrix3d to_place = RaysOf(calibration.rig).inverse();
   const std::vector<double>& tops = calibration.bonnet_tops;
   Strip strip{Image(shape.columns, shape.rows)};
-  strip.seen.resize(strip.colours.bytes.size() / 3);
+  strip.distances.resize(strip.colours.bytes.size() / 3);
   // By row. A frame that is further back sees further to the sides, so what is seen grows outwards.
   std::vector<std::pair<int, int>> spans(shape.rows);
   const auto row_at = [&](double along_m) {
@@ -53,7 +53,7 @@ Strip StripAlong(const Route& route, const StripShape& shape, const Footage& foo
       const std::size_t at = static_cast<std::size_t>(row) * shape.columns;
       for (int column = 0; column < shape.columns; ++column) {
         if (column == first && first < end) column = end;
-        if (column == shape.columns || strip.seen[at + column]) continue;
+        if (column == shape.columns || strip.distances[at + column] > 0) continue;
         const Eigen::Vector3d seen = start + step * (column + 0.5 - shape.columns / 2.0);
         const double x = seen.x() / seen.z() * frame.height + (frame.width - 1) / 2.0;
         const double y = seen.y() / seen.z() * frame.height + (frame.height - 1) / 2.0;
@@ -61,11 +61,11 @@ Strip StripAlong(const Route& route, const StripShape& shape, const Footage& foo
             y >= tops[static_cast<std::size_t>(x / frame.width * static_cast<double>(tops.size()))] * frame.height - 2)
           continue;
         ReadBetweenPixels(frame, x, y, strip.colours.Pixel(column, row));
-        strip.seen[at + column] = true;
+        strip.distances[at + column] = static_cast<std::uint8_t>(std::clamp(origin.x / height_m, 1.0, 255.0));
       }
       if (first == end) first = end = shape.columns / 2;
-      while (first > 0 && strip.seen[at + first - 1]) --first;
-      while (end < shape.columns && strip.seen[at + end]) ++end;
+      while (first > 0 && strip.distances[at + first - 1] > 0) --first;
+      while (end < shape.columns && strip.distances[at + end] > 0) ++end;
     }
   }
   return strip;

@@ -17,7 +17,7 @@ struct Route {
 // The ground along a line, from above. Rows follow the line, and columns go from right to left.
 struct Strip {
   Image colours;
-  std::vector<bool> seen;
+  std::vector<std::uint8_t> distances;  // In heights of the camera that saw each cell. 0 if none did.
 };
 
 struct StripShape {

@@ -12,6 +12,7 @@ struct Path {
     std::size_t frame = 0;  // Of the footage.
     Pose pose;              // The camera's place, and the car's heading.
     double driven_m = 0;
+    bool road_is_wider = false;  // Than it is elsewhere, as on a bridge or at a lay-by.
   };
   std::vector<Stop> stops;
   std::optional<double> lap_m;  // If it comes round to its start.

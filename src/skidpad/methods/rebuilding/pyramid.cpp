@@ -39,13 +39,15 @@ Grey Halved(const Grey& grey) {
 }  // namespace
 
 Pyramid PyramidOf(const Image& frame) {
-  const double shrink = std::min(1.0, std::sqrt(60'000.0 / frame.width / frame.height));
-  const auto side = [&](int pixels) { return 8 * static_cast<int>(std::lround(pixels * shrink / 8)); };
+  // Small frames are enlarged, so that smoothing takes less of their detail.
+  const double scale = std::min(2.0, std::sqrt(51'200.0 / frame.width / frame.height));
+  const auto side = [&](int pixels) { return 8 * static_cast<int>(std::lround(pixels * scale / 8)); };
   const int width = side(frame.width);
   const int height = side(frame.height);
   const Image image =
       width == frame.width && height == frame.height ? frame : Resize(frame, width, height);
   Grey grey{width, height, {1.0 * width * frame.height / frame.width, 1.0 * height}};
+  grey.own_height = std::min(height, frame.height);
   grey.levels.resize(image.bytes.size() / 3);
   for (std::size_t i = 0; i < grey.levels.size(); ++i) {
     grey.levels[i] =

@@ -13,6 +13,7 @@ struct Grey {
   int height = 0;
   Vec2 scale;  // Pixels in one height of the frame.
   std::vector<float> levels;
+  int own_height = 0;  // Before any enlarging. Only the finest level has it.
 
   [[nodiscard]] float At(int x, int y) const { return levels[y * width + x]; }
   [[nodiscard]] Vec2 PlaceOf(int x, int y) const {

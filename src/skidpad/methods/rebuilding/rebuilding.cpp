@@ -11,6 +11,7 @@
 #include "skidpad/methods/rebuilding/edges.h"
 #include "skidpad/methods/rebuilding/world_page.h"
 #include "skidpad/road/road_files.h"
+#include "skidpad/road/polyline.h"
 
 namespace skidpad::rebuilding {
 namespace {
@@ -50,6 +51,19 @@ class Workshop {
   std::optional<WritableFile> lock_;
 };
 
+// New roads hold their bends for long, so a short kink of the recording does not count. Even after
+// a straight one they must bend, or no search has anything to try.
+double TightestLastingBendM(std::span<const Route> routes) {
+  constexpr double kLastingM = 50;
+  constexpr double kGentlestM = 60;
+  double most = 1 / kGentlestM;
+  for (const Route& route : routes) {
+    for (int along_m = 0; along_m + kLastingM <= route.line.length_m(); ++along_m)
+      most = std::max(most, std::abs(route.line.CurvatureAt(along_m + kLastingM / 2, kLastingM / 2)));
+  }
+  return std::max(kMinRadiusM, std::floor(1 / most + 1e-9));
+}
+
 class Rebuilder {
  public:
   Rebuilder(const RebuildOptions& options, fs::path out) : options_(options), world_{std::move(out)} {
@@ -75,12 +89,17 @@ class Rebuilder {
 
     std::vector<Route> routes;
     for (std::size_t i = 0; i < paths_.size(); ++i) {
-      if (IsLongEnough(paths_[i], kShortestPartM)) routes.emplace_back(paths_[i], std::move(road.middles[i]));
+      if (!IsLongEnough(paths_[i], kShortestPartM)) continue;
+      // Onto a map, like any other road.
+      const Vec2 shift = Vec2{50, 50} - BoundsOf(road.middles[i]).low;
+      Translate(road.middles[i], shift);
+      for (Path::Stop& stop : paths_[i].stops) stop.pose.origin = stop.pose.origin + shift;
+      routes.emplace_back(paths_[i], std::move(road.middles[i]));
     }
     if (routes.empty()) RefuseShortParts();
     Report(0.85, "writing the world");
     Describe(routes);
-    WriteWorld({world_.camera, world_.layout, world_.trusted_m, BonnetRows()}, routes, footage_, calibration_,
+    WriteWorld({.camera = world_.camera, .layout = world_.layout, .trusted_m = world_.trusted_m, .bonnet_rows = BonnetRows(), .min_radius_m = world_.min_radius_m}, routes, footage_, calibration_,
                workshop.world(), options_.threads);
     const auto recording = std::make_shared<const StoredRecording>(workshop.world());
     world_.stretches = recording->stretches.size();
@@ -187,6 +206,7 @@ class Rebuilder {
     }
     world_.rate_hz = footage_.rate_hz;
     world_.trusted_m = TrustedM(footage_, paths_, calibration_, options_.threads);
+    world_.min_radius_m = TightestLastingBendM(routes);
     world_.parts = routes.size();
     for (const Route& route : routes) {
       const double driven_m = route.path->stops.back().driven_m;
@@ -237,6 +257,7 @@ Json ToJson(const RebuiltWorld& world) {
             {"recorded_m", rounded(world.recorded_m)},
             {"road_width_m", rounded(world.layout.width_m)},
             {"lane_width_m", rounded(world.layout.lane_width_m)},
+            {"min_radius_m", rounded(world.min_radius_m)},
             {"trusted_m", rounded(world.trusted_m)},
             {"parts", world.parts},
             {"stretches", world.stretches},

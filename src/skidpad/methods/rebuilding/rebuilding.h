@@ -26,6 +26,7 @@ struct RebuiltWorld {
   RoadLayout layout;
   double length_m = 0;  // A lap counts once.
   double recorded_m = 0;
+  double min_radius_m = 0;
   double trusted_m = 0;
   std::size_t parts = 0;
   std::size_t stretches = 0;

@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 
 #include "skidpad/methods/rebuilding/odometer.h"
+#include "skidpad/stats/summary.h"
 
 namespace skidpad::rebuilding {
 
@@ -29,30 +30,47 @@ Motion FindMotion(const FramePair& pair, const Rig& rig, double expected_step_m)
   return motion;
 }
 
+namespace {
+
+// Between two dashes a smooth road looks the same at any speed, so the neighbours have a say.
+std::vector<double> StepsSeenM(std::span<const FramePair> pairs, const Rig& rig) {
+  const auto around = [](const auto& items, std::size_t i) {
+    constexpr std::size_t kReach = 5;
+    const std::size_t first = i - std::min(i, kReach);
+    return std::span(items).subspan(first, std::min(i + kReach + 1, items.size()) - first);
+  };
+  std::vector<StepScores> scores(pairs.size(), StepScores::Zero());
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    if (pairs[i].AreAlike()) continue;
+    scores[i] = ScoreSteps(pairs[i], rig, FindTurn(pairs[i], rig, std::nullopt));
+    scores[i] /= std::sqrt(scores[i].abs().maxCoeff() + 1);
+  }
+  std::vector<double> best_m(pairs.size());
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    StepScores pooled = 5 * scores[i];
+    for (const StepScores& other : around(scores, i)) pooled += other;
+    best_m[i] = BestStepM(pooled, rig);
+  }
+  std::vector<double> steps_m(pairs.size());
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    const double usual_m = Quantile(Column(around(best_m, i), std::identity()), 0.5);
+    if (!pairs[i].AreAlike()) steps_m[i] = best_m[i] < 0.6 * usual_m ? usual_m : best_m[i];
+  }
+  return steps_m;
+}
+
+}  // namespace
+
 std::vector<Move> Track(const Footage& footage, Clip clip, const Rig& rig, double bonnet) {
-  constexpr std::ptrdiff_t kNeighbours = 5;
   std::vector<Pyramid> frames;
   for (std::size_t i = clip.first; i < clip.end; ++i) frames.push_back(PyramidOf(footage.Load(i)));
-  const std::ptrdiff_t count = std::ssize(frames) - 1;
-  const auto pair_at = [&](std::ptrdiff_t i) { return FramePair{frames[i], frames[i + 1], bonnet}; };
-  std::vector<StepScores> scores;
-  for (std::ptrdiff_t i = 0; i < count && !footage.StepAfterM(clip.first); ++i)
-    scores.push_back(ScoreSteps(pair_at(i), rig, FindTurn(pair_at(i), rig, std::nullopt)));
-  const auto expected_step_m = [&](std::ptrdiff_t i) {
-    if (scores.empty()) return footage.StepAfterM(clip.first + i).value_or(0);
-    if (pair_at(i).AreAlike()) return 0.0;
-    // Between two dashes a smooth road looks the same at any speed, so the neighbours have a say.
-    StepScores pooled = 2 * kNeighbours * scores[i];
-    for (auto j = std::max(i - kNeighbours, std::ptrdiff_t{0}); j < std::min(i + kNeighbours + 1, count); ++j) {
-      if (!pair_at(j).AreAlike()) pooled += scores[j];
-    }
-    return BestStepM(pooled, rig);
-  };
-
+  std::vector<FramePair> pairs;
+  for (std::size_t i = 0; i + 1 < frames.size(); ++i) pairs.push_back({frames[i], frames[i + 1], bonnet});
+  const std::vector<double> seen_m = footage.StepAfterM(clip.first) ? std::vector<double>(pairs.size()) : StepsSeenM(pairs, rig);
   std::vector<Move> moves;
-  for (std::ptrdiff_t i = 0; i < count; ++i) {
-    const Motion motion = FindMotion(pair_at(i), rig, expected_step_m(i));
-    moves.push_back({motion, pair_at(i).Misfit(rig, motion, 2)});
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    const Motion motion = FindMotion(pairs[i], rig, footage.StepAfterM(clip.first + i).value_or(seen_m[i]));
+    moves.push_back({motion, pairs[i].Misfit(rig, motion, 2)});
   }
   return moves;
 }

@@ -92,7 +92,7 @@ Page::Section::Panel NewRoads(const std::shared_ptr<const StoredRecording>& reco
   for (std::uint64_t seed = first_seed; seed < first_seed + 4; ++seed) {
     Rng rng(seed, "page");
     Scene scene;
-    scene.road = std::make_shared<Road>(RandomRoad({{200, recording->layout.width_m}, 30}, rng));
+    scene.road = std::make_shared<Road>(RandomRoad({{200, recording->layout.width_m}, recording->min_radius_m}, rng));
     scene.layout = recording->layout;
     scene.conditions.seed = seed;
     const Viewer viewer(scene, LaidLook(recording, scene));
@@ -117,6 +117,7 @@ std::string WorldPage(const RebuiltWorld& world, const std::filesystem::path& so
             .detail_tables = {CameraTable(world)},
             .settings = {{"Recording", source.filename().string()},
                          {"Fingerprint", recording->sha256.substr(0, 16)},
+                         {"New roads", fmt::format("radius of {:.0f} m or more", world.min_radius_m)},
                          {"Markings", std::string(NameOf(world.layout.markings, kMarkingsNames))}}};
   if (!world.splits.empty()) {
     Page::Table& table = page.detail_tables.emplace_back(Page::Table{.title = "Where the recording is split", .header = {"What happens"}});

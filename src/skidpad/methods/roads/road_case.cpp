@@ -80,6 +80,19 @@ bool ReferenceFailsToo(const RoadDrive& driven, const DriveSettings& settings,
          reference.samples.back().place.along_m < driven.result.critical.along_m + kSamePlaceM;
 }
 
+// Empty if it can be.
+std::string WhyNotJudged(const World& world, const Drive& drive) {
+  if (!world.stretch) return "";
+  const std::shared_ptr<const StoredRecording> recording = world.recording();
+  if (drive.end == kUntrusted) {
+    return fmt::format("it is still in its lane, but further from the recorded path than the {:.1f} m to which the world is trusted",
+                       recording->trusted_m);
+  }
+  const std::size_t frame = recording->FrameBehind(recording->stretches[*world.stretch], drive.samples.back().state.pose.origin);
+  return drive.end == kLeftLane && recording->frames[frame].road_is_wider
+             ? "it leaves the usual width of the road, where the real one is wider" : "";
+}
+
 }  // namespace
 
 Case ToCase(const RoadCase& test) {
@@ -187,11 +200,8 @@ RoadDrive DriveRoad(const RoadCase& test, const Subject& subject, bool validate,
     result = {Verdict::kError, error.what()};
     return driven;
   }
-  if (driven.drive.end == kUntrusted) {
-    result = {Verdict::kError,
-              fmt::format("not judged: after {:.0f} m it is still in its lane, but further from the recorded "
-                          "path than the {:.1f} m to which the world is trusted",
-                          driven.drive.samples.back().place.along_m, test.settings.world->recording()->trusted_m)};
+  if (const std::string why = WhyNotJudged(*test.settings.world, driven.drive); !why.empty()) {
+    result = {Verdict::kError, fmt::format("not judged: after {:.0f} m {}", driven.drive.samples.back().place.along_m, why)};
     return driven;
   }
   if (driven.drive.end != kFinished) result = {Verdict::kFail, std::string(driven.drive.end)};

@@ -4,6 +4,7 @@
 #include "skidpad/base/parallel.h"
 #include "skidpad/sim/recorded/recording.h"
 #include "skidpad/sim/worlds/recorded.h"
+#include "skidpad/road/polyline.h"
 
 namespace skidpad {
 namespace {
@@ -116,7 +117,8 @@ std::vector<RoadCase> RecordedStretches(const Domain& domain, std::uint64_t seed
     test.settings.world = OnStretch(*domain.world, cases.size());
     test.settings.layout = recording->layout;
     test.settings.rules = Rules::kDefault;
-    test.settings.map_size_m = kNoMap;
+    const Vec2 corner = BoundsOf(stretch.points).high;
+    test.settings.map_size_m = std::ceil(std::max(corner.x, corner.y)) + 50;
     cases.push_back(std::move(test));
   }
   return cases;

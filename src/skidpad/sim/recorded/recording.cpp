@@ -20,7 +20,7 @@ Recording RecordingFrom(const Json& stored, const std::string& where) {
                                    "bonnet_rows", "frames", "stretches", "looks"});
   const Fields camera =
       top.Table("camera", {"width", "height", "vertical_fov_deg", "height_m", "pitch_deg", "yaw_deg"});
-  const Fields road = top.Table("road", {"road_width", "lane_width", "side", "markings"});
+  const Fields road = top.Table("road", {"road_width", "lane_width", "side", "markings", "min_radius"});
   constexpr Interval kPixels{2, kMaxCameraPixelsASide};
   Recording recording{
       .camera = {camera.Integer("width", kPixels), camera.Integer("height", kPixels),
@@ -30,10 +30,11 @@ Recording RecordingFrom(const Json& stored, const std::string& where) {
       .layout = {road.Number("road_width", kRoadWidthsM), road.Number("lane_width", kLaneWidthsM),
                  road.Choice<Side>("side", kSideNames), road.Choice<Markings>("markings", kMarkingsNames)},
       .trusted_m = top.Number("trusted_m", {0, 100}),
-      .bonnet_rows = top.Value("bonnet_rows")};
+      .bonnet_rows = top.Value("bonnet_rows"),
+      .min_radius_m = road.Number("min_radius", {kMinRadiusM, 1e6})};
   for (const Json& frame : top.Value("frames")) {
     recording.frames.push_back(
-        {{{frame.at(0), frame.at(1)}, {frame.at(2), frame.at(3)}}, frame.at(4), {frame.at(5), frame.at(6)}});
+        {{{frame.at(0), frame.at(1)}, {frame.at(2), frame.at(3)}}, frame.at(4), {frame.at(5), frame.at(6)}, frame.at(7)});
   }
   const Interval frames{0, static_cast<double>(recording.frames.size()) - 1};
   for (const Fields& stretch : top.Tables("stretches", {"points", "beyond", "first_frame", "last_frame"})) {
@@ -68,7 +69,7 @@ std::size_t Recording::FrameBehind(const Stretch& stretch, Vec2 point) const {
 }
 
 Json ToJson(const Recording& recording) {
-  const auto& [camera, layout, trusted_m, bonnet_rows, frames, stretches, looks] = recording;
+  const auto& [camera, layout, trusted_m, bonnet_rows, frames, stretches, looks, min_radius_m] = recording;
   Json stored{{"format_version", kWorldFormatVersion},
               {"camera", {{"width", camera.width}, {"height", camera.height},
                           {"vertical_fov_deg", Degrees(camera.vertical_fov_rad)},
@@ -76,12 +77,12 @@ Json ToJson(const Recording& recording) {
                           {"yaw_deg", Degrees(camera.yaw_rad)}}},
               {"road", {{"road_width", layout.width_m}, {"lane_width", layout.lane_width_m},
                         {"side", NameOf(layout.driving_side, kSideNames)},
-                        {"markings", NameOf(layout.markings, kMarkingsNames)}}},
+                        {"markings", NameOf(layout.markings, kMarkingsNames)}, {"min_radius", min_radius_m}}},
               {"trusted_m", trusted_m},
               {"bonnet_rows", bonnet_rows}};
-  for (const auto& [eye, driven_m, picture] : frames) {
+  for (const auto& [eye, driven_m, picture, road_is_wider] : frames) {
     stored["frames"].push_back({eye.origin.x, eye.origin.y, eye.forward.x, eye.forward.y, driven_m,
-                                picture.offset, picture.size});
+                                picture.offset, picture.size, road_is_wider});
   }
   for (const Recording::Stretch& stretch : stretches) {
     stored["stretches"].push_back({{"points", PointsToJson(stretch.points)},

@@ -8,6 +8,7 @@
 #include "skidpad/sim/camera.h"
 #include "skidpad/sim/lighting.h"
 #include "skidpad/sim/recorded/texels.h"
+#include "skidpad/road/validity.h"
 
 namespace skidpad {
 
@@ -26,6 +27,7 @@ struct Recording {
     Pose eye;
     double driven_m = 0;
     Picture picture;
+    bool road_is_wider = false;  // There, than the layout says.
   };
   // A piece of the recorded road, and the frames that show it.
   struct Stretch {
@@ -54,6 +56,7 @@ struct Recording {
   std::vector<Frame> frames;
   std::vector<Stretch> stretches;
   std::vector<Look> looks;
+  double min_radius_m = kMinRadiusM;  // For new roads.
 
   [[nodiscard]] double look_column_m() const { return (layout.width_m + 2 * Look::kVergeM) / Look::kColumns; }
   // The nearest frame of the stretch that is not ahead of `point`, if it has one.
