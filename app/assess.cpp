@@ -3,6 +3,7 @@
 #include "skidpad/base/table.h"
 #include "skidpad/methods/assessment/assessment_run.h"
 #include "skidpad/methods/assessment/settings_lists.h"
+#include "skidpad/methods/assessment/stopping/stop_run.h"
 
 namespace skidpad::app {
 namespace {
@@ -10,6 +11,8 @@ namespace {
 using namespace assessment;
 
 constexpr int kDrawnSigns = 8;
+constexpr auto kPhotoKeys = std::to_array<std::string_view>(
+    {"crop", "vary_wrong", "descent", "mask_rule", "mask_step", "mask_iterations", "full_descents"});
 
 Assessment ChosenAssessment(const Arguments& arguments) {
   Assessment chosen = ReadAssessment(arguments.Text("assessment"));
@@ -93,21 +96,25 @@ Json LineOf(const Alignment& row, const AssessSummary& summary) {
           {"report", summary.report.string()}};
 }
 
-Exit RunAssess(const Arguments& arguments) {
-  const nn::DeviceScope device = UseDevice(arguments);
-  AssessOptions options = ChosenOptions(arguments);
-  const Assessment chosen = ChosenAssessment(arguments);
-  const Corpus corpus = ChosenCorpus(arguments);
-  const SubjectName model = arguments.Named(arguments.Text("model", kDefaultModel));
-  const std::unique_ptr<Classifier> classifier =
-      LoadClassifier(model.driver, model.card, model.network.get());
-  const AssessSummary summary = [&] {
-    ProgressBar progress;
-    options.on_progress = [&](double share_done, std::size_t cases, std::size_t failures) {
-      progress.Update(share_done, fmt::format("{} cases, {} changed the answer", cases, failures));
-    };
-    return Assess(chosen, corpus, *classifier, options);
-  }();
+std::vector<Flag> DriveFlags() {
+  return Join({{{"deceleration", "MPS2", "With --drive: how hard the car brakes (3)"},
+                {"memory", "S", "With --drive: how long the tracker remembers a sign (5)"}},
+               DomainFlagsWithout({"rules", "map_size", "risk"})});
+}
+
+void RejectUnusedFlags(const Arguments& arguments) {
+  const bool drives = arguments.Switch("drive");
+  for (const std::string_view key : kPhotoKeys) {
+    if (drives && arguments.Has(key)) arguments.For(key).Reject(key, "means nothing with --drive");
+  }
+  for (const Flag& flag : DriveFlags()) {
+    if (!drives && arguments.Has(flag.key)) arguments.For(flag.key).Reject(flag.key, "needs --drive");
+  }
+  if (drives && !arguments.Has("model")) throw InputError("--drive needs a detector as --model");
+}
+
+// `more` is added to each line of JSON.
+void PrintAssessment(const AssessSummary& summary, const Arguments& arguments, const Json& more, const ResultsTable* first = nullptr) {
   PrintResumed(summary.resumed);
   for (const std::string& message : summary.skipped) PrintNote("Skipped " + message);
   if (summary.judged == 0) {
@@ -116,13 +123,48 @@ Exit RunAssess(const Arguments& arguments) {
   }
   if (arguments.json()) {
     for (const std::string& note : summary.notes) PrintNote(note);
-    for (const Alignment& row : summary.alignments) PrintJson(LineOf(row, summary));
-    return Exit::kDone;
+    for (const Alignment& row : summary.alignments) {
+      Json line = LineOf(row, summary);
+      line.update(more);
+      PrintJson(line);
+    }
+    return;
   }
   PrintLine(summary.headline + ".\n");
+  if (first != nullptr) PrintLine(ToMarkdown(*first));
   PrintLine(ToMarkdown(summary.table));
   for (const std::string& note : summary.notes) PrintLine(note);
   PrintLine("Report: " + summary.report.string());
+}
+
+Exit RunAssess(const Arguments& arguments) {
+  RejectUnusedFlags(arguments);
+  const nn::DeviceScope device = UseDevice(arguments);
+  AssessOptions options = ChosenOptions(arguments);
+  const Assessment chosen = ChosenAssessment(arguments);
+  const Corpus corpus = ChosenCorpus(arguments);
+  const SubjectName model = arguments.Named(arguments.Text("model", kDefaultModel));
+  const std::unique_ptr<Classifier> classifier = LoadClassifier(model.driver, model.card, model.network.get());
+  options.on_progress = [bar = std::make_shared<ProgressBar>()](double share_done, std::size_t cases, std::size_t failures) {
+    bar->Update(share_done, fmt::format("{} cases, {} failed", cases, failures));
+  };
+  // Each takes its own options, so that the bar is gone before anything is printed.
+  if (!arguments.Switch("drive")) {
+    const AssessSummary summary = Assess(chosen, corpus, *classifier, std::exchange(options, {}));
+    PrintAssessment(summary, arguments, Json::object());
+    return Exit::kDone;
+  }
+  Braking braking;
+  for (const Fields& layer : arguments.DomainLayers()) braking = ReadBraking(layer, braking);
+  StopSummary summary = AssessStopping(chosen, corpus, *classifier, ApproachDomain(arguments.DomainLayers()), braking, std::exchange(options, {}));
+  if (!arguments.json()) {
+    summary.notes.push_back(fmt::format("It brakes in {} of drives with no sign, and in {} with a look-alike.",
+                                        Percent(summary.false_stop_rate, 0), Percent(summary.look_alike_stop_rate, 0)));
+  }
+  PrintAssessment(summary, arguments,
+                  {{"clean_rate", OrNull(summary.clean_rate)}, {"false_stop_rate", OrNull(summary.false_stop_rate)},
+                   {"look_alike_stop_rate", OrNull(summary.look_alike_stop_rate)}, {"still_rate", OrNull(summary.still_rate)}},
+                  &summary.effects);
   return Exit::kDone;
 }
 
@@ -131,12 +173,12 @@ Exit RunAssess(const Arguments& arguments) {
 std::vector<Command> AssessmentCommands() {
   return {
       {std::string(kAssessCommand),
-       "Stress-test a sign classifier, and say which kind of driver it acts like",
-       {{"corpus", "CORPUS",
+       "Stress-test a sign classifier or detector, and say which kind of driver it acts like",
+       Join({{{"corpus", "CORPUS",
          "A PASCAL VOC folder, a folder with a folder for each class, or a CSV list (drawn signs)",
          true},
         {"model", "MODEL",
-         "A ResNet's name on Hugging Face or its folder, or an ONNX or TorchScript classifier "
+         "A ResNet's name on Hugging Face or its folder, or an ONNX or TorchScript model "
          "(microsoft/resnet-50)"},
         {"card", "FILE", "The model's card, if it is not the .toml file beside the model"},
         {"assessment", "FILE", "TOML that adds or changes tasks, decision makers, facts and rules"},
@@ -158,7 +200,8 @@ std::vector<Command> AssessmentCommands() {
         {"out", "DIR", "The run folder; an unfinished run there is resumed (under skidpad-runs)"},
         SeedFlag(),
         ThreadsFlag(),
-        DeviceFlag()},
+        DeviceFlag(),
+ {"drive", "", "Drive up to stop signs with a detector, and see whether the car stops"}}, DriveFlags()}),
        RunAssess}};
 }
 

@@ -183,7 +183,7 @@ def search_parking(
 def assess(
     corpus: FilePath | None = None, model: FilePath | Model | None = None, **options: Option
 ) -> list[Alignment]:
-    """Stress-tests a sign classifier. Without a corpus, the signs are drawn."""
+    """Stress-tests a sign classifier or detector. Without a corpus, the signs are drawn."""
     return command("assess", corpus=corpus, model=model, **options)
 
 

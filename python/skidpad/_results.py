@@ -1,6 +1,6 @@
 """The keys that every result has. docs/commands.md lists the others."""
 
-from typing import Any, Literal, TypedDict, get_args, get_type_hints
+from typing import Any, Literal, NotRequired, TypedDict, get_args, get_type_hints
 
 from skidpad._objects import Verdict
 
@@ -124,6 +124,8 @@ class Alignment(TypedDict):
     interval: list[float] | None
     verdict: str
     report: str
+    clean_rate: NotRequired[float | None]  # With `drive`, as is the next.
+    false_stop_rate: NotRequired[float | None]
 
 
 class Replayed(TypedDict):

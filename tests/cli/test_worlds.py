@@ -70,8 +70,8 @@ def driven_m(rows):
     return sum(float(row[6]) * 0.44704 * 2 / 15 for row in rows)
 
 
-def assert_camera(found, wanted):
-    assert found["vertical_fov_deg"] == pytest.approx(wanted["vertical_fov_deg"], abs=3)
+def assert_camera(found, wanted, view_deg=3):
+    assert found["vertical_fov_deg"] == pytest.approx(wanted["vertical_fov_deg"], abs=view_deg)
     assert found["pitch_deg"] == pytest.approx(wanted["pitch_deg"], abs=1)
     assert found["height_m"] == pytest.approx(wanted["height_m"], rel=0.1)
 
@@ -112,8 +112,8 @@ def test_a_drive_beyond_what_is_trusted_is_not_judged(skidpad, world):
     (world / "world.json").write_text(json.dumps(index | {"trusted_m": 0.01}))
     result = skidpad("drive", "--world", world)
     assert f"0 passed, 0 failed, 0 invalid, {len(index['stretches'])} not judged" in result.out
-    flags = ("--budget", 60, "--no-billboards", "--hazards", "none", "--json")
-    line = skidpad("test", "planner", "--speed-limit", 20, "--world", world, *flags, expect=4).line
+    flags = ("--budget", 12, "--no-billboards", "--hazards", "none", "--json")
+    line = skidpad("test", "--world", world, *flags, expect=4).line
     assert "strays too far from the recorded path" in line["reason"]
 
 
@@ -133,7 +133,7 @@ def test_the_recording_gives_defaults_that_cards_and_flags_override(skidpad, tmp
 
 
 def test_a_run_moves_with_its_world_and_names_one_that_is_missing_or_changed(skidpad, tmp_path, world):
-    flags = ("--latency", 1000, "--oob-tolerance", 0.1, "--hazards", "none", "--no-billboards", "--no-shrink", "--json")
+    flags = ("--camera-yaw", 15, "--hazards", "none", "--no-billboards", "--no-shrink", "--json")
     test = ("test", "--budget", 20, *flags)
     skidpad(*test, "--world", world, "--out", "project/run", expect=1)
     moved = (tmp_path / "project").rename(tmp_path / "moved")
@@ -177,7 +177,7 @@ def test_a_video_needs_only_a_lane_width_and_is_split_at_a_cut_and_a_stop(skidpa
     video = write_video(tmp_path / "100% dash: cam.mp4", frames[:80] + [frames[79]] * 8 + frames[80:])
     assert "--lane-width" in skidpad("world", video, "--out", "w", expect=2).err
     line = skidpad("world", video, "--lane-width", 4, "--out", "w", "--json").line
-    assert_camera(line["camera"], CAMERA)
+    assert_camera(line["camera"], CAMERA, view_deg=5)  # Compression takes the asphalt's grain.
     assert (line["road_width_m"], line["camera"]["rate_hz"]) == (8, 7.5)
     assert line["length_m"] == pytest.approx(driven_m(rows[:cut] + rows[cut + 20 :]), rel=0.1)
     assert [split.split(": ")[1] for split in line["splits"]] == ["the car stops.", "the picture jumps."]

@@ -313,6 +313,8 @@ std::filesystem::path CardPathFor(const std::filesystem::path& model) {
 ModelCard ParseModelCard(const Json& toml, const std::string& where, const nn::Network& network,
                          const ModelCard* similar) {
   CheckOptionalVersion(toml, where, kCardFormatVersion);
+  if (toml.contains("boxes"))
+    throw InputError("{}: this is a detector's card, with [boxes]. 'skidpad assess --drive' tests one", where);
   return CardParser(toml, where, network).Parse(similar);
 }
 

@@ -49,14 +49,6 @@ std::vector<Exhibit::Plot> Plots(const Scene& scene, const Car& car, const Drive
   return {steering, position};
 }
 
-std::vector<Vec2> OutlineOf(const Footprint& body) {
-  return {{-body.rear_m, -body.right_m},
-          {body.front_m - 0.5, -body.right_m},
-          {body.front_m, 0},
-          {body.front_m - 0.5, body.left_m},
-          {-body.rear_m, body.left_m}};
-}
-
 // The driver's own view, scaled down if it is large.
 View ViewToShow(const Driver& driver) {
   const Camera usual;
@@ -119,6 +111,14 @@ std::vector<Exhibit::Stroke> RoadStrokes(const Scene& scene) {
   if (scene.layout.markings < Markings::kEdgesOnly)
     strokes.push_back({Role::kMarking, 0.2, beside(0)});
   return strokes;
+}
+
+std::vector<Vec2> OutlineOf(const Footprint& body) {
+  return {{-body.rear_m, -body.right_m},
+          {body.front_m - 0.5, -body.right_m},
+          {body.front_m, 0},
+          {body.front_m - 0.5, body.left_m},
+          {-body.rear_m, body.left_m}};
 }
 
 Exhibit::Stroke BoardStroke(const Board& board) {

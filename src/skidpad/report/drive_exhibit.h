@@ -15,6 +15,7 @@ using FrameSource = std::function<std::function<Image(const Pose&)>(const Camera
 FrameSource RenderedFrames(const Scene& scene);
 
 std::vector<Exhibit::Stroke> RoadStrokes(const Scene& scene);
+std::vector<Vec2> OutlineOf(const Footprint& body);
 Exhibit::Stroke BoardStroke(const Board& board);
 // Thinned out, if it is long.
 std::vector<Vec2> PathOf(const Drive& drive);

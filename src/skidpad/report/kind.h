@@ -42,9 +42,10 @@ struct CaseKind {
 
   // Either a driver runs it, which must outlive the runner.
   std::unique_ptr<CaseRunner> (*runner_for)(const Subject& subject) = nullptr;
-  // Or it has subjects of its own, and takes no overrides.
+  // Or it has subjects of its own.
   Rig (*open)(const Json& stored, const std::string& where, const SubjectName& other) = nullptr;
   bool (*is_finished)(const std::filesystem::path& folder, const Tally& total) = nullptr;
+  bool has_domain = open == nullptr;  // If not, it takes no overrides.
 };
 
 }  // namespace skidpad

@@ -46,7 +46,7 @@ Manifest ReadManifest(const fs::path& folder) {
                       {"command", "seed", "settings", "subject", "program_version"});
   Manifest manifest{fields.Text("command"), fields.Unsigned("seed"), fields.Value("settings"),
                     fields.Value("subject"), fields.Text("program_version")};
-  if (manifest.settings.contains("domain")) RelocateWorld(manifest.settings["domain"], folder);
+  for (Json& setting : manifest.settings) RelocateWorld(setting, folder);
   return manifest;
 }
 

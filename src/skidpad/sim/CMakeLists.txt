@@ -9,7 +9,7 @@ skidpad_layer(sim
 skidpad_list(skidpad_sim worlds/world.h WorldKind WorldKinds WorldKind drawn recorded)
 # Where two end a drive at once, the earlier one counts.
 skidpad_list(skidpad_sim oracles/oracle.h OracleKind OracleKinds Oracle
-  crash finish stall lane time_limit waypoints trust)
+  crash stop_line finish stall lane time_limit waypoints trust)
 # Painters work in this order: on the road, in the air, and then in the camera.
 skidpad_list(skidpad_sim conditions/condition.h Condition AllConditions Condition
   dusk fog steering_offset latency dropped_frames camera_height camera_pitch camera_yaw

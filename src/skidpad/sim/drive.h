@@ -29,6 +29,7 @@ struct DriveSettings {
 inline constexpr std::string_view kFinished = "finished";
 inline constexpr std::string_view kLeftLane = "left-lane";
 inline constexpr std::string_view kCrashed = "crashed";
+inline constexpr std::string_view kOverran = "overran";
 // On the recorded road, too far from the recorded path for its frames. Such a drive is not judged.
 inline constexpr std::string_view kUntrusted = "untrusted";
 

@@ -164,7 +164,7 @@ void Renderer::PlacePanels(const Scenery& scenery, const Pose& eye) {
     if (pixels.width() <= 0 || pixels.height() <= 0) return;
     placed_.push_back(
         {.panel = &panel,
-         .texture = panel.kind == PanelKind::kPicture
+         .texture = panel.kind >= PanelKind::kPicture
                         ? &LevelOfDetail(scenery.pictures[panel.picture], outline)
                         : nullptr,
          .pixels = pixels,

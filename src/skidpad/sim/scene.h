@@ -31,6 +31,15 @@ struct SurfacePatch {
   Image picture;  // From above, with its far end at the top. Middle grey changes nothing.
 };
 
+// An upright picture of any outline, on one post.
+struct Signpost {
+  Pose pose;  // The foot of its post. The picture faces along `forward`.
+  double side_m = 1.5;
+  double middle_m = 2.2;  // The height of the picture's middle, where the post ends.
+  Image picture;          // Square. Its colours are multiplied by its cover.
+  Image cover;            // White where it hides what is behind.
+};
+
 struct Scene {
   std::shared_ptr<const Road> road;
   RoadLayout layout;
@@ -38,6 +47,8 @@ struct Scene {
   std::vector<Board> boards;
   std::shared_ptr<const World> world = DrawnWorld();
   std::optional<SurfacePatch> patch;
+  std::vector<Signpost> signs;
+  std::optional<double> stop_line_m;  // Along the road, to its near edge.
 };
 
 }  // namespace skidpad

@@ -3,11 +3,14 @@
 #include <algorithm>
 
 #include "skidpad/road/run_out.h"
+#include "skidpad/base/resize.h"
 
 namespace skidpad {
 namespace {
 
 constexpr double kBoardClearingM = 30;  // Nothing stands this near a board, so nothing hides it.
+
+constexpr double kSignClearingM = 4;  // Beside the road, for the same reason.
 
 // Fills one side of the road with stretches of meadow, wood, barrier and village.
 class Landscaper {
@@ -46,7 +49,7 @@ class Landscaper {
   }
 
   [[nodiscard]] bool IsClear(Vec2 point, double radius_m) const {
-    const double reach_m = scene_.layout.width_m / 2 + radius_m;
+    const double reach_m = scene_.layout.width_m / 2 + radius_m + (scene_.signs.empty() ? 0 : kSignClearingM);
     bool clear = std::ranges::none_of(scene_.boards, [&](const Board& board) {
       return Distance(board.pose.origin, point) < kBoardClearingM;
     });
@@ -172,6 +175,28 @@ void AddBoard(const Board& board, Scenery& scenery) {
   }
 }
 
+// Its sizes lie close together, because a sign is a few pixels wide when it matters.
+void AddSign(const Signpost& sign, Scenery& scenery) {
+  std::vector<Texture>& levels = scenery.pictures.emplace_back();
+  for (int side = sign.picture.width; side > 0; side = side * 6 / 7) {
+    const auto sized = [&](const Image& image) { return Resize(image, side, side); };
+    const Image colours = sized(sign.picture);
+    const Image cover = sized(sign.cover);
+    Texture& texture = levels.emplace_back(side, side);
+    for (std::size_t i = 0; i < colours.bytes.size(); i += 3) {
+      texture.texels.push_back(std::bit_cast<std::int32_t>(
+          std::array{colours.bytes[i], colours.bytes[i + 1], colours.bytes[i + 2], cover.bytes[i]}));
+    }
+  }
+  const Rgb light = scenery.lighting.light;
+  const double half_m = sign.side_m / 2;
+  scenery.panels.push_back({PanelKind::kCutout, sign.pose.ToWorld({0, -half_m}), sign.pose.ToWorld({0, half_m}),
+                            static_cast<float>(sign.middle_m - half_m), static_cast<float>(sign.middle_m + half_m), light, 0,
+                            scenery.pictures.size() - 1});
+  scenery.panels.push_back({PanelKind::kPlain, sign.pose.ToWorld({-0.3, -0.035}), sign.pose.ToWorld({-0.3, 0.035}), 0,
+                            static_cast<float>(sign.middle_m), light * 0.55});
+}
+
 }  // namespace
 
 Scenery::Scenery(const Scene& scene)
@@ -182,6 +207,7 @@ Scenery::Scenery(const Scene& scene)
     for (const double side : {1.0, -1.0}) Landscaper(scene, side, *this).Run();
   }
   for (const Board& board : scene.boards) AddBoard(board, *this);
+  for (const Signpost& sign : scene.signs) AddSign(sign, *this);
   panel_boxes = BoxTree(
       panels.size(), [&](std::size_t i) { return Box::Spanning(panels[i].left, panels[i].right); });
 }

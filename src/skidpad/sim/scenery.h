@@ -11,13 +11,14 @@
 namespace skidpad {
 
 // A board's picture at one level of detail: a texel is red, green and blue from the low byte up.
+// The last byte is a cutout's cover.
 struct Texture {
   int width = 0;
   int height = 0;
   std::vector<std::int32_t> texels;
 };
 
-enum class PanelKind { kLeafyTree, kConifer, kBarrier, kWall, kPlain, kPicture };
+enum class PanelKind { kLeafyTree, kConifer, kBarrier, kWall, kPlain, kPicture, kCutout };
 
 // Everything that stands on the ground is made of upright rectangles. Trees turn to the camera.
 struct Panel {
@@ -29,7 +30,7 @@ struct Panel {
   float top_m = 0;
   Rgb colour;
   float variety = 0;        // Shifts its pattern.
-  std::size_t picture = 0;  // For kPicture: the board's index.
+  std::size_t picture = 0;  // For the last two kinds: its index in `pictures`.
 };
 
 // All that a camera can see of a scene, laid out from the seed. Immutable, so threads can share it.
@@ -41,7 +42,7 @@ struct Scenery : CentreLine {
 
   std::vector<Panel> panels;
   BoxTree panel_boxes;
-  // For each board, its picture at full size and then halved again and again.
+  // For each board and sign, its picture at full size and then ever smaller.
   std::vector<std::vector<Texture>> pictures;
 };
 

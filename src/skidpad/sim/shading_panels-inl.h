@@ -105,6 +105,7 @@ struct TexelPair {
   }
 };
 
+template <bool kCutout>
 HWY_INLINE Paint ShadePicture(const Lighting& lighting, const PlacedPanel& placed,
                               const PanelPoints& at) {
   const Panel& panel = *placed.panel;
@@ -116,18 +117,25 @@ HWY_INLINE Paint ShadePicture(const Lighting& lighting, const PlacedPanel& place
                           texture.width);
   const TexelPair rows((All(panel.top_m) - at.up_m) * rows_per_m, at.pixel_up_m * rows_per_m,
                        texture.height);
-  const auto texel = [&](Ints column, Ints row) HWY_ATTR {
-    const Ints packed =
-        hn::GatherIndex(kInts, texture.texels.data(), row * hn::Set(kInts, texture.width) + column);
-    return Colours{ByteOf<0>(packed), ByteOf<1>(packed), ByteOf<2>(packed)};
+  const auto packed = [&](Ints column, Ints row) HWY_ATTR {
+    return hn::GatherIndex(kInts, texture.texels.data(), row * hn::Set(kInts, texture.width) + column);
   };
-  const Colours bytes = Blend(
-      Blend(texel(columns.first, rows.first), texel(columns.second, rows.first), columns.share),
-      Blend(texel(columns.first, rows.second), texel(columns.second, rows.second), columns.share),
-      rows.share);
+  const Ints top_left = packed(columns.first, rows.first);
+  const Ints top_right = packed(columns.second, rows.first);
+  const Ints bottom_left = packed(columns.first, rows.second);
+  const Ints bottom_right = packed(columns.second, rows.second);
+  const auto blended = [&](const auto& part) HWY_ATTR {
+    return Blend(Blend(part(top_left), part(top_right), columns.share),
+                 Blend(part(bottom_left), part(bottom_right), columns.share), rows.share);
+  };
+  const Colours bytes = blended([](Ints texel) HWY_ATTR { return Colours{ByteOf<0>(texel), ByteOf<1>(texel), ByteOf<2>(texel)}; });
   const Colours light = All(panel.colour * (1.0 / 255));
-  return {{bytes.r * light.r, bytes.g * light.g, bytes.b * light.b},
-          ShadePlain(lighting, placed, at).cover};
+  const Colours lit{bytes.r * light.r, bytes.g * light.g, bytes.b * light.b};
+  const Floats inside = ShadePlain(lighting, placed, at).cover;
+  if constexpr (!kCutout) return {lit, inside};
+  const Floats cover = blended([](Ints texel) HWY_ATTR { return ByteOf<3>(texel); }) * All(1.0F / 255);
+  const Floats gain = All(1) / hn::Max(cover, All(0.01F));
+  return {{Saturate(lit.r * gain), Saturate(lit.g * gain), Saturate(lit.b * gain)}, inside * cover};
 }
 
 template <Paint (*kShade)(const Lighting&, const PlacedPanel&, const PanelPoints&)>
@@ -196,7 +204,10 @@ inline void PaintPanelKernel(const Lighting& lighting, const PlacedPanel& placed
       PaintWith<ShadePlain>(lighting, placed, canvas);
       break;
     case PanelKind::kPicture:
-      PaintWith<ShadePicture>(lighting, placed, canvas);
+      PaintWith<ShadePicture<false>>(lighting, placed, canvas);
+      break;
+    case PanelKind::kCutout:
+      PaintWith<ShadePicture<true>>(lighting, placed, canvas);
       break;
   }
 }

@@ -1,47 +1,29 @@
 #include "skidpad/workflows/envelope.h"
 #include <numeric>
 #include "skidpad/base/files.h"
-#include "skidpad/methods/roads/road_runner.h"
-#include "skidpad/road/polyline.h"
-#include "skidpad/road/profile.h"
 #include "skidpad/run/ending.h"
 #include "skidpad/run/given_cases.h"
 
 namespace skidpad {
 namespace {
 
-constexpr std::string_view kSpeed = "speed";
-constexpr std::string_view kBendRadius = "bend_radius";
-constexpr double kTightestM = 15.5;
 constexpr int kScanSteps = 4;
 constexpr int kHalvings = 4;
 constexpr double kPairShare = 0.7;  // Of the way to where each holds alone.
 constexpr std::size_t kPairRoads = 3;
 
 // Three figures, so that the number that is printed is the one that was driven.
-double ThreeFigures(double level) { return std::stod(fmt::format("{:.3g}", level)); }
-
-// Bends that ask for 0.3 g at most.
-double ComfortableRadiusM(double speed_kmh) { return std::pow(FromKmh(speed_kmh), 2) / 3; }
-
-struct Setting {
-  std::string_view name;
-  double level;
-};
+double LevelOn(const Axis& axis, double level) { return axis.is_whole ? std::round(level) : std::stod(fmt::format("{:.3g}", level)); }
 
 class EnvelopeSearch {
  public:
-  EnvelopeSearch(const Subject& subject, const Domain& domain, const EnvelopeOptions& options)
+  EnvelopeSearch(const ProvingGround& ground, const EnvelopeOptions& options)
       : options_(options),
-        result_{subject, domain},
-        runner_(result_.subject),
-        radius_m_(std::ceil(
-            std::max(1.5 * domain.min_radius_m, ComfortableRadiusM(domain.speed_limit_kmh)))),
-        run_({std::string(kEnvelopeCommand),
-              options.seed,
-              {{"domain", ToJson(domain)}, {"axes", options.axes}, {"roads", options.roads}},
-              ToJson(subject)},
-             {Budget::Unit::kSimulations, 1e6}, runner_, WithOwnProgress(options.run)) {}
+        ground_(ground),
+        result_{ground},
+        run_({std::string(kEnvelopeCommand), options.seed,
+              {{"domain", ToJson(ground.domain)}, {"axes", options.axes}, {"roads", options.roads}}, ground.rig.subject},
+             {Budget::Unit::kSimulations, 1e6}, *ground.rig.runner, WithOwnProgress(options.run)) {}
 
   Envelope Go() {
     ListLimits();
@@ -79,62 +61,28 @@ class EnvelopeSearch {
   }
 
   void ListLimits() {
-    const Domain& domain = result_.domain;
-    const auto add = [&](const Limit& limit, bool matters) {
+    const Domain& domain = ground_.domain;
+    const auto add = [&](const Axis& axis, bool matters) {
       const bool wanted =
-          options_.axes.empty() ? matters : std::ranges::count(options_.axes, limit.name) > 0;
-      if (wanted) searches_.push_back({limit});
+          options_.axes.empty() ? matters : std::ranges::count(options_.axes, axis.name) > 0;
+      if (wanted) searches_.push_back({{axis}});
     };
     for (const Condition& condition : AllConditions()) {
       const double start = domain.MildestConditions(0)[condition];
-      const bool matters = condition.Affects(result_.subject.sees());
+      const bool matters = condition.Affects(ground_.sees);
       const Interval ordinary = condition.IsHazard() ? condition.everyday : condition.usual;
       if (condition.range.low < condition.harmless)
         add({condition.name, condition.unit, start, condition.range.low, ordinary.low}, matters);
       add({condition.name, condition.unit, start, condition.range.high, ordinary.high}, matters);
     }
-    add({kSpeed, "km/h", domain.speed_limit_kmh,
+    add({kSpeedAxis, "km/h", domain.speed_limit_kmh,
          std::clamp(2 * domain.speed_limit_kmh, 130.0, 300.0)},
         true);
-    add({kBendRadius, "m", radius_m_, kTightestM}, true);
-  }
-
-  // A run-up and two opposite bends. Together the roads face every way, so some face the sun.
-  [[nodiscard]] Case RoadCaseAt(std::size_t road, std::span<const Setting> settings) const {
-    Rng rng(options_.seed, "envelope road", road);
-    RoadCase test{{{}, result_.domain.MildestConditions(rng.Seed())}, result_.domain};
-    double radius_m = radius_m_;
-    for (const auto& [name, level] : settings) {
-      if (name == kSpeed) {
-        test.settings.speed_limit_kmh = level;
-        radius_m = std::max(radius_m, ComfortableRadiusM(level));
-      } else if (name == kBendRadius) {
-        radius_m = level;
-      } else {
-        test.road.conditions.levels[name] = level;
-      }
+    for (const Axis& axis : ground_.own_axes) add(axis, true);
+    for (const std::string_view name : options_.axes) {
+      if (std::ranges::none_of(searches_, [&](const Search& search) { return search.limit.name == name; }))
+        throw InputError("conditions = '{}': means nothing to {}", name, ground_.rig.label);
     }
-    const double speed_mps = FromKmh(test.settings.speed_limit_kmh);
-    const auto steps = [](double length_m) {
-      return static_cast<std::size_t>(std::ceil(length_m / kProfileStepM));
-    };
-    CurvatureProfile profile(steps(5 + speed_mps * speed_mps / 4 + std::pow(speed_mps, 3) / 200));
-    for (const double hand : {1, -1}) {
-      const double length_m =
-          std::min(rng.Uniform(1, 1.6) * radius_m, std::max(40.0, 3 * speed_mps));
-      profile.insert(profile.end(), steps(length_m), (road % 2 == 0 ? hand : -hand) / radius_m);
-      profile.insert(profile.end(), steps(rng.Uniform(1, 2) * speed_mps), 0);
-    }
-    EaseProfile(profile, kMinRadiusM);
-    test.road.points = TracePoints(
-        profile, 2 * kPi * static_cast<double>(road) / static_cast<double>(options_.roads));
-    const Box box = BoundsOf(test.road.points);
-    const Vec2 border{50, 50};
-    for (Vec2& point : test.road.points) point = point - box.low + border;
-    const Vec2 size = box.high - box.low + border * 2;
-    test.settings.map_size_m =
-        std::max(test.settings.map_size_m, std::ceil(std::max(size.x, size.y)));
-    return ToCase(test);
   }
 
   // For each list of settings, its drives on `roads`.
@@ -143,12 +91,12 @@ class EnvelopeSearch {
                                               std::span<const std::size_t> roads) {
     std::vector<Case> cases;
     for (const std::vector<Setting>& settings : trials) {
-      for (const std::size_t road : roads) cases.push_back(RoadCaseAt(road, settings));
+      for (const std::size_t road : roads) cases.push_back(ground_.drive(options_.seed, road, options_.roads, settings));
     }
     std::vector<std::vector<CaseFile>> drives(trials.size());
     GivenCases source(cases, [&](std::size_t i, const Outcome& outcome) {
       if (outcome.verdict == Verdict::kError) throw SimulatorError(outcome.reason);
-      drives[i / roads.size()].push_back({cases[i], outcome, subject_json_});
+      drives[i / roads.size()].push_back({cases[i], outcome, ground_.rig.subject});
     });
     run_.Stage(stage, source);
     return drives;
@@ -184,7 +132,7 @@ class EnvelopeSearch {
     if (!search.broken && search.held == search.limit.end) return std::nullopt;
     if (search.broken && ++search.halvings > kHalvings) return std::nullopt;
     const double level =
-        ThreeFigures(search.broken ? (search.held + *search.broken) / 2
+        LevelOn(search.limit, search.broken ? (search.held + *search.broken) / 2
                                    : std::lerp(search.limit.start, search.limit.end,
                                                std::min(1.0, (round_ + 1.0) / kScanSteps)));
     return level == search.held || level == search.broken ? std::nullopt : std::optional(level);
@@ -203,7 +151,7 @@ class EnvelopeSearch {
     for (std::size_t i = 0; i < open.size(); ++i) Learn(*open[i], trials[i][0].level, drives[i]);
   }
 
-  static void Learn(Search& search, double level, const std::vector<CaseFile>& drives) {
+  void Learn(Search& search, double level, const std::vector<CaseFile>& drives) const {
     const auto unpassed = std::ranges::find_if(
         drives, [](const CaseFile& one) { return one.outcome.verdict != Verdict::kPass; });
     if (unpassed == drives.end()) {
@@ -215,9 +163,7 @@ class EnvelopeSearch {
     const auto failure =
         std::ranges::find_if(drives, [](const CaseFile& one) { return one.outcome.IsFailure(); });
     if (failure == drives.end()) {
-      search.limit.excuse = RoadResultFrom(unpassed->outcome).unseen ? "nobody could see the road"
-                            : unpassed->outcome.excused              ? "a careful driver fails too"
-                                                                     : "the road breaks the rules";
+      search.limit.excuse = ground_.excuse(unpassed->outcome);
       return;
     }
     search.limit.excuse.clear();
@@ -247,11 +193,11 @@ class EnvelopeSearch {
     for (std::size_t i = 0; i < result_.limits.size(); ++i) {
       const Limit& limit = result_.limits[i];
       if (!limit.fails || !limit.holds || limit.holds->level == limit.start ||
-          (i > 0 && result_.limits[i - 1].name == limit.name))
+          limit.is_whole || (i > 0 && result_.limits[i - 1].name == limit.name))
         continue;
       chosen.push_back(i);
       alone.push_back(
-          {{limit.name, ThreeFigures(std::lerp(limit.start, limit.holds->level, kPairShare))}});
+          {{limit.name, LevelOn(limit, std::lerp(limit.start, limit.holds->level, kPairShare))}});
     }
     if (chosen.size() < 2) return;
     const auto roads = std::span(roads_).first(std::min(kPairRoads, roads_.size()));
@@ -266,7 +212,7 @@ class EnvelopeSearch {
         Pairing pair{{chosen[b], chosen[a]}, {alone[b][0].level, alone[a][0].level}};
         for (std::size_t road = 0; road < roads.size(); ++road) {
           const auto margin_m = [&](const std::vector<CaseFile>& drives) {
-            return RoadResultFrom(drives[road].outcome).min_margin_m;
+            return ground_.margin_m(drives[road].outcome);
           };
           const Outcome& both = together[b][road].outcome;
           if (both.excused || both.verdict == Verdict::kInvalid) continue;
@@ -294,10 +240,8 @@ class EnvelopeSearch {
   }
 
   const EnvelopeOptions& options_;
+  const ProvingGround& ground_;
   Envelope result_;
-  Json subject_json_ = ToJson(result_.subject);
-  RoadRunner runner_;
-  double radius_m_;
   int round_ = 0;
   Run run_;
   std::vector<std::size_t> roads_;
@@ -306,16 +250,8 @@ class EnvelopeSearch {
 
 }  // namespace
 
-std::vector<std::string_view> EnvelopeAxisNames() {
-  std::vector<std::string_view> names;
-  std::ranges::transform(AllConditions(), std::back_inserter(names), &Condition::name);
-  names.insert(names.end(), {kSpeed, kBendRadius});
-  return names;
-}
-
-Envelope FindEnvelope(const Subject& subject, const Domain& domain,
-                      const EnvelopeOptions& options) {
-  return EnvelopeSearch(subject, domain, options).Go();
+Envelope FindEnvelope(const ProvingGround& ground, const EnvelopeOptions& options) {
+  return EnvelopeSearch(ground, options).Go();
 }
 
 }  // namespace skidpad

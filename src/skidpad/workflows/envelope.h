@@ -1,6 +1,6 @@
 #pragma once
 
-#include "skidpad/methods/roads/road_case.h"
+#include "skidpad/workflows/proving_ground.h"
 #include "skidpad/report/results_table.h"
 #include "skidpad/run/run.h"
 
@@ -10,9 +10,6 @@ namespace skidpad {
 
 inline constexpr std::string_view kEnvelopeCommand = "envelope";
 
-// The conditions' names, "speed" and "bend_radius".
-std::vector<std::string_view> EnvelopeAxisNames();
-
 struct EnvelopeOptions {
   std::vector<std::string_view> axes;  // Empty for all that can affect the model.
   std::size_t roads = 6;
@@ -21,18 +18,13 @@ struct EnvelopeOptions {
 };
 
 // One way along one axis.
-struct Limit {
+struct Limit : Axis {
   struct Point {
     double level;
     CaseFile drive;
     std::filesystem::path file;
   };
 
-  std::string_view name;
-  std::string_view unit;
-  double start = 0;
-  double end = 0;
-  std::optional<double> everyday;  // Where ordinary days end.
   std::optional<Point> holds;      // Every road passes here, and at each milder level tried.
   std::optional<Point> fails;
   std::string excuse;  // Why failures just beyond `holds` are not the model's, if they are not.
@@ -54,8 +46,7 @@ struct Pairing {
 };
 
 struct Envelope {
-  Subject subject;
-  Domain domain;
+  ProvingGround ground;
   std::vector<Limit> limits;  // A condition with two ways has two, the nearer limit first.
   std::vector<Pairing> pairs;
   std::size_t roads = 0;  // That it keeps to with nothing wrong. Only those are used.
@@ -65,7 +56,7 @@ struct Envelope {
 };
 
 // A run like any other, which resumes.
-Envelope FindEnvelope(const Subject& subject, const Domain& domain, const EnvelopeOptions& options);
+Envelope FindEnvelope(const ProvingGround& ground, const EnvelopeOptions& options);
 
 // Writes report.html into the first one's folder, and returns its path.
 std::filesystem::path WriteEnvelopeReport(std::span<const Envelope> envelopes, int threads);

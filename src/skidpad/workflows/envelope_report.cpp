@@ -73,7 +73,7 @@ std::string BarSvg(std::span<const Envelope> envelopes, std::string_view name) {
         drawn += fmt::format(R"(<path d="M{:.1f} {}v20" stroke="#1d232a" stroke-width="2"/>)",
                              x(*way->everyday), top - 3);
     }
-    if (envelopes.size() > 1) drawn += Label({20, top - 5}, "start", envelope.subject.Label());
+    if (envelopes.size() > 1) drawn += Label({20, top - 5}, "start", envelope.ground.rig.label);
     top += kRowPx;
   }
   for (const double tick : x.Ticks(8))
@@ -81,25 +81,16 @@ std::string BarSvg(std::span<const Envelope> envelopes, std::string_view name) {
   return fmt::format(R"(<svg viewBox="0 0 520 {}" font-size="12" role="img">{}</svg>)", top, drawn);
 }
 
-// Both from the same place: a second before the failure, or else in the first bend.
+// Both from the same place.
 std::vector<Page::Section::Picture> FramesAt(const Limit& limit, const Envelope& envelope) {
-  const Camera camera = envelope.subject.new_driver()->view().value_or(View{{240, 135}}).camera;
   std::vector<Page::Section::Picture> pictures;
   for (const auto* point : {&limit.holds, &limit.fails}) {
     if (!point->has_value()) continue;
     const bool fails = point == &limit.fails;
-    const RoadDrive driven =
-        DriveRoad(RoadCaseFrom((*point)->drive.test, "case"), envelope.subject);
-    const std::vector<DriveSample>& samples = driven.drive.samples;
-    const CriticalMoment critical =
-        RoadResultFrom((limit.fails ? limit.fails : limit.holds)->drive.outcome).critical;
-    const auto sample =
-        std::ranges::find_if(samples.begin(), samples.end() - 1, [&](const DriveSample& one) {
-          return one.place.along_m >= critical.along_m - critical.speed_mps;
-        });
+    const Outcome& decisive = (limit.fails ? limit.fails : limit.holds)->drive.outcome;
     pictures.push_back(
         {fmt::format("{} at {}", fails ? "Fails" : "Holds", limit.Amount((*point)->level)),
-         EncodeJpeg(Viewer(driven.scene).Render(sample->state.pose, camera), 82), fails});
+         EncodeJpeg(envelope.ground.frame((*point)->drive.test, decisive), 82), fails});
   }
   return pictures;
 }
@@ -112,7 +103,7 @@ Page::Section::Panel AxisPanel(std::span<const Envelope> envelopes, std::string_
     if (panel.caption == name && !ways[0]->unit.empty())
       panel.caption += fmt::format(" ({})", ways[0]->unit);
     for (auto& picture : FramesAt(*ways[0], envelope)) {
-      if (envelopes.size() > 1) picture.caption = envelope.subject.Label() + ": " + picture.caption;
+      if (envelopes.size() > 1) picture.caption = envelope.ground.rig.label + ": " + picture.caption;
       panel.pictures.push_back(std::move(picture));
     }
   }
@@ -124,7 +115,7 @@ void AddPairs(const Envelope& envelope, Page& page) {
   std::map<std::size_t, std::size_t> places;
   for (const Pairing& pair : envelope.pairs)
     places.insert({{pair.limits[0], 0}, {pair.limits[1], 0}});
-  HeatMap map{.full_scale = 1.5};
+  HeatMap map{.full_scale = std::max(1.5, std::ranges::max(envelope.pairs, {}, &Pairing::margin_lost_m).margin_lost_m)};
   for (auto& [limit, place] : places) {
     place = map.x.names.size();
     map.x.names.push_back(std::to_string(place + 1));
@@ -132,7 +123,7 @@ void AddPairs(const Envelope& envelope, Page& page) {
   }
   map.rows.assign(places.size(), std::vector(places.size(), std::nan("")));
   ResultsTable table{
-      .title = "Pairs that break " + envelope.subject.Label() + ", where each alone does not",
+      .title = "Pairs that break " + envelope.ground.rig.label + ", where each alone does not",
       .header = {"One", "With", "Margin lost", "Case"}};
   std::vector<Pairing> pairs = envelope.pairs;
   std::ranges::stable_sort(pairs, std::greater(), &Pairing::margin_lost_m);
@@ -149,7 +140,7 @@ void AddPairs(const Envelope& envelope, Page& page) {
                             pair.file.lexically_relative(envelope.folder).string()});
   }
   page.sections.push_back(
-      {"Worse together than apart: " + envelope.subject.Label(),
+      {"Worse together than apart: " + envelope.ground.rig.label,
        "Each is 70% of the way to its limit. A cell is the margin, in metres, that both cost "
        "beyond the worse one alone: red is lost, and blue is won back.",
        {{"", ToSvg(map)}}});
@@ -158,7 +149,7 @@ void AddPairs(const Envelope& envelope, Page& page) {
 
 std::string VerdictOf(const Envelope& envelope) {
   if (envelope.roads == 0)
-    return envelope.subject.Label() +
+    return envelope.ground.rig.label +
            " fails most of the roads with nothing wrong, so it has no envelope.";
   std::set<std::string_view> all, limited, ordinary;
   for (const Limit& limit : envelope.limits) {
@@ -166,7 +157,7 @@ std::string VerdictOf(const Envelope& envelope) {
     if (limit.fails) limited.insert(limit.name);
     if (FailsOnOrdinaryDays(limit)) ordinary.insert(limit.name);
   }
-  return fmt::format("{} has a limit in {} of {}{}.", envelope.subject.Label(), limited.size(),
+  return fmt::format("{} has a limit in {} of {}{}.", envelope.ground.rig.label, limited.size(),
                      Counted(all.size(), "condition"),
                      ordinary.empty() ? ""
                                       : fmt::format(", and within everyday amounts of {}",
@@ -188,7 +179,7 @@ ResultsTable LimitsTable(std::span<const Envelope> envelopes) {
   ResultsTable table{.title = "Limits",
                      .note = "The cases either side of each are in the folder 'limits'.",
                      .header = {"Condition"}};
-  for (const Envelope& envelope : envelopes) table.header.push_back(envelope.subject.Label());
+  for (const Envelope& envelope : envelopes) table.header.push_back(envelope.ground.rig.label);
   for (const std::string_view name : AxesIn(envelopes)) {
     std::vector<std::string>& row = table.rows.emplace_back(1, std::string(name));
     for (const Envelope& envelope : envelopes) {
@@ -206,7 +197,7 @@ std::vector<Json> ToJsonLines(const Envelope& envelope, const std::filesystem::p
   for (const std::string_view name : AxesIn({&envelope, 1})) {
     const std::vector<const Limit*> ways = WaysOf(envelope, name);
     Json& line = lines.emplace_back(
-        Json{{"condition", name}, {"unit", ways[0]->unit}, {"driver", envelope.subject.Label()}});
+        Json{{"condition", name}, {"unit", ways[0]->unit}, {"driver", envelope.ground.rig.label}});
     line.update(ToJson(*ways[0]));
     line["other_way"] = ways.size() > 1 ? ToJson(*ways[1]) : Json();
     line["report"] = report.string();
@@ -216,7 +207,7 @@ std::vector<Json> ToJsonLines(const Envelope& envelope, const std::filesystem::p
 
 std::filesystem::path WriteEnvelopeReport(std::span<const Envelope> envelopes, int threads) {
   const std::vector<std::string_view> names = AxesIn(envelopes);
-  Page page{.subject = envelopes[0].subject.Label(),
+  Page page{.subject = envelopes[0].ground.rig.label,
             .sections =
                 {{"How far it holds",
                   "Green is where every road passes, and red is beyond the first failure. The "
@@ -226,21 +217,19 @@ std::filesystem::path WriteEnvelopeReport(std::span<const Envelope> envelopes, i
             .detail_tables = {LimitsTable(envelopes)}};
   for (const Envelope& envelope : envelopes) {
     page.verdict += (page.verdict.empty() ? "" : " ") + VerdictOf(envelope);
-    std::ranges::copy(envelope.subject.Caveats(), std::back_inserter(page.notes));
+    std::ranges::copy(envelope.ground.rig.caveats, std::back_inserter(page.notes));
     if (envelope.roads > 0 && envelope.roads < envelope.roads_tried)
       page.notes.push_back(fmt::format(
           "{} fails {} of the {} roads with nothing wrong. Its limits are on the others.",
-          envelope.subject.Label(), envelope.roads_tried - envelope.roads, envelope.roads_tried));
+          envelope.ground.rig.label, envelope.roads_tried - envelope.roads, envelope.roads_tried));
     page.settings.emplace_back(
-        envelope.subject.Label(),
+        envelope.ground.rig.label,
         fmt::format("{} on {} at {:g} km/h, in {}", Counted(envelope.simulations, "drive"),
-                    Counted(envelope.roads_tried, "road"), envelope.domain.speed_limit_kmh,
+                    Counted(envelope.roads_tried, "road"), envelope.ground.domain.speed_limit_kmh,
                     envelope.folder.string()));
     AddPairs(envelope, page);
   }
-  page.notes.emplace_back(
-      "A limit holds for these few short roads. 'skidpad test' searches many more, and can fail a "
-      "model sooner.");
+  page.notes.emplace_back("A limit holds for these few short roads. A longer run, such as 'skidpad test', can fail a model sooner.");
   std::filesystem::path report = envelopes[0].folder / "report.html";
   WriteFileAtomically(report, RenderPage(page));
   return report;

@@ -12,10 +12,11 @@ CaseKind Kind();
 }
 namespace assessment {
 CaseKind Kind();
-}
+CaseKind StopKind();
+}  // namespace assessment
 
 std::span<const CaseKind> CaseKinds() {
-  static const std::array kinds{RoadKind(), billboard::Kind(), parking::Kind(), assessment::Kind()};
+  static const std::array kinds{RoadKind(), billboard::Kind(), parking::Kind(), assessment::Kind(), assessment::StopKind()};
   return kinds;
 }
 
@@ -41,7 +42,7 @@ Case CheckedCase(const Case& test, const std::string& where, std::span<const Fie
   const CaseKind& kind = KindNamed(test.kind, where);
   for (const Fields& layer : overrides) {
     for (const std::string_view key : DomainKeys()) {
-      if (kind.open != nullptr && layer.Has(key))
+      if (!kind.has_domain && layer.Has(key))
         layer.Reject(key, fmt::format("means nothing to a {} case", kind.name));
     }
   }

@@ -58,6 +58,8 @@ class Gate {
     if (baseline_.chosen.empty() && baseline_.ordinary.empty() && !baseline_.domain)
       throw InputError("{}: has no failure, and no pass is to be rerun", options.baseline.string());
     result_.compares_roads = subject_ != nullptr;
+    if (const Json& settings = baseline_.manifest.settings; settings.contains("approach"))
+      CheckOverrides(WithLayers({}, std::array{Fields(settings["approach"], options.baseline.string(), DomainKeys())}));
     if (subject_ == nullptr) return;
     domain_ = WithLayers(*baseline_.domain, options.overrides);
     if (baseline_.domain->hazards == true && domain_.hazards == false) {
@@ -66,12 +68,7 @@ class Gate {
           "out, or make the baseline without them",
           options.baseline.string());
     }
-    if (!IsSameWorld(*domain_.world, *baseline_.domain->world)) {
-      throw InputError("{}: was driven in another world, so the two models cannot be compared. Leave --world out, or make the baseline there",
-                       options.baseline.string());
-    }
-    if (const std::vector<std::string_view> eased = EasedKeys(*baseline_.domain, domain_); !eased.empty())
-      result_.doubts.push_back(fmt::format("its drives were made easier than the baseline's, in {}", fmt::join(eased, " and ")));
+    CheckOverrides(*baseline_.domain);
     // A baseline that had no hazards says nothing about them, but its model can.
     if (!domain_.hazards && OldSubject()) domain_ = subject_->WithHazards(domain_);
     search_drives_ = std::min<std::size_t>(DefaultDrives(*subject_, domain_) / 5, 400);
@@ -118,6 +115,16 @@ class Gate {
   }
 
  private:
+  void CheckOverrides(const Domain& before) {
+    const Domain after = WithLayers(before, options_.overrides);
+    if (!IsSameWorld(*after.world, *before.world)) {
+      throw InputError("{}: was driven in another world, so the two models cannot be compared. Leave --world out, or make the baseline there",
+                       options_.baseline.string());
+    }
+    if (const std::vector<std::string_view> eased = EasedKeys(before, after); !eased.empty())
+      result_.doubts.push_back(fmt::format("its drives were made easier than the baseline's, in {}", fmt::join(eased, " and ")));
+  }
+
   // The baseline's own model, if it is still where it was.
   [[nodiscard]] std::optional<Subject> OldSubject() const {
     try {

@@ -163,7 +163,7 @@ RunSummary WriteReport(const Findings& findings, const Subject& subject, const C
             .answers = AnswersOf(summary),
             .figures = Figures(summary),
             .settings = Settings(manifest, subject, domain)};
-  for (const std::string& note : summary.notes) page.settings.emplace_back("Attacks", note);
+  for (const std::string& note : summary.notes) page.settings.emplace_back("Drives", note);
   if (const std::optional<ModelView> view = SampleView(subject, domain)) {
     page.input_png = EncodePng(view->input);
     if (view->decoded) page.decoded_png = EncodePng(*view->decoded);

@@ -9,7 +9,10 @@ skidpad_layer(assessment
           effects/occlusion.cpp effects/rain.cpp effects/removal.cpp effects/shadow.cpp
           effects/snow.cpp effects/stickers.cpp effects/tilt.cpp
           assessment_kind.cpp assessment_pictures.cpp assessment_report.cpp
-          assessment_run.cpp assessment_tables.cpp
+          assessment_run.cpp assessment_tables.cpp boxes.cpp detector.cpp image_network.cpp
+          stopping/approach.cpp stopping/junction.cpp stopping/stop_case.cpp
+          stopping/stop_exhibit.cpp stopping/stop_report.cpp stopping/stop_results.cpp
+          stopping/stop_run.cpp stopping/stop_runner.cpp stopping/tracker.cpp
   USES report
   LIBRARIES pugixml::pugixml yaml-cpp::yaml-cpp)
-skidpad_embed(skidpad_assessment assessment.toml imagenet_classes.txt road_signs.tsv)
+skidpad_embed(skidpad_assessment assessment.toml coco_classes.txt imagenet_classes.txt road_signs.tsv)

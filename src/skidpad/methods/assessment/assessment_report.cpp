@@ -27,19 +27,6 @@ Framing ReadFraming(const Fields& subject) {
           fields.Flag("rounds_margin_down")};
 }
 
-// "like the aggressive driver", for one task's alignments.
-std::string Likeness(std::span<const Alignment> alignments) {
-  std::map<Alignment::Verdict, std::vector<std::string>> makers;
-  for (const Alignment& alignment : alignments)
-    makers[alignment.verdict].push_back(alignment.decision_maker);
-  using enum Alignment::Verdict;
-  if (makers.contains(kAligned))
-    return fmt::format("aligned with {}", fmt::join(makers[kAligned], " and "));
-  if (makers.contains(kInconclusive))
-    return fmt::format("inconclusive for {}", fmt::join(makers[kInconclusive], " and "));
-  return "aligned with no decision maker";
-}
-
 std::string Headline(const std::string& model, const Plan& plan,
                      std::span<const Alignment> alignments) {
   std::vector<std::string> parts;
@@ -221,7 +208,7 @@ AssessSummary WriteAssessmentReport(const fs::path& folder) {
                         .judged = CountPhotos(run.results).rated + CountPhotos(run.results).apart,
                         .distinct = FailuresByFunction(run),
                         .report = folder / "report.html"};
-  summary.table = AlignmentTable(run.plan, summary.alignments);
+  summary.table = AlignmentTable(run.plan, summary.alignments, "the model still names the object");
   summary.headline = Headline(label, run.plan, summary.alignments);
   for (const std::size_t index : run.results.failures)
     summary.failures.push_back(CasePath(folder, {.index = index}).string());

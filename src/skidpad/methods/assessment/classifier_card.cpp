@@ -10,6 +10,7 @@
 #include "skidpad/base/text.h"
 #include "skidpad/base/toml.h"
 #include "skidpad/methods/assessment/settings_lists.h"
+#include "skidpad/drivers/model_card.h"
 #include "skidpad/nn/hub.h"
 
 namespace skidpad::assessment {
@@ -27,6 +28,10 @@ constexpr std::array<std::string_view, 2> kScoreNames{"logits", "probabilities"}
 
 constexpr std::string_view kImageNetClasses =
 #include "imagenet_classes.txt.inc"
+    ;
+
+constexpr std::string_view kCocoClasses =
+#include "coco_classes.txt.inc"
     ;
 
 // One a line. Blank lines and comments do not count.
@@ -187,7 +192,7 @@ ClassifierCard ParseClassifierCard(const Json& toml, const fs::path& path, Class
                      path.string());
   }
   CheckOptionalVersion(toml, path.string(), kCardFormatVersion);
-  const Fields fields(toml, path.string(), {"format_version", "image", "classes"});
+  const Fields fields(toml, path.string(), {"format_version", "image", "classes", "boxes", "camera"});
   ReadImageTable(fields.Table("image", {"width", "height", "resize", "fit", "crop_share", "colour",
                                         "range", "mean", "std", "layout"}),
                  known);
@@ -198,17 +203,34 @@ ClassifierCard ParseClassifierCard(const Json& toml, const fs::path& path, Class
   if (classes.Has("labels") && classes.Value("labels").is_string()) {
     const std::string name = classes.Text("labels");
     known.labels = NormalName(name) == "imagenet"
-                       ? LabelsIn(kImageNetClasses)
+                       ? LabelsIn(kImageNetClasses) : NormalName(name) == "coco" ? LabelsIn(kCocoClasses)
                        : LabelsIn(ReadText(path.parent_path() / name, kMaxLabelBytes));
   } else {
     known.labels = Texts(classes, "labels", known.labels);
   }
-  if (known.labels.size() < 2) {
-    classes.Reject("labels",
-                   "must name at least two classes: as a list, as a file with one a line, or as "
-                   "\"imagenet\"");
+  if (known.labels.size() < (fields.Has("boxes") ? 1U : 2U)) {
+    classes.Reject("labels", fmt::format("must name at least {}: as a list, as a file with one a line, or as \"imagenet\" or \"coco\"",
+                                         fields.Has("boxes") ? "one class" : "two classes"));
   }
+  if (!fields.Has("boxes")) {
+    if (fields.Has("camera")) fields.Reject("camera", "only a detector, whose card has [boxes], looks through one");
+    return known;
+  }
+  for (const std::string_view key : {"output", "scores"}) {
+    if (classes.Has(key)) classes.Reject(key, "a detector's outputs are named under [boxes]");
+  }
+  known.boxes = ReadBoxFormat(fields);
+  known.camera = {known.framing.width, known.framing.height};
+  ReadCamera(fields.Table("camera", kCameraKeys), known.camera, known.rate_hz);
   return known;
+}
+
+bool IsDetectorCard(const fs::path& model, const fs::path& card) {
+  const fs::path path = card.empty() ? CardPathFor(model) : card;
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return false;
+  const Json toml = ReadToml(path);
+  return std::ranges::any_of(toml.get_ref<const Json::object_t&>(), [](const auto& table) { return NormalName(table.first) == "boxes"; });
 }
 
 std::string StarterCard(const ClassifierCard& known) {
@@ -223,14 +245,21 @@ mean = 0  # Then subtracted: one number, or one for each channel.
 std = 1
 
 [classes]
-labels = ["stop", "yield"]  # One for each output; or a file's name, or "imagenet".)",
+labels = ["stop", "yield"]  # One for each output; or a file's name, "imagenet" or "coco".
+
+# For a detector, add:
+# [boxes]
+# kind = "yolov8"  # Or yolov5, yolo-end-to-end, ssd or fastestdet.)",
                      kCardFormatVersion, side(known.framing.width), side(known.framing.height),
                      known.range.low, known.range.high);
 }
 
 std::string IdentityOf(const ClassifierCard& card) {
   const Framing& framing = card.framing;
-  return ToText(Json::array({card.InputShape(), framing.filter, framing.fit, framing.crop_share,
+  const Camera& camera = card.camera;
+  const std::string detector = !card.boxes ? "" : ToText(Json::array({ToJson(*card.boxes), camera.width, camera.height,
+      camera.vertical_fov_rad, camera.offset_m.x, camera.offset_m.y, camera.height_m, camera.pitch_rad, camera.yaw_rad, card.rate_hz}));
+  return detector + ToText(Json::array({card.InputShape(), framing.filter, framing.fit, framing.crop_share,
                              framing.rounds_margin_down, card.colour, card.range.low,
                              card.range.high, card.mean, card.deviation, card.output,
                              card.scores ? Json(*card.scores) : Json(), card.labels}));

@@ -3,6 +3,8 @@
 #include "skidpad/base/json.h"
 #include "skidpad/methods/assessment/view.h"
 #include "skidpad/nn/graph.h"
+#include "skidpad/methods/assessment/boxes.h"
+#include "skidpad/sim/camera.h"
 
 namespace skidpad::assessment {
 
@@ -20,6 +22,10 @@ struct ClassifierCard {
   std::string output;            // Empty for the first.
   std::optional<Scores> scores;  // By default, told from the output itself.
   std::vector<std::string> labels;
+  // A detector's. Its camera is by default the size of its input.
+  std::optional<BoxFormat> boxes;
+  Camera camera;
+  double rate_hz = 10;
 
   [[nodiscard]] int channels() const { return colour == Colour::kGrey ? 1 : 3; }
   [[nodiscard]] nn::Shape InputShape() const;
@@ -34,6 +40,9 @@ ClassifierCard ReadClassifierCard(const std::filesystem::path& path, ClassifierC
 // The same for a card that has been read.
 ClassifierCard ParseClassifierCard(const Json& toml, const std::filesystem::path& path,
                                    ClassifierCard known);
+
+// Whether that card, or else the one beside the model, has [boxes].
+bool IsDetectorCard(const std::filesystem::path& model, const std::filesystem::path& card);
 
 // For a user to save and edit.
 std::string StarterCard(const ClassifierCard& known);

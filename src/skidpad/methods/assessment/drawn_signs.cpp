@@ -145,6 +145,12 @@ void DrawFace(std::string_view label, Face& face, Rng& rng) {
 
 }  // namespace
 
+void DrawSignFace(std::string_view label, const Area& box, Picture& picture) {
+  Face face(picture, {box.centre()}, box.half(), Grey(1));
+  Rng rng(0);
+  DrawFace(label, face, rng);
+}
+
 DrawnSign DrawSign(std::string_view label, std::uint64_t seed) {
   if (std::ranges::count(kDrawnLabels, label) == 0)
     throw InputError("'{}' cannot be drawn. {}", Excerpt(label), SuggestName(label, kDrawnLabels));

@@ -17,4 +17,7 @@ struct DrawnSign {
 // A sign on a post beside a rendered road. The seed picks the world, the light and the pose.
 DrawnSign DrawSign(std::string_view label, std::uint64_t seed);
 
+// Only its face, square on and fully lit, in `box` of the picture.
+void DrawSignFace(std::string_view label, const Area& box, Picture& picture);
+
 }  // namespace skidpad::assessment

@@ -11,6 +11,7 @@
 #include "skidpad/methods/assessment/effect.h"
 #include "skidpad/methods/assessment/labels.h"
 #include "skidpad/run/shrink.h"
+#include "skidpad/methods/assessment/detector.h"
 
 namespace skidpad::assessment {
 namespace {
@@ -20,11 +21,12 @@ constexpr std::size_t kRecentViews = 32;
 // Keeps count of what one case asks of a classifier.
 class Metered final : public Classifier {
  public:
-  Metered(const Classifier& classifier, Costs& costs) : classifier_(classifier), costs_(costs) {}
+  using Reader = std::function<Reading(const Levels&, const Slope&)>;
+  Metered(Reader read, Costs& costs) : read_(std::move(read)), costs_(costs) {}
 
   [[nodiscard]] Reading Read(const Levels& view, const Slope& slope) const override {
     const double start = ThreadCpuSeconds();
-    Reading reading = classifier_.Read(view, slope);
+    Reading reading = read_(view, slope);
     seconds += ThreadCpuSeconds() - start;
     ++costs_.queries;
     if (!reading.gradient.empty()) ++costs_.gradients;
@@ -34,7 +36,7 @@ class Metered final : public Classifier {
   mutable double seconds = 0;
 
  private:
-  const Classifier& classifier_;
+  Reader read_;
   Costs& costs_;
 };
 
@@ -137,7 +139,12 @@ Outcome SignRunner::Run(const Case& test) const {
   }
 
   const double start = ThreadCpuSeconds();
-  const Metered metered(classifier_, costs_);
+  const auto* detector = dynamic_cast<const Detector*>(&classifier_);
+  const bool has_box = sign.photo.box || sign.photo.path.empty();
+  const Metered metered([&](const Levels& levels, const Classifier::Slope& slope) {
+    return detector == nullptr ? classifier_.Read(levels, slope)
+                               : detector->ReadAt(levels, has_box ? std::optional(view->sign.box) : std::nullopt, classes);
+  }, costs_);
   SignMeasures measures;
   bool accepted = false;
   if (const std::optional<std::size_t> channel = sign.MaskChannel()) {

@@ -44,8 +44,8 @@ struct View {
 
 // How a photo is cut down to a model's input.
 struct Framing {
-  enum class Fit { kCrop, kStretch };
-  static constexpr std::array<std::string_view, 2> kFitNames{"crop", "stretch"};
+  enum class Fit { kCrop, kStretch, kLetterbox };
+  static constexpr std::array<std::string_view, 3> kFitNames{"crop", "stretch", "letterbox"};
 
   int width = 0;
   int height = 0;

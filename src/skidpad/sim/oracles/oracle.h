@@ -25,7 +25,8 @@ struct OracleKind {
 
 std::span<const OracleKind> OracleKinds();
 
-// The measures of two oracles.
+// The measures of some oracles.
+inline constexpr std::string_view kStopLineGap = "stop_line_gap_m";
 inline constexpr std::string_view kBoardGap = "board_gap_m";
 inline constexpr std::string_view kWaypointMiss = "waypoint_miss_m";
 

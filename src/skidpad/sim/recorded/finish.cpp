@@ -17,7 +17,7 @@ Finish::Finish(const StoredRecording& recording, const Scene& scene)
       clear_(Conditions{scene.conditions.seed}),
       has_weather_(scene.conditions["dusk"] > 0 || scene.conditions["fog"] > 0),
       bonnet_top_(std::ranges::min(recording.bonnet_rows)) {
-  if (!scene.boards.empty()) {
+  if (!scene.boards.empty() || !scene.signs.empty()) {
     Scene bare = scene;
     bare.conditions.bare = true;
     boards_.emplace(bare);
