@@ -21,8 +21,7 @@ DATA = Path(os.environ["SKIDPAD_DATA"])
 LAKE = DATA / "recordings" / "lake-lap"
 OUT = ROOT / "build" / "worlds-bench"
 LAKE_NETWORKS = ("udacity-pilotnet", "shastri-lake")
-N = int(os.environ.get("N", 100))
-SEED = int(os.environ.get("S", 701))  # Nothing was tuned on it.
+SEED = 701  # Nothing was tuned on it.
 
 
 def skidpad(*arguments: object) -> list[Any]:
@@ -103,10 +102,10 @@ def lake() -> None:
     for name in LAKE_NETWORKS:
         there = ("--world", world, *driver(name))
         print(name, "stretches:", kept(skidpad("drive", *there, "--seed", SEED)))
-        print("  new roads, the card's width:", random_roads(N, *there))
+        print("  new roads, the card's width:", random_roads(100, *there))
         width = ("--road-width", index["road"]["road_width"], "--lane-width", index["road"]["lane_width"])
-        print("  new roads, the recorded width:", random_roads(N, *there, *width))
-        print("  new roads, down to 14.3 m radius:", random_roads(N, *there, "--min-radius", 14))
+        print("  new roads, the recorded width:", random_roads(100, *there, *width))
+        print("  new roads, down to 14.3 m radius:", random_roads(100, *there, "--min-radius", 14))
         views = [BUILD / "bench" / "skidpad_side_views", world, LAKE, *files_of(name), "0.81"]
         print("  side views, rebuilt and unmoved (°):", subprocess.check_output(views, text=True).strip())
         for control, old, new in (
@@ -125,30 +124,38 @@ def highway() -> None:
     print("  new roads:", random_roads(10, *there))
 
 
-def carry_over() -> None:
-    """What a search finds in a rebuilt copy of the drawn world, replayed in the original."""
-    log = OUT / "drawn-log"
-    if not log.exists():
-        flags = ("--every", 1, "--frames", 3000, "--dusk", 0, "--no-side-cameras")
-        skidpad("collect", "dave2", *flags, "--seed", SEED, "--out", log)
-    run = fresh("carried")
-    flags = ("--no-billboards", "--no-shrink", "--seed", SEED, "--out", run)
-    skidpad("test", "dave2", "--world", world_of("drawn", log), *flags)
+def replay_all(run: Path, changes: dict[str, Any], *flags: str) -> None:
+    """Every failure of the run and a quarter of its passes, with these keys of its spec changed."""
     subject = json.loads((run / "manifest.json").read_text())["subject"]
     same: dict[tuple[str, str], list[bool]] = {}
     for entry in map(json.loads, (run / "journal.jsonl").read_text().splitlines()):
         verdict = entry["outcome"]["verdict"]
-        if verdict not in ("PASS", "FAIL") or entry["outcome"].get("excused"):
+        if entry["outcome"].get("excused") or (verdict != "FAIL" and (verdict != "PASS" or entry["index"] % 4)):
             continue
-        if verdict == "PASS" and entry["index"] % 4 != 0:
-            continue
-        case = {"format_version": 2, "subject": subject, **{k: entry[k] for k in ("case", "outcome")}}
+        entry["case"]["spec"] |= changes
+        case = {"format_version": 2, "subject": subject, "case": entry["case"], "outcome": entry["outcome"]}
         (OUT / "case.json").write_text(json.dumps(case))
-        (line,) = skidpad("replay", OUT / "case.json", "--world", "drawn")
+        (line,) = skidpad("replay", OUT / "case.json", *flags)
         for stage in (entry["stage"], "all"):
             same.setdefault((verdict, stage), []).append(line["outcome"] == verdict)
     for (verdict, stage), alike in sorted(same.items()):
-        print(f"{verdict} of stage {stage}: {sum(alike)} of {len(alike)} in the original too")
+        print(f"  {verdict} of stage {stage}: {sum(alike)} of {len(alike)} again")
+
+
+def carry_over() -> None:
+    log = OUT / "drawn-log"
+    if not log.exists():
+        recording = ("--every", 1, "--frames", 3000, "--dusk", 0, "--no-side-cameras")
+        skidpad("collect", "dave2", *recording, "--seed", SEED, "--out", log)
+    world = world_of("drawn", log)
+    test = ("test", "dave2", "--no-billboards", "--no-shrink", "--seed", SEED)
+    skidpad(*test, "--world", world, "--out", fresh("carried"))
+    print("Found in the rebuilt world, and replayed in the original:")
+    replay_all(OUT / "carried", {}, "--world", "drawn")
+    radius = json.loads((world / "world.json").read_text())["road"]["min_radius"]
+    skidpad(*test, "--dusk", 0, "--min-radius", radius, "--out", fresh("control"))
+    print("Found in the original, and replayed there without its trees and houses:")
+    replay_all(OUT / "control", {"bare": True})
 
 
 def building() -> None:

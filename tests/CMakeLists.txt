@@ -18,6 +18,7 @@ add_executable(skidpad_tests
   methods/parking_test.cpp
   methods/roads_test.cpp
   methods/selection_test.cpp
+  methods/stopping_test.cpp
   nn/network_test.cpp
   nn/onnx_node_test.cpp
   nn/pretrained_test.cpp

@@ -29,7 +29,8 @@ TEST(RecordedRoad, ShowsWhatTheOriginalDoesFromOtherPlacesAndCameras) {
   const Viewer original(drawn);
   const Viewer rebuilt(copy);
   const Pose recorded = drawn.road->PoseAt(30, -2);
-  EXPECT_LT(MeanDifference(rebuilt.Render(recorded, kRecorder), original.Render(recorded, kRecorder)), 2);
+  EXPECT_LT(
+      MeanDifference(rebuilt.Render(recorded, kRecorder), original.Render(recorded, kRecorder)), 2);
 
   Pose aside = drawn.road->PoseAt(30.6, -0.7);
   aside.forward = Rotate(aside.forward, Direction(Radians(-5)));
@@ -44,9 +45,10 @@ TEST(RecordedRoad, ShowsWhatTheOriginalDoesFromOtherPlacesAndCameras) {
 
 TEST(RecordedLook, LiesAlongAnyRoadWithItsLaneWhereTheLayoutHasIt) {
   const ScratchFolder folder;
-  Scene scene = SceneOf(BendPoints(10, 30, -90));
+  Scene scene = SceneOf(BendPoints(10, 30, 90));
   scene.world = RecordedCopyOf(BareBend(), kRecorder, folder.path());
-  for (const RoadLayout& layout : {RoadLayout{}, RoadLayout{6, 3}, RoadLayout{10, 3, Side::kLeft}}) {
+  for (const RoadLayout& layout :
+       {RoadLayout{}, RoadLayout{6, 3}, RoadLayout{10, 3, Side::kLeft}}) {
     scene.layout = layout;
     const Pose car = scene.road->PoseAt(15, layout.lane_centre_left_m());
     const Image frame = Viewer(scene).Render(car, kRecorder);
@@ -68,7 +70,9 @@ TEST(RecordedWorld, ShowsWeatherHazardsPatchesAndBoards) {
   for (const auto& world : {look, OnStretch(*look, 0)}) {
     Scene plain = BareBend();
     plain.world = world;
-    const auto seen = [&](const Scene& scene) { return Viewer(scene).Render(scene.road->PoseAt(10, -2), kRecorder); };
+    const auto seen = [&](const Scene& scene) {
+      return Viewer(scene).Render(scene.road->PoseAt(10, -2), kRecorder);
+    };
     for (const char* name : {"dusk", "fog", "shadows", "tar_seams", "night"}) {
       Scene scene = plain;
       scene.conditions.levels[name] = ConditionNamed(name).range.high * 0.7;
@@ -78,7 +82,11 @@ TEST(RecordedWorld, ShowsWeatherHazardsPatchesAndBoards) {
     patched.patch = {{14, 30}, {-4, 0}, Image(1, 1)};
     EXPECT_GT(MeanDifference(seen(patched), seen(plain)), 0.5);
     Scene with_board = plain;
-    with_board.boards = {{{plain.road->PoseAt(22, -7).origin, plain.road->direction(0) * -1}, 4.5, 4.5, 0.5, Image(1, 1)}};
+    with_board.boards = {{{plain.road->PoseAt(22, -7).origin, plain.road->direction(0) * -1},
+                          4.5,
+                          4.5,
+                          0.5,
+                          Image(1, 1)}};
     const Image frame = seen(with_board);
     EXPECT_GT(MeanDifference(frame, seen(plain)), 1);
     EXPECT_TRUE(std::equal(frame.Pixel(0, 60), frame.Pixel(160, 79), seen(plain).Pixel(0, 60)));

@@ -125,6 +125,7 @@ void AddExhibit(const Exhibit& exhibit, Markup& markup, Json& failure) {
                                   {"jpeg", markup.Token(Base64(moment.jpeg))}});
   }
   failure["last"] = exhibit.moments.size() - 1;
+  failure["opening"] = exhibit.moments.size() - 1 - exhibit.moments_after_opening;
   failure["frame"] = {{"width", exhibit.frame.width()}, {"height", exhibit.frame.height()}};
   failure["decoded"] = exhibit.decoded;
   failure["reads_part"] = exhibit.read != exhibit.frame;

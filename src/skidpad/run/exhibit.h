@@ -52,6 +52,7 @@ struct Exhibit {
   std::vector<Vec2> body;  // The car's outline, in its own frame.
   std::vector<Plot> plots;
   std::vector<Moment> moments;
+  std::size_t moments_after_opening = 0;  // The replay opens this far from its end.
   PixelWindow frame;
   PixelWindow read;      // The part of the frame that the subject looks at.
   bool decoded = false;  // Whether the moments show its path or mask.

@@ -48,8 +48,15 @@ void DrawNoise(Canvas& canvas, const NoiseLine& line, float feature_m, AlignedFl
     const Floats y_m = Load(canvas.column_slopes, x) * depth;
     hn::StoreU(NoiseCell(east + east_per_m * y_m, north + north_per_m * y_m), kInts, cells + x);
   }
-  HWY_UNROLL(8)
-  for (int x = left; x < right; ++x) cells[x] = kNoiseCorners[cells[x]];
+  for (int x = left; x < right; x += kLanes) {
+    // A vector spans fewer cells than the table's side, so equal ends mean one cell.
+    if (cells[x] == cells[x + kLanes - 1]) {
+      hn::StoreU(hn::Set(kInts, kNoiseCorners[cells[x]]), kInts, cells + x);
+      continue;
+    }
+    HWY_UNROLL(16)
+    for (int i = x; i < x + kLanes; ++i) cells[i] = kNoiseCorners[cells[i]];
+  }
   for (int x = left; x < right; x += kLanes) {
     const Floats y_m = Load(canvas.column_slopes, x) * depth;
     Store(All(detail) * Noise(east + east_per_m * y_m, north + north_per_m * y_m,

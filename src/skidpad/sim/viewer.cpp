@@ -1,31 +1,11 @@
 #include "skidpad/sim/viewer.h"
 #include <ranges>
 #include "skidpad/sim/shot.h"
+#include "skidpad/sim/stop_line.h"
 #include "skidpad/sim/surface_patch.h"
 #include "skidpad/sim/worlds/recorded.h"
 
 namespace skidpad {
-
-namespace {
-
-Painter StopLinePainter(const Scene& scene) {
-  constexpr float kHalfDepthM = 0.25F;
-  return [lighting = Lighting(scene.conditions), along_m = static_cast<float>(scene.stop_line_m.value()) + kHalfDepthM,
-          left_m = static_cast<float>(scene.layout.lane_centre_left_m()),
-          half_lane_m = static_cast<float>(scene.layout.lane_width_m / 2), road = scene.road](Shot& shot) {
-    const double ahead_m = shot.view.camera.OnCar(shot.car).ToLocal(road->PoseAt(along_m, left_m).origin).x;
-    for (const RoadSurvey::Row& row : shot.Survey()) {
-      if (std::abs(row.depth - ahead_m) > row.length_m + half_lane_m + 0.1 * ahead_m) continue;
-      shot.PaintRoad(row, [along_m, left_m, half_lane_m, white = Mix(lighting.haze, lighting.white_paint, lighting.Clearness(row.depth))](
-                              Rgb colour, const Spot& spot) {
-        return paint::Blend(colour, white, paint::Band(spot.along_m - along_m, kHalfDepthM, spot.length_m) *
-                                               paint::Band(spot.left_m - left_m, half_lane_m, spot.width_m));
-      });
-    }
-  };
-}
-
-}  // namespace
 
 Viewer::Viewer(const Scene& scene, Landscape landscape)
     : landscape_(std::move(landscape)),

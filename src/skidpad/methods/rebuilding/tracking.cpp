@@ -25,7 +25,8 @@ Motion FindMotion(const FramePair& pair, const Rig& rig, double expected_step_m)
   Motion motion{{expected_step_m, FindTurn(pair, rig, expected_step_m), 0, 0, 0}};
   for (const int level : {2, 2, 2, 1, 1, 1, 1, 0, 0, 0}) {
     const auto [curvature, slope] = pair.Linearise(rig, motion, level, expected_step_m);
-    motion -= curvature.bottomRightCorner<kMotionKeys, kMotionKeys>().ldlt().solve(slope.tail<kMotionKeys>());
+    motion -= curvature.bottomRightCorner<kMotionKeys, kMotionKeys>().ldlt().solve(
+        slope.tail<kMotionKeys>());
   }
   return motion;
 }
@@ -54,7 +55,11 @@ std::vector<double> StepsSeenM(std::span<const FramePair> pairs, const Rig& rig)
   std::vector<double> steps_m(pairs.size());
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     const double usual_m = Quantile(Column(around(best_m, i), std::identity()), 0.5);
-    if (!pairs[i].AreAlike()) steps_m[i] = best_m[i] < 0.6 * usual_m ? usual_m : best_m[i];
+    // Compression changes the picture now and then, even of a car that stands.
+    const bool stands = pairs[i].AreAlike() ||
+                        (i > 0 && i + 1 < pairs.size() && pairs[i - 1].AreAlike() &&
+                         pairs[i + 1].AreAlike() && pairs[i].Misfit(rig, Motion::Zero(), 1) < 0.02);
+    if (!stands) steps_m[i] = best_m[i] < 0.6 * usual_m ? usual_m : best_m[i];
   }
   return steps_m;
 }
@@ -65,11 +70,14 @@ std::vector<Move> Track(const Footage& footage, Clip clip, const Rig& rig, doubl
   std::vector<Pyramid> frames;
   for (std::size_t i = clip.first; i < clip.end; ++i) frames.push_back(PyramidOf(footage.Load(i)));
   std::vector<FramePair> pairs;
-  for (std::size_t i = 0; i + 1 < frames.size(); ++i) pairs.push_back({frames[i], frames[i + 1], bonnet});
-  const std::vector<double> seen_m = footage.StepAfterM(clip.first) ? std::vector<double>(pairs.size()) : StepsSeenM(pairs, rig);
+  for (std::size_t i = 0; i + 1 < frames.size(); ++i)
+    pairs.push_back({frames[i], frames[i + 1], bonnet});
+  const std::vector<double> seen_m =
+      footage.StepAfterM(clip.first) ? std::vector<double>(pairs.size()) : StepsSeenM(pairs, rig);
   std::vector<Move> moves;
   for (std::size_t i = 0; i < pairs.size(); ++i) {
-    const Motion motion = FindMotion(pairs[i], rig, footage.StepAfterM(clip.first + i).value_or(seen_m[i]));
+    const Motion motion =
+        FindMotion(pairs[i], rig, footage.StepAfterM(clip.first + i).value_or(seen_m[i]));
     moves.push_back({motion, pairs[i].Misfit(rig, motion, 2)});
   }
   return moves;
