@@ -23,7 +23,8 @@ Route RouteOf(const Path& path, double height_m) {
     const double driven_m = stops.back().driven_m * i / count;
     while (stop + 1 != stops.end() && stop->driven_m < driven_m) ++stop;
     const Path::Stop& before = *(stop - 1);
-    points.push_back(Lerp(before.pose.origin, stop->pose.origin, (driven_m - before.driven_m) / (stop->driven_m - before.driven_m)));
+    points.push_back(Lerp(before.pose.origin, stop->pose.origin,
+                          (driven_m - before.driven_m) / (stop->driven_m - before.driven_m)));
   }
   return {path, Smoothed(points, 7)};
 }
@@ -39,25 +40,25 @@ class Straightened {
  public:
   explicit Straightened(const EdgeMap& map) : map_(map) {
     for (int width = kNarrowestLane; width <= kWidestLane; width += 2) {
-      if (EdgeMap::Trace trace = map.Follow(std::array{width}); trace.score > trace_.score) trace_ = std::move(trace);
+      if (EdgeMap::Trace trace = map.Follow(std::array{width}); trace.score > trace_.score)
+        trace_ = std::move(trace);
     }
   }
 
   [[nodiscard]] std::optional<CrossSection> Section() const {
     if (trace_.columns.empty()) return std::nullopt;
-    const int car = static_cast<int>(OverRows(0.5, [&](int row, int origin) { return map_.CarAt(row) - origin; }));
+    const int car = static_cast<int>(
+        OverRows(0.5, [&](int row, int origin) { return map_.CarAt(row) - origin; }));
     const std::optional<int> right = NextEdge(car, car - kWidestLane);
     const std::optional<int> left = NextEdge(car, car + kWidestLane);
     if (!left || !right || *left - *right < kNarrowestLane) return std::nullopt;
     CrossSection section{*left - *right};
     // On the right, a strip without a line of its own is the hard shoulder.
-    for (const int side : {-1, 1}) {
-      const int shared = side > 0 ? *left : *right;
-      const std::optional<int> far = NextEdge(shared + side * 4 * kLineColumns, shared + side * 2 * section.lane);
-      if (far && IsLine(shared) && (side > 0 || IsLine(*far)) && 6 * std::abs(std::abs(*far - shared) - section.lane) < section.lane &&
-          (ColourAt((shared + *far) / 2, 0.5) - ColourAt(car, 0.5)).abs().maxCoeff() < 25)
-        section.second = side;
-    }
+    const std::optional<int> far = NextEdge(*right - 4 * kLineColumns, *right - 2 * section.lane);
+    if (far && IsLine(*far) && 6 * std::abs(*right - *far - section.lane) < section.lane &&
+        HasRoadBeyond(*right, -section.lane))
+      section.second = -1;
+    if (HasRoadBeyond(*left, section.lane)) section.second = 1;
     if (IsLine(*left) && IsLine(*right)) section.markings = Markings::kEdgesOnly;
     if (section.second != 0) section.markings = CentreLineAt(section.second > 0 ? *left : *right);
     return section;
@@ -78,7 +79,8 @@ class Straightened {
   [[nodiscard]] Eigen::Array3d ColourAt(int column, double share) const {
     Eigen::Array3d colour;
     for (int i = 0; i < 3; ++i)
-      colour[i] = OverRows(share, [&](int row, int origin) { return map_.Colour(row, origin + column)[i]; });
+      colour[i] = OverRows(
+          share, [&](int row, int origin) { return map_.Colour(row, origin + column)[i]; });
     return colour;
   }
 
@@ -103,15 +105,28 @@ class Straightened {
 
   [[nodiscard]] bool IsLine(int column) const {
     return OverRows(0.85, [&](int row, int origin) {
-             const auto red = [&](int offset) { return map_.Colour(row, origin + column + offset)[0]; };
-             return std::max({red(-1), red(0), red(1)}) - std::max(red(-2 * kLineColumns), red(2 * kLineColumns));
+             const auto red = [&](int offset) {
+               return map_.Colour(row, origin + column + offset)[0];
+             };
+             return std::max({red(-1), red(0), red(1)}) -
+                    std::max(red(-2 * kLineColumns), red(2 * kLineColumns));
            }) > 20;
+  }
+
+  // Whether it is a line, with a lane's width of the same surface on its other side.
+  [[nodiscard]] bool HasRoadBeyond(int line, int lane) const {
+    return IsLine(line) && std::ranges::all_of(std::array{1, 2, 3}, [&](int quarters) {
+             return (ColourAt(line + lane * quarters / 4, 0.5) - ColourAt(line - lane / 2, 0.5))
+                        .abs()
+                        .maxCoeff() < 20;
+           });
   }
 
   [[nodiscard]] Markings CentreLineAt(int column) const {
     const Eigen::Array3d colour = ColourAt(column, 0.85);
     if (colour[2] < 0.7 * colour[0]) return Markings::kSolidYellow;
-    return EdgeAt(column, 0.25) < Lasting(column) / 2 ? Markings::kDashedWhite : Markings::kSolidWhite;
+    return EdgeAt(column, 0.25) < Lasting(column) / 2 ? Markings::kDashedWhite
+                                                      : Markings::kSolidWhite;
   }
 
   const EdgeMap& map_;
@@ -140,7 +155,8 @@ std::optional<CrossSection> UsualSection(std::span<const Route> routes, const Fo
   const double row_m = EdgeMap::kRowHeights * std::exp(calibration.rig[kLogHeight]);
   std::vector<std::pair<const Route*, int>> pieces;
   for (const Route& route : routes) {
-    for (int row = 0; row == 0 || row + kPieceRows / 2.0 < route.line.length_m() / row_m; row += kPieceRows)
+    for (int row = 0; row == 0 || row + kPieceRows / 2.0 < route.line.length_m() / row_m;
+         row += kPieceRows)
       pieces.emplace_back(&route, row);
   }
   const std::size_t count = std::min(pieces.size(), kMostPieces);
@@ -165,36 +181,47 @@ std::optional<CrossSection> UsualSection(std::span<const Route> routes, const Fo
 
 }  // namespace
 
-FoundRoad FindRoad(const Footage& footage, std::span<Path> paths, const Calibration& calibration, int threads) {
+FoundRoad FindRoad(const Footage& footage, std::span<Path> paths, const Calibration& calibration,
+                   int threads) {
   const double height_m = std::exp(calibration.rig[kLogHeight]);
   std::vector<Route> routes;
   routes.reserve(paths.size());
   for (const Path& path : paths) routes.push_back(RouteOf(path, height_m));
   const std::optional<CrossSection> section = UsualSection(routes, footage, calibration, threads);
   if (!section) {
-    throw InputError("{}: shows no road: the ground has no lines or edges that run along both sides of the car",
-                     footage.path.string());
+    throw InputError(
+        "{}: shows no road: the ground has no lines or edges that run along both sides of the car",
+        footage.path.string());
   }
   const int lane = section->lane;
   const int second = section->second;
   std::vector offsets{lane};
   if (second != 0) offsets.push_back(second > 0 ? 2 * lane : -lane);
   // A centre line is the same from both sides, which the edges are not.
-  const std::vector guides = second == 0 ? std::vector{0, lane} : std::vector{second > 0 ? lane : 0};
+  const std::vector guides =
+      second == 0 ? std::vector{0, lane} : std::vector{second > 0 ? lane : 0};
   const double column_m = EdgeMap::kColumnHeights * height_m;
-  const double width_m = ((second == 0 ? 1 : 2) * lane + (section->markings == Markings::kNone ? 0 : kLineColumns)) * column_m;
-  return {{width_m, second == 0 ? width_m : width_m / 2, second < 0 ? Side::kLeft : Side::kRight, section->markings},
+  const double width_m =
+      ((second == 0 ? 1 : 2) * lane + (section->markings == Markings::kNone ? 0 : kLineColumns)) *
+      column_m;
+  return {{width_m, second == 0 ? width_m : width_m / 2, second < 0 ? Side::kLeft : Side::kRight,
+           section->markings},
           ParallelMap(routes.size(), threads, [&](std::size_t i) {
             const EdgeMap map(routes[i], 0, std::numeric_limits<int>::max(), footage, calibration);
             const std::vector<int> columns = map.Follow(offsets, /*may_widen=*/second == 0).columns;
             for (std::size_t stop = 0; second == 0 && stop < paths[i].stops.size(); ++stop) {
               const double row = routes[i].places[stop].along_m / (EdgeMap::kRowHeights * height_m);
-              paths[i].stops[stop].road_is_wider = map.IsWider(columns, static_cast<int>(row), lane);
+              paths[i].stops[stop].road_is_wider =
+                  map.IsWider(columns, static_cast<int>(row), lane);
             }
             std::vector<Vec2> points;
             for (int row = 0; row < map.rows(); ++row) {
-              const double middle = columns[row] + ShiftToRidges(map, row, columns[row], guides) + 0.5 + lane * (1 + second) / 2.0 - EdgeMap::kColumns / 2.0;
-              points.push_back(routes[i].line.PoseAt((row + 0.5) * EdgeMap::kRowHeights * height_m, middle * column_m).origin);
+              const double middle = columns[row] + ShiftToRidges(map, row, columns[row], guides) +
+                                    0.5 + lane * (1 + second) / 2.0 - EdgeMap::kColumns / 2.0;
+              points.push_back(
+                  routes[i]
+                      .line.PoseAt((row + 0.5) * EdgeMap::kRowHeights * height_m, middle * column_m)
+                      .origin);
             }
             return Smoothed(points, 4);
           })};

@@ -20,7 +20,8 @@ struct LevelRow {
 
 // The ray (ahead, up) through the middle of a row, in the camera's level frame.
 inline Vec2 RayOfRow(const Camera& camera, int y) {
-  return Rotate({1, (camera.height / 2.0 - y - 0.5) / camera.focal_px()}, Direction(camera.pitch_rad));
+  return Rotate({1, (camera.height / 2.0 - y - 0.5) / camera.focal_px()},
+                Direction(camera.pitch_rad));
 }
 
 // Where the pixels of one row lie in the frame of a recorded camera.
@@ -28,18 +29,22 @@ class RowWarp {
  public:
   // `eye` is the viewer's pose as seen from the recorded one. What is not ground is far away.
   // `shrunk` is what the recorded frame's size was divided by.
-  RowWarp(const View& view, int y, const Pose& eye, const Camera& recorded, bool is_ground, int shrunk) {
+  RowWarp(const View& view, int y, const Pose& eye, const Camera& recorded, bool is_ground,
+          int shrunk) {
     const Vec2 ray = RayOfRow(view.camera, y);
     const double nearness = is_ground ? -ray.y / view.camera.height_m : 0;
+    const Vec2 unpitch = Direction(-recorded.pitch_rad);
+    const double focal = recorded.focal_px() / shrunk;
     const auto project = [&](Vec2 level, double up) {
-      const Vec2 depth_and_up = Rotate({level.x, up}, Direction(-recorded.pitch_rad));
-      const double focal = recorded.focal_px() / shrunk;
-      return std::array{
-          static_cast<float>((recorded.width / 2.0 / shrunk - 0.5) * depth_and_up.x - focal * level.y),
-          static_cast<float>((recorded.height / 2.0 / shrunk - 0.5) * depth_and_up.x - focal * depth_and_up.y),
-          static_cast<float>(depth_and_up.x)};
+      const Vec2 depth_and_up = Rotate({level.x, up}, unpitch);
+      return std::array{static_cast<float>((recorded.width / 2.0 / shrunk - 0.5) * depth_and_up.x -
+                                           focal * level.y),
+                        static_cast<float>((recorded.height / 2.0 / shrunk - 0.5) * depth_and_up.x -
+                                           focal * depth_and_up.y),
+                        static_cast<float>(depth_and_up.x)};
     };
-    middle_ = project(eye.origin * nearness + eye.forward * ray.x, is_ground ? -recorded.height_m * nearness : ray.y);
+    middle_ = project(eye.origin * nearness + eye.forward * ray.x,
+                      is_ground ? -recorded.height_m * nearness : ray.y);
     step_ = project(LeftOf(eye.forward) / -view.camera.focal_px(), 0);
     first_ = static_cast<float>(view.window.left + 0.5 - view.camera.width / 2.0);
   }

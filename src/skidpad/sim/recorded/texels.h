@@ -29,7 +29,9 @@ struct TexelReader {
 };
 
 // NaN becomes 0.
-constexpr float Within(float value, float most) { return paint::Least(paint::Most(value, 0), most); }
+constexpr float Within(float value, float most) {
+  return paint::Least(paint::Most(value, 0), most);
+}
 
 struct Texels {
   Texels() = default;
@@ -57,7 +59,8 @@ struct Ripmap : Texels {
   static float Place(float place, float extent, float side) {
     constexpr std::uint32_t kExponent = 0x7f800000;
     const float shrunk = std::bit_cast<float>(
-        std::bit_cast<std::uint32_t>(paint::Least(paint::Most(1.3F * extent, 1), kRowsMultiple)) & kExponent);
+        std::bit_cast<std::uint32_t>(paint::Least(paint::Most(extent, 1), kRowsMultiple)) &
+        kExponent);
     const float scale = 1 / shrunk;
     return 2 * side * (1 - scale) + Within(place * scale - 0.5F, side * scale - 1);
   }
