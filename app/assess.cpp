@@ -11,8 +11,9 @@ namespace {
 using namespace assessment;
 
 constexpr int kDrawnSigns = 8;
-constexpr auto kPhotoKeys = std::to_array<std::string_view>(
-    {"crop", "vary_wrong", "descent", "mask_rule", "mask_step", "mask_iterations", "full_descents"});
+constexpr auto kPhotoKeys =
+    std::to_array<std::string_view>({"crop", "vary_wrong", "descent", "mask_rule", "mask_step",
+                                     "mask_iterations", "full_descents"});
 
 Assessment ChosenAssessment(const Arguments& arguments) {
   Assessment chosen = ReadAssessment(arguments.Text("assessment"));
@@ -108,13 +109,15 @@ void RejectUnusedFlags(const Arguments& arguments) {
     if (drives && arguments.Has(key)) arguments.For(key).Reject(key, "means nothing with --drive");
   }
   for (const Flag& flag : DriveFlags()) {
-    if (!drives && arguments.Has(flag.key)) arguments.For(flag.key).Reject(flag.key, "needs --drive");
+    if (!drives && arguments.Has(flag.key))
+      arguments.For(flag.key).Reject(flag.key, "needs --drive");
   }
   if (drives && !arguments.Has("model")) throw InputError("--drive needs a detector as --model");
 }
 
 // `more` is added to each line of JSON.
-void PrintAssessment(const AssessSummary& summary, const Arguments& arguments, const Json& more, const ResultsTable* first = nullptr) {
+void PrintAssessment(const AssessSummary& summary, const Arguments& arguments, const Json& more,
+                     const ResultsTable* first = nullptr) {
   PrintResumed(summary.resumed);
   for (const std::string& message : summary.skipped) PrintNote("Skipped " + message);
   if (summary.judged == 0) {
@@ -144,8 +147,10 @@ Exit RunAssess(const Arguments& arguments) {
   const Assessment chosen = ChosenAssessment(arguments);
   const Corpus corpus = ChosenCorpus(arguments);
   const SubjectName model = arguments.Named(arguments.Text("model", kDefaultModel));
-  const std::unique_ptr<Classifier> classifier = LoadClassifier(model.driver, model.card, model.network.get());
-  options.on_progress = [bar = std::make_shared<ProgressBar>()](double share_done, std::size_t cases, std::size_t failures) {
+  const std::unique_ptr<Classifier> classifier =
+      LoadClassifier(model.driver, model.card, model.network.get());
+  options.on_progress = [bar = std::make_shared<ProgressBar>()](
+                            double share_done, std::size_t cases, std::size_t failures) {
     bar->Update(share_done, fmt::format("{} cases, {} failed", cases, failures));
   };
   // Each takes its own options, so that the bar is gone before anything is printed.
@@ -156,14 +161,19 @@ Exit RunAssess(const Arguments& arguments) {
   }
   Braking braking;
   for (const Fields& layer : arguments.DomainLayers()) braking = ReadBraking(layer, braking);
-  StopSummary summary = AssessStopping(chosen, corpus, *classifier, ApproachDomain(arguments.DomainLayers()), braking, std::exchange(options, {}));
+  StopSummary summary =
+      AssessStopping(chosen, corpus, *classifier, ApproachDomain(arguments.DomainLayers()), braking,
+                     std::exchange(options, {}));
   if (!arguments.json()) {
-    summary.notes.push_back(fmt::format("It brakes in {} of drives with no sign, and in {} with a look-alike.",
-                                        Percent(summary.false_stop_rate, 0), Percent(summary.look_alike_stop_rate, 0)));
+    summary.notes.push_back(
+        fmt::format("It brakes in {} of drives with no sign, and in {} with a look-alike.",
+                    Percent(summary.false_stop_rate, 0), Percent(summary.look_alike_stop_rate, 0)));
   }
   PrintAssessment(summary, arguments,
-                  {{"clean_rate", OrNull(summary.clean_rate)}, {"false_stop_rate", OrNull(summary.false_stop_rate)},
-                   {"look_alike_stop_rate", OrNull(summary.look_alike_stop_rate)}, {"still_rate", OrNull(summary.still_rate)}},
+                  {{"clean_rate", OrNull(summary.clean_rate)},
+                   {"false_stop_rate", OrNull(summary.false_stop_rate)},
+                   {"look_alike_stop_rate", OrNull(summary.look_alike_stop_rate)},
+                   {"still_rate", OrNull(summary.still_rate)}},
                   &summary.effects);
   return Exit::kDone;
 }
@@ -174,34 +184,41 @@ std::vector<Command> AssessmentCommands() {
   return {
       {std::string(kAssessCommand),
        "Stress-test a sign classifier or detector, and say which kind of driver it acts like",
-       Join({{{"corpus", "CORPUS",
-         "A PASCAL VOC folder, a folder with a folder for each class, or a CSV list (drawn signs)",
-         true},
-        {"model", "MODEL",
-         "A ResNet's name on Hugging Face or its folder, or an ONNX or TorchScript model "
-         "(microsoft/resnet-50)"},
-        {"card", "FILE", "The model's card, if it is not the .toml file beside the model"},
-        {"assessment", "FILE", "TOML that adds or changes tasks, decision makers, facts and rules"},
-        {"knowledge", "FILE", "ConceptNet's dump or API reply, or plain triples (bundled)"},
-        {"tasks", "A,B", "(all)"},
-        {"functions", "A,B", "Limits the synthesis functions that the graph may choose (all)"},
-        {"test", "NAME", "equivalence, or the paper's t-test (equivalence)"},
-        {"crop", "", "Show the model the annotated box, not the whole photo"},
-        {"groups", "FILE", "A CSV of photo and group; photos of one sign count as one sample"},
-        {"photos", "TEXT", "Only these photos, by name, with commas between (all)"},
-        {"drawn", "N", "Without a corpus, how many signs are drawn for each task (8)"},
-        {"vary_wrong", "", "Also vary photos that are wrong untouched; they stay out of the rate"},
-        {"descent", "NAME", "How masks find their way: gradient or differences (gradient)"},
-        {"mask_rule", "NAME", "plain steps along the gradient, or normalised ones (plain)"},
-        {"mask_step", "S", "(0.1)"},
-        {"mask_iterations", "N", "(30)"},
-        {"full_descents", "N", "Photos whose masks go on after the answer has changed (10)"},
-        {"budget", "BUDGET", "Cases such as 500, or a time such as 90s, 10m or 3h (no limit)"},
-        {"out", "DIR", "The run folder; an unfinished run there is resumed (under skidpad-runs)"},
-        SeedFlag(),
-        ThreadsFlag(),
-        DeviceFlag(),
- {"drive", "", "Drive up to stop signs with a detector, and see whether the car stops"}}, DriveFlags()}),
+       Join(
+           {{{"corpus", "CORPUS",
+              "A PASCAL VOC folder, a folder with a folder for each class, or a CSV list (drawn "
+              "signs)",
+              true},
+             {"model", "MODEL",
+              "A ResNet's name on Hugging Face or its folder, or an ONNX or TorchScript model "
+              "(microsoft/resnet-50)"},
+             {"card", "FILE", "The model's card, if it is not the .toml file beside the model"},
+             {"assessment", "FILE",
+              "TOML that adds or changes tasks, decision makers, facts and rules"},
+             {"knowledge", "FILE", "ConceptNet's dump or API reply, or plain triples (bundled)"},
+             {"tasks", "A,B", "(all)"},
+             {"functions", "A,B", "Limits the synthesis functions that the graph may choose (all)"},
+             {"test", "NAME", "equivalence, or the paper's t-test (equivalence)"},
+             {"crop", "", "Show the model the annotated box, not the whole photo"},
+             {"groups", "FILE", "A CSV of photo and group; photos of one sign count as one sample"},
+             {"photos", "TEXT", "Only these photos, by name, with commas between (all)"},
+             {"drawn", "N", "Without a corpus, how many signs are drawn for each task (8)"},
+             {"vary_wrong", "",
+              "Also vary photos that are wrong untouched; they stay out of the rate"},
+             {"descent", "NAME", "How masks find their way: gradient or differences (gradient)"},
+             {"mask_rule", "NAME", "plain steps along the gradient, or normalised ones (plain)"},
+             {"mask_step", "S", "(0.1)"},
+             {"mask_iterations", "N", "(30)"},
+             {"full_descents", "N", "Photos whose masks go on after the answer has changed (10)"},
+             {"budget", "BUDGET", "Cases such as 500, or a time such as 90s, 10m or 3h (no limit)"},
+             {"out", "DIR",
+              "The run folder; an unfinished run there is resumed (under skidpad-runs)"},
+             SeedFlag(),
+             ThreadsFlag(),
+             DeviceFlag(),
+             {"drive", "",
+              "Drive up to stop signs with a detector, and see whether the car stops"}},
+            DriveFlags()}),
        RunAssess}};
 }
 

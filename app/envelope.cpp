@@ -26,9 +26,9 @@ Exit RunEnvelope(const Arguments& arguments) {
     std::ranges::for_each(ground.rig.caveats, PrintNote);
     // Named after the model, so that the first can be set beside any other.
     if (!envelopes.empty())
-      options.run.folder = envelopes[0].folder / ("beside-" + PlainText(ground.rig.subject.at("sha256")).substr(0, 8));
-    envelopes.push_back(
-        FindEnvelope(ground, WithProgress(options)));
+      options.run.folder = envelopes[0].folder /
+                           ("beside-" + PlainText(ground.rig.subject.at("sha256")).substr(0, 8));
+    envelopes.push_back(FindEnvelope(ground, WithProgress(options)));
   }
   const std::filesystem::path report = WriteEnvelopeReport(envelopes, arguments.Threads());
   if (arguments.json()) {
@@ -43,12 +43,14 @@ Exit RunEnvelope(const Arguments& arguments) {
 }  // namespace
 
 Command EnvelopeCommand() {
-  return {"envelope", "Find how far a driver or a detector holds under each condition, at speed and in bends",
+  return {"envelope",
+          "Find how far a driver or a detector holds under each condition, at speed and in bends",
           Join({DriverFlags(/*positional=*/true),
                 {{"other", "DRIVER", "A second driver, to show beside it", true},
                  {"other_card", "FILE", "That one's card"},
                  {"conditions", "A,B",
-                  "Any of those below, speed, and bend_radius or a detector's effects on the sign (all that can affect it)"},
+                  "Any of those below, speed, and bend_radius or a detector's effects on the sign "
+                  "(all that can affect it)"},
                  {"roads", "N", "That must all pass at a level (6)"},
                  {"out", "DIR",
                   "The run folder; an unfinished run there is resumed (under skidpad-runs)"},

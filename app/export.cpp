@@ -32,7 +32,8 @@ Exit RunExport(const Arguments& arguments) {
 }  // namespace
 
 Command ExportCommand() {
-  std::vector<Flag> flags = DomainFlagsWithout({"risk", "oob_tolerance", "jitter", "hazards"});
+  std::vector<Flag> flags =
+      DomainFlagsWithout({"risk", "oob_tolerance", "jitter", "hazards", "world"});
   flags.resize(flags.size() - AllConditions().size());
   return {"export", "Write roads for other simulators and tools",
           Join({{{"roads", "ROADS",

@@ -168,7 +168,8 @@ std::vector<Flag> DomainFlags() {
   }
   return Join(
       {RoadRuleFlags(),
-       {{"world", "DIR", "A folder that 'skidpad world' wrote, whose road is then the default; or drawn"},
+       {{"world", "DIR",
+         "A folder that 'skidpad world' wrote, whose road is then the default; or drawn"},
         {"lane_width", "M", "(half the road); a wider lane is centred on the road"},
         {"side", "NAME", "right or left"},
         {"markings", "NAME", "solid-yellow, solid-white, dashed-white, edges-only or none"},

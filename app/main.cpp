@@ -102,8 +102,7 @@ Exit Main(int argc, char** argv) {
     const Arguments arguments(given, commands[i].flags);
     for (const Flag& flag : commands[i].flags) {
       if (flag.positional && flag.value_name != "DRIVER" && flag.key != "corpus" &&
-          !(commands[i].name == "drive" && arguments.Has("world")) &&
-          !arguments.Has(flag.key)) {
+          !(commands[i].name == "drive" && arguments.Has("world")) && !arguments.Has(flag.key)) {
         throw InputError("'{}' needs {}. {}", commands[i].name, flag.value_name, flag.help);
       }
     }

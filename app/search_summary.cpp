@@ -35,7 +35,8 @@ void PrintSummary(const RunSummary& summary, bool json) {
   if (summary.total.excused > 0)
     PrintLine(fmt::format("Not counted: {} drives that a careful driver fails too.",
                           summary.total.excused));
-  if (const std::size_t strays = summary.OfStage(kRecordedStage).errors; summary.total.errors > strays)
+  if (const std::size_t strays = summary.OfStage(kRecordedStage).errors;
+      summary.total.errors > strays)
     PrintLine(fmt::format("Not judged: {} drives in which the simulator broke down.",
                           summary.total.errors - strays));
   if (summary.random.judged() > 0)

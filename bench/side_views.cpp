@@ -20,7 +20,9 @@ int main(int count, char** words) {
   const Subject subject = LoadSubject({words[3], words[4]});
   const std::unique_ptr<Driver> driver = subject.new_driver();
   driver->Start(task);
-  const auto steering = [&](const Image& frame) { return Degrees(driver->Act({.frame = &frame}).steer_rad); };
+  const auto steering = [&](const Image& frame) {
+    return Degrees(driver->Act({.frame = &frame}).steer_rad);
+  };
   Camera camera = recording->camera;
   camera.yaw_rad = 0;
 
@@ -31,9 +33,13 @@ int main(int count, char** words) {
     const std::filesystem::path& centre = log.frames[i].image;
     const std::string name = centre.filename().string();
     // On a lap the nearest frame may be of another round.
-    const Viewer near(scene, WarpedFrames(recording, {.first_frame = i - std::min<std::size_t>(i, 60), .end_frame = i + 1}, scene));
+    const Viewer near(
+        scene,
+        WarpedFrames(recording,
+                     {.first_frame = i - std::min<std::size_t>(i, 60), .end_frame = i + 1}, scene));
     for (const auto& [side, sign] : {std::pair{"left", 1}, {"right", -1}}) {
-      const double real = steering(ReadPhoto(centre.parent_path() / (side + name.substr(name.find('_')))).upright);
+      const double real =
+          steering(ReadPhoto(centre.parent_path() / (side + name.substr(name.find('_')))).upright);
       const Pose aside{eye.ToWorld({0, sign * std::stod(words[5])}), eye.forward};
       rebuilt += std::abs(steering(near.Render(aside, camera)) - real);
       middle += std::abs(steering(log.frames[i].Load()) - real);

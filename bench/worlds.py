@@ -25,7 +25,7 @@ SEED = 701  # Nothing was tuned on it.
 
 
 def skidpad(*arguments: object) -> list[Any]:
-    command = [BUILD / "skidpad", *map(str, arguments), "--json"]
+    command = [str(BUILD / "skidpad"), *map(str, arguments), "--json"]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode not in (0, 1, 4):
         raise RuntimeError(done.stderr)
@@ -83,7 +83,8 @@ def cameras() -> None:
         found = line["camera"]
         print(
             f"{width}x{height}, every {every}: view {found['vertical_fov_deg'] - view:+.1f}°,",
-            f"pitch {found['pitch_deg'] - pitch:+.2f}°, height {found['height_m'] / metres - 1:+.1%},",
+            f"pitch {found['pitch_deg'] - pitch:+.2f}°,",
+            f"height {found['height_m'] / metres - 1:+.1%},",
             f"road {line['road_width_m'] / 8 - 1:+.1%}",
         )
 
@@ -103,18 +104,31 @@ def lake() -> None:
         there = ("--world", world, *driver(name))
         print(name, "stretches:", kept(skidpad("drive", *there, "--seed", SEED)))
         print("  new roads, the card's width:", random_roads(100, *there))
-        width = ("--road-width", index["road"]["road_width"], "--lane-width", index["road"]["lane_width"])
+        width = (
+            "--road-width",
+            index["road"]["road_width"],
+            "--lane-width",
+            index["road"]["lane_width"],
+        )
         print("  new roads, the recorded width:", random_roads(100, *there, *width))
         print("  new roads, down to 14.3 m radius:", random_roads(100, *there, "--min-radius", 14))
         views = [BUILD / "bench" / "skidpad_side_views", world, LAKE, *files_of(name), "0.81"]
-        print("  side views, rebuilt and unmoved (°):", subprocess.check_output(views, text=True).strip())
+        print(
+            "  side views, rebuilt and unmoved (°):",
+            subprocess.check_output(list(map(str, views)), text=True).strip(),
+        )
         for control, old, new in (
             ("zero", "full_lock_deg = 25", "full_lock_deg = 25\nscale = 1e-6"),
             ("inverted", '"right"', '"left"'),
         ):
             (OUT / "card.toml").write_text(files_of(name)[1].read_text().replace(old, new))
-            lines = skidpad("drive", "--world", world, *driver(name, OUT / "card.toml"), "--seed", SEED)
-            print(f"  {control} steering, in bends:", kept([x for x, b in zip(lines, bent, strict=True) if b]))
+            lines = skidpad(
+                "drive", "--world", world, *driver(name, OUT / "card.toml"), "--seed", SEED
+            )
+            print(
+                f"  {control} steering, in bends:",
+                kept([x for x, b in zip(lines, bent, strict=True) if b]),
+            )
 
 
 def highway() -> None:
@@ -130,10 +144,17 @@ def replay_all(run: Path, changes: dict[str, Any], *flags: str) -> None:
     same: dict[tuple[str, str], list[bool]] = {}
     for entry in map(json.loads, (run / "journal.jsonl").read_text().splitlines()):
         verdict = entry["outcome"]["verdict"]
-        if entry["outcome"].get("excused") or (verdict != "FAIL" and (verdict != "PASS" or entry["index"] % 4)):
+        if entry["outcome"].get("excused") or (
+            verdict != "FAIL" and (verdict != "PASS" or entry["index"] % 4)
+        ):
             continue
         entry["case"]["spec"] |= changes
-        case = {"format_version": 2, "subject": subject, "case": entry["case"], "outcome": entry["outcome"]}
+        case = {
+            "format_version": 2,
+            "subject": subject,
+            "case": entry["case"],
+            "outcome": entry["outcome"],
+        }
         (OUT / "case.json").write_text(json.dumps(case))
         (line,) = skidpad("replay", OUT / "case.json", *flags)
         for stage in (entry["stage"], "all"):
@@ -191,7 +212,9 @@ def steps() -> None:
             ):
                 start_up, first = seconds_of(OUT / "short.csv", *subject, *there)
                 whole, driven = seconds_of(*given, *subject, *there)
-                micros.setdefault(label, []).append(1e6 * (whole - start_up) / (driven - first) / 15)
+                micros.setdefault(label, []).append(
+                    1e6 * (whole - start_up) / (driven - first) / 15
+                )
         print(name, ", ".join(f"{k}: {statistics.median(v):.0f} µs" for k, v in micros.items()))
 
 

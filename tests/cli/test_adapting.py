@@ -112,7 +112,9 @@ def test_a_log_tells_a_wrong_card_from_a_strange_world(
         "doctor", own_dave2, "--data", frames, *flags, "--no-fit", "--json", expect=1
     ).line
     assert line["diagnosis"] == diagnosis
-    remedies = [text for text in line["findings"] if re.search("skidpad (world|train|collect)", text)]
+    remedies = [
+        text for text in line["findings"] if re.search("skidpad (world|train|collect)", text)
+    ]
     assert len(remedies) == (3 if diagnosis == "strange-world" else 0)
     assert not remedies or f"skidpad world {frames}" in remedies[0]
 

@@ -20,7 +20,9 @@ CARDS = ROOT / "examples" / "cards"
 def log(tmp_path_factory):
     """Two drives in the drawn world, whose road is 8 m wide."""
     folder = tmp_path_factory.mktemp("recording") / "log"
-    camera = [word for key, value in CAMERA.items() for word in (f"--{key}".replace("_", "-"), value)]
+    camera = [
+        word for key, value in CAMERA.items() for word in (f"--{key}".replace("_", "-"), value)
+    ]
     flags = ("--frames", 380, "--every", 2, "--dusk", 0, "--no-side-cameras", "--seed", 2)
     run("collect", *camera, *flags, "--out", folder, expect=0)
     return folder
@@ -117,7 +119,9 @@ def test_a_drive_beyond_what_is_trusted_is_not_judged(skidpad, world):
     assert "strays too far from the recorded path" in line["reason"]
 
 
-def test_the_recording_gives_defaults_that_cards_and_flags_override(skidpad, tmp_path, world, built, own_dave2):
+def test_the_recording_gives_defaults_that_cards_and_flags_override(
+    skidpad, tmp_path, world, built, own_dave2
+):
     def domain(name, *flags):
         search = ("--generator", "random", "--budget", 1, "--driver", own_dave2, "--out", name)
         skidpad("roads", "search", *search, "--world", world, *flags)
@@ -129,10 +133,15 @@ def test_the_recording_gives_defaults_that_cards_and_flags_override(skidpad, tmp
     edit_card(own_dave2, "[image]", "[domain]\nroad_width = 9\n[image]")
     assert domain("card")["lane_width"] == 4.5
     assert domain("flag", "--road-width", 7)["lane_width"] == 3.5
-    assert "markings of its recording" in skidpad("test", "--world", world, "--markings", "none", expect=2).err
+    assert (
+        "markings of its recording"
+        in skidpad("test", "--world", world, "--markings", "none", expect=2).err
+    )
 
 
-def test_a_run_moves_with_its_world_and_names_one_that_is_missing_or_changed(skidpad, tmp_path, world):
+def test_a_run_moves_with_its_world_and_names_one_that_is_missing_or_changed(
+    skidpad, tmp_path, world
+):
     flags = ("--camera-yaw", 15, "--hazards", "none", "--no-billboards", "--no-shrink", "--json")
     test = ("test", "--budget", 20, *flags)
     skidpad(*test, "--world", world, "--out", "project/run", expect=1)
@@ -150,7 +159,12 @@ def test_a_run_moves_with_its_world_and_names_one_that_is_missing_or_changed(ski
         assert shrunk["length_after_m"] < shrunk["length_before_m"]
         assert not skidpad("replay", case, "--world", "drawn", "--json").line["matches"]
     skidpad("report", moved / "run", expect=None)
-    assert "resumed" in skidpad(*test, "--world", moved / world.name, "--out", moved / "run", expect=1).err.lower()
+    assert (
+        "resumed"
+        in skidpad(
+            *test, "--world", moved / world.name, "--out", moved / "run", expect=1
+        ).err.lower()
+    )
     gate = skidpad("regress", moved / "run", "--budget", 20, "--json", expect=4).line
     assert gate["margin_change_m"]["mean"] == 0
     assert "another world" in skidpad("regress", moved / "run", "--world", "drawn", expect=2).err
@@ -174,13 +188,18 @@ def test_the_envelope_and_dirt_work_in_a_recorded_look(skidpad, world):
 def test_a_video_needs_only_a_lane_width_and_is_split_at_a_cut_and_a_stop(skidpad, tmp_path, log):
     rows, cut = rows_of(log), len(first_drive(log))
     frames = frames_of(log, rows[:cut] + rows[cut + 20 :])
-    video = write_video(tmp_path / "100% dash: cam.mp4", frames[:80] + [frames[79]] * 8 + frames[80:])
+    video = write_video(
+        tmp_path / "100% dash: cam.mp4", frames[:80] + [frames[79]] * 8 + frames[80:]
+    )
     assert "--lane-width" in skidpad("world", video, "--out", "w", expect=2).err
     line = skidpad("world", video, "--lane-width", 4, "--out", "w", "--json").line
     assert_camera(line["camera"], CAMERA, view_deg=5)  # Compression takes the asphalt's grain.
     assert (line["road_width_m"], line["camera"]["rate_hz"]) == (8, 7.5)
     assert line["length_m"] == pytest.approx(driven_m(rows[:cut] + rows[cut + 20 :]), rel=0.1)
-    assert [split.split(": ")[1] for split in line["splits"]] == ["the car stops.", "the picture jumps."]
+    assert [split.split(": ")[1] for split in line["splits"]] == [
+        "the car stops.",
+        "the picture jumps.",
+    ]
 
 
 def test_a_tub_is_split_where_records_were_deleted(skidpad, tmp_path, log):
@@ -192,7 +211,9 @@ def test_a_tub_is_split_where_records_were_deleted(skidpad, tmp_path, log):
     )
     (tmp_path / "tub" / "catalog_0.catalog").write_text("\n".join(map(json.dumps, records)))
     (tmp_path / "tub" / "manifest.json").write_text(json.dumps({"deleted_indexes": [80, 81]}))
-    line = skidpad("world", "tub", "--height-m", 1.55, "--pitch-deg", -3, "--out", "w", "--json").line
+    line = skidpad(
+        "world", "tub", "--height-m", 1.55, "--pitch-deg", -3, "--out", "w", "--json"
+    ).line
     assert (line["camera"]["height_m"], line["camera"]["pitch_deg"]) == (1.55, -3)
     assert line["road_width_m"] == pytest.approx(8, rel=0.06)
     assert line["splits"] == ["Split after frame 80: 2 frames missing."]
@@ -203,7 +224,12 @@ def test_a_log_is_split_at_a_missing_image_and_a_jump_in_time(skidpad, tmp_path,
     rows[10][0] = "IMG/gone.jpg"
     del rows[80:90]
     result = skidpad("world", write_log(tmp_path / "gaps", rows, log), "--out", "w")
-    for words in ("gone.jpg", "after frame 10: 1 frame missing", "after frame 80: time jumps by 1.47 s", "2 to 10 are left out"):
+    for words in (
+        "gone.jpg",
+        "after frame 10: 1 frame missing",
+        "after frame 80: time jumps by 1.47 s",
+        "2 to 10 are left out",
+    ):
         assert words in result.err
 
 
@@ -214,16 +240,28 @@ def plain_ground(count):
     ahead, aside = 1.4 * 110 / down, 1.4 * right / down
     for step in range(count):
         places = (np.float32(300 + 10 * aside), np.float32(10 * (ahead + step)))
-        ground = cv2.remap(3 * grain - 255, *places, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+        ground = cv2.remap(
+            3 * grain - 255, *places, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT
+        )
         ground = 127 + (ground - 127) * np.clip(down / 20, 0, 1)
-        yield np.uint8(np.vstack([np.full((56, 200), 200), ground.clip(0, 255)]))[..., None].repeat(3, 2)
+        yield np.uint8(np.vstack([np.full((56, 200), 200), ground.clip(0, 255)]))[..., None].repeat(
+            3, 2
+        )
 
 
 @pytest.mark.parametrize(
     ("kind", "words"),
-    [("still", "no motion"), ("noise", "no road"), ("field", "no road"), ("short", "too little"), ("text", "cannot read it as a video")],
+    [
+        ("still", "no motion"),
+        ("noise", "no road"),
+        ("field", "no road"),
+        ("short", "too little"),
+        ("text", "cannot read it as a video"),
+    ],
 )
-def test_a_recording_that_cannot_be_used_says_why_and_leaves_nothing(skidpad, tmp_path, log, kind, words):
+def test_a_recording_that_cannot_be_used_says_why_and_leaves_nothing(
+    skidpad, tmp_path, log, kind, words
+):
     real = frames_of(log, rows_of(log)[30:50])
     noise = np.random.default_rng(0).integers(0, 256, (40, 28, 50, 3), np.uint8)
     frames = {"still": real[:1] * 40, "noise": noise.repeat(4, 1).repeat(4, 2), "short": real}

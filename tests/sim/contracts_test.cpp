@@ -4,8 +4,8 @@
 #include "skidpad/drivers/reference.h"
 #include "skidpad/methods/roads/road_case.h"
 #include "skidpad/sim/oracles/oracle.h"
-#include "support/support.h"
 #include "skidpad/sim/worlds/recorded.h"
+#include "support/support.h"
 
 namespace skidpad {
 namespace {
@@ -33,14 +33,18 @@ void ExpectPixelsDependOnThePoseAlone(const Scene& scene) {
 
 TEST(EveryWorld, OpensEachOfItsVersionsAndDrawsByThePoseAlone) {
   const ScratchFolder folder;
-  const auto look = RecordedCopyOf(SceneOf(BendPoints(40, 60, 90)), {.width = 96, .height = 48}, folder.path());
+  const auto look =
+      RecordedCopyOf(SceneOf(BendPoints(40, 60, 90)), {.width = 96, .height = 48}, folder.path());
   std::vector<Json> examples{*look->stored, *OnStretch(*look, 0)->stored};
   for (const WorldKind& kind : WorldKinds()) {
     if (kind.keys.empty()) examples.push_back({{"name", kind.name}});
-    EXPECT_GT(std::ranges::count(examples, Json(kind.name), [](const Json& one) { return one["name"]; }), 0);
+    EXPECT_GT(
+        std::ranges::count(examples, Json(kind.name), [](const Json& one) { return one["name"]; }),
+        0);
   }
   for (const Json& example : examples) {
-    const WorldKind& kind = *std::ranges::find(WorldKinds(), PlainText(example["name"]), &WorldKind::name);
+    const WorldKind& kind =
+        *std::ranges::find(WorldKinds(), PlainText(example["name"]), &WorldKind::name);
     for (int version = 1; version <= kind.newest_version + 1; ++version) {
       Json holder{{"world", example}};
       holder["world"]["version"] = version;

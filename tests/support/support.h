@@ -46,7 +46,8 @@ std::vector<Vec2> StraightPoints(double length_m);
 // A straight run-up and then an arc, left if the radius is positive.
 std::vector<Vec2> BendPoints(double run_up_m, double radius_m, double turn_deg);
 Scene SceneOf(std::vector<Vec2> points, Rules rules = Rules::kDefault);
-// Writes a world from true poses along the lane of a drawn scene. Its look is grey, with a red lane.
+// Writes a world from true poses along the lane of a drawn scene. Its look is grey, with a red
+// lane.
 std::shared_ptr<const World> RecordedCopyOf(const Scene& scene, const Camera& camera,
                                             const std::filesystem::path& folder);
 

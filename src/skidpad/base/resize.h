@@ -25,7 +25,8 @@ Image Resize(const Image& image, const PixelWindow& source, int width, int heigh
              const PixelWindow& kept, ResizeFilter filter);
 
 inline Image Resize(const Image& image, int width, int height) {
-  return Resize(image, image.Whole(), width, height, {0, 0, width, height}, ResizeFilter::kBilinear);
+  return Resize(image, image.Whole(), width, height, {0, 0, width, height},
+                ResizeFilter::kBilinear);
 }
 
 }  // namespace skidpad

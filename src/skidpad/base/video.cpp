@@ -18,18 +18,36 @@ std::vector<VideoFrame> UnpackVideo(const std::filesystem::path& video,
   // Each file is named by its time in microseconds.
   const std::vector<std::string> words{
       fs::exists(SKIDPAD_BUILD_FFMPEG) ? SKIDPAD_BUILD_FFMPEG : "ffmpeg",
-      "-nostdin", "-v", "error", "-protocol_whitelist", "file",
-      "-i", "file:" + fs::absolute(video).string(), "-map", "0:V:0",
-      "-vf", fmt::format("scale='min({},iw*sar)':'ow/dar':flags=area", most_width),
-      "-fps_mode", "passthrough", "-enc_time_base", "1/1000000", "-frame_pts", "1",
-      "-q:v", "2", "-pix_fmt", "yuvj420p", "%d.jpg"};
+      "-nostdin",
+      "-v",
+      "error",
+      "-protocol_whitelist",
+      "file",
+      "-i",
+      "file:" + fs::absolute(video).string(),
+      "-map",
+      "0:V:0",
+      "-vf",
+      fmt::format("scale='min({},iw*sar)':'ow/dar':flags=area", most_width),
+      "-fps_mode",
+      "passthrough",
+      "-enc_time_base",
+      "1/1000000",
+      "-frame_pts",
+      "1",
+      "-q:v",
+      "2",
+      "-pix_fmt",
+      "yuvj420p",
+      "%d.jpg"};
   reproc::options options;
   options.working_directory = folder.c_str();
   options.redirect.err.type = reproc::redirect::pipe;
   std::string complaint;
   const auto [status, error] =
       reproc::run(words, options, reproc::sink::null, reproc::sink::string(complaint));
-  if (error) throw InputError("{}: reading a video needs ffmpeg: {}", video.string(), error.message());
+  if (error)
+    throw InputError("{}: reading a video needs ffmpeg: {}", video.string(), error.message());
   if (status != 0) {
     throw InputError("{}: FFmpeg cannot read it as a video: {}", video.string(),
                      Trim(complaint.substr(0, complaint.find('\n'))));

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "skidpad/road/road_files.h"
-#include "skidpad/sim/worlds/recorded.h"
-#include "skidpad/sim/recorded/recording.h"
-#include "skidpad/base/text.h"
 #include <ranges>
+#include "skidpad/base/text.h"
+#include "skidpad/road/road_files.h"
+#include "skidpad/sim/recorded/recording.h"
+#include "skidpad/sim/worlds/recorded.h"
 
 namespace skidpad {
 namespace {
@@ -51,7 +51,7 @@ Json RangeToJson(Interval range) {
 Fields::Names DomainKeys() {
   static const std::vector<std::string_view> keys = [] {
     std::vector<std::string_view> all{
-        "rules", "map_size",    "min_radius", "road_width",    "lane_width", "side",   "markings",
+        "rules", "map_size",    "min_radius", "road_width",    "lane_width", "side",    "markings",
         "car",   "speed_limit", "risk",       "oob_tolerance", "jitter",     "hazards", "world"};
     std::ranges::transform(AllConditions(), std::back_inserter(all), &Condition::name);
     return all;
@@ -120,7 +120,8 @@ Domain Domain::FixedAt(const Conditions& conditions) const {
 }
 
 double Domain::LaneWidthFor(double road_width_m) const {
-  const bool has_one_lane = world->recording && world->recording()->layout.lane_centre_left_m() == 0;
+  const bool has_one_lane =
+      world->recording && world->recording()->layout.lane_centre_left_m() == 0;
   return has_one_lane ? road_width_m : UsualLaneWidthM(road_width_m);
 }
 

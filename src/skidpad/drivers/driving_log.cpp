@@ -4,6 +4,8 @@
 #include <array>
 #include <map>
 
+#include <chrono>
+#include <regex>
 #include "skidpad/base/encoding.h"
 #include "skidpad/base/error.h"
 #include "skidpad/base/parallel.h"
@@ -11,8 +13,6 @@
 #include "skidpad/base/table.h"
 #include "skidpad/base/text.h"
 #include "skidpad/drivers/donkey_tub.h"
-#include <chrono>
-#include <regex>
 
 namespace skidpad {
 namespace {

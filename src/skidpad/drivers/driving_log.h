@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "skidpad/sim/camera.h"
 #include <optional>
+#include "skidpad/sim/camera.h"
 
 namespace skidpad {
 

@@ -314,7 +314,8 @@ ModelCard ParseModelCard(const Json& toml, const std::string& where, const nn::N
                          const ModelCard* similar) {
   CheckOptionalVersion(toml, where, kCardFormatVersion);
   if (toml.contains("boxes"))
-    throw InputError("{}: this is a detector's card, with [boxes]. 'skidpad assess --drive' tests one", where);
+    throw InputError(
+        "{}: this is a detector's card, with [boxes]. 'skidpad assess --drive' tests one", where);
   return CardParser(toml, where, network).Parse(similar);
 }
 

@@ -24,7 +24,8 @@ fs::path FoundAgain(const fs::path& path, const fs::path& near) {
 }  // namespace
 
 void RelocateWorld(Json& holder, const fs::path& stored_in) {
-  if (!holder.is_object() || !holder.contains("world") || !holder["world"].contains("folder")) return;
+  if (!holder.is_object() || !holder.contains("world") || !holder["world"].contains("folder"))
+    return;
   Json& folder = holder["world"]["folder"];
   if (!folder.is_string()) return;
   const fs::path index = fs::path(folder.get<std::string>()) / "world.json";

@@ -63,7 +63,8 @@ void Run::AdvanceJournal() {
 
 void Run::ResumeOne(const Case& proposed, CaseSource& source) {
   const JournalEntry& entry = next_earlier_.value();
-  if (entry.test != proposed && WithoutPlaces(ToJson(entry.test)) != WithoutPlaces(ToJson(proposed))) {
+  if (entry.test != proposed &&
+      WithoutPlaces(ToJson(entry.test)) != WithoutPlaces(ToJson(proposed))) {
     throw InputError(
         "{}: case {} of the journal is not the one that this build proposes, so the run cannot be "
         "resumed. Choose another --out",

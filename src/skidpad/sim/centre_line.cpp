@@ -32,7 +32,8 @@ std::vector<CentreLine::Node> NodesWithRunOut(const Road& road, std::span<const 
 
 }  // namespace
 
-CentreLine::CentreLine(const Road& road, double width_m) : CentreLine(road, RunOut(road, width_m)) {}
+CentreLine::CentreLine(const Road& road, double width_m)
+    : CentreLine(road, RunOut(road, width_m)) {}
 
 CentreLine::CentreLine(const Road& road, std::span<const Vec2> run_out)
     : nodes(NodesWithRunOut(road, run_out)), segment_boxes(nodes.size() - 1, [&](std::size_t i) {

@@ -222,7 +222,8 @@ void Renderer::RenderPanelsOver(const Scenery& scenery, const Pose& car, const P
       for (int channel = 0; channel < 3; ++channel)
         canvas_.planes[channel][at + x] = static_cast<float>(bytes[3 * x + channel]) * (1.0F / 255);
     }
-    std::copy_n(uprights.depths + y * uprights.stride + window.left, window.width(), &canvas_.planes[3][at]);
+    std::copy_n(uprights.depths + y * uprights.stride + window.left, window.width(),
+                &canvas_.planes[3][at]);
   }
   PlacePanels(scenery, camera_.OnCar(car));
   for (const PlacedPanel& placed : placed_) PaintPanel(scenery.lighting, placed, canvas_);

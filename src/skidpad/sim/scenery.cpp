@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "skidpad/road/run_out.h"
 #include "skidpad/base/resize.h"
+#include "skidpad/road/run_out.h"
 
 namespace skidpad {
 namespace {
@@ -49,7 +49,8 @@ class Landscaper {
   }
 
   [[nodiscard]] bool IsClear(Vec2 point, double radius_m) const {
-    const double reach_m = scene_.layout.width_m / 2 + radius_m + (scene_.signs.empty() ? 0 : kSignClearingM);
+    const double reach_m =
+        scene_.layout.width_m / 2 + radius_m + (scene_.signs.empty() ? 0 : kSignClearingM);
     bool clear = std::ranges::none_of(scene_.boards, [&](const Board& board) {
       return Distance(board.pose.origin, point) < kBoardClearingM;
     });
@@ -184,17 +185,19 @@ void AddSign(const Signpost& sign, Scenery& scenery) {
     const Image cover = sized(sign.cover);
     Texture& texture = levels.emplace_back(side, side);
     for (std::size_t i = 0; i < colours.bytes.size(); i += 3) {
-      texture.texels.push_back(std::bit_cast<std::int32_t>(
-          std::array{colours.bytes[i], colours.bytes[i + 1], colours.bytes[i + 2], cover.bytes[i]}));
+      texture.texels.push_back(std::bit_cast<std::int32_t>(std::array{
+          colours.bytes[i], colours.bytes[i + 1], colours.bytes[i + 2], cover.bytes[i]}));
     }
   }
   const Rgb light = scenery.lighting.light;
   const double half_m = sign.side_m / 2;
-  scenery.panels.push_back({PanelKind::kCutout, sign.pose.ToWorld({0, -half_m}), sign.pose.ToWorld({0, half_m}),
-                            static_cast<float>(sign.middle_m - half_m), static_cast<float>(sign.middle_m + half_m), light, 0,
-                            scenery.pictures.size() - 1});
-  scenery.panels.push_back({PanelKind::kPlain, sign.pose.ToWorld({-0.3, -0.035}), sign.pose.ToWorld({-0.3, 0.035}), 0,
-                            static_cast<float>(sign.middle_m), light * 0.55});
+  scenery.panels.push_back(
+      {PanelKind::kCutout, sign.pose.ToWorld({0, -half_m}), sign.pose.ToWorld({0, half_m}),
+       static_cast<float>(sign.middle_m - half_m), static_cast<float>(sign.middle_m + half_m),
+       light, 0, scenery.pictures.size() - 1});
+  scenery.panels.push_back({PanelKind::kPlain, sign.pose.ToWorld({-0.3, -0.035}),
+                            sign.pose.ToWorld({-0.3, 0.035}), 0, static_cast<float>(sign.middle_m),
+                            light * 0.55});
 }
 
 }  // namespace

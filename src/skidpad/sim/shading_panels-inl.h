@@ -118,7 +118,8 @@ HWY_INLINE Paint ShadePicture(const Lighting& lighting, const PlacedPanel& place
   const TexelPair rows((All(panel.top_m) - at.up_m) * rows_per_m, at.pixel_up_m * rows_per_m,
                        texture.height);
   const auto packed = [&](Ints column, Ints row) HWY_ATTR {
-    return hn::GatherIndex(kInts, texture.texels.data(), row * hn::Set(kInts, texture.width) + column);
+    return hn::GatherIndex(kInts, texture.texels.data(),
+                           row * hn::Set(kInts, texture.width) + column);
   };
   const Ints top_left = packed(columns.first, rows.first);
   const Ints top_right = packed(columns.second, rows.first);
@@ -128,12 +129,15 @@ HWY_INLINE Paint ShadePicture(const Lighting& lighting, const PlacedPanel& place
     return Blend(Blend(part(top_left), part(top_right), columns.share),
                  Blend(part(bottom_left), part(bottom_right), columns.share), rows.share);
   };
-  const Colours bytes = blended([](Ints texel) HWY_ATTR { return Colours{ByteOf<0>(texel), ByteOf<1>(texel), ByteOf<2>(texel)}; });
+  const Colours bytes = blended([](Ints texel) HWY_ATTR {
+    return Colours{ByteOf<0>(texel), ByteOf<1>(texel), ByteOf<2>(texel)};
+  });
   const Colours light = All(panel.colour * (1.0 / 255));
   const Colours lit{bytes.r * light.r, bytes.g * light.g, bytes.b * light.b};
   const Floats inside = ShadePlain(lighting, placed, at).cover;
   if constexpr (!kCutout) return {lit, inside};
-  const Floats cover = blended([](Ints texel) HWY_ATTR { return ByteOf<3>(texel); }) * All(1.0F / 255);
+  const Floats cover =
+      blended([](Ints texel) HWY_ATTR { return ByteOf<3>(texel); }) * All(1.0F / 255);
   const Floats gain = All(1) / hn::Max(cover, All(0.01F));
   return {{Saturate(lit.r * gain), Saturate(lit.g * gain), Saturate(lit.b * gain)}, inside * cover};
 }

@@ -12,8 +12,9 @@ bool ShowsRoad(Scene scene, const Camera& camera, const Drive& drive) {
   constexpr double kLeastLevels = 0.02 * 255;  // Koschmieder's threshold of contrast.
   constexpr double kFarOffM = 2000;
   scene.conditions.bare = true;
-  if (scene.world->stretch) scene.world = OnStretch(*scene.world, std::nullopt);  // A look can lose its road.
-  scene.conditions.levels.erase("camera_roll");  // It hides nothing.
+  if (scene.world->stretch)
+    scene.world = OnStretch(*scene.world, std::nullopt);  // A look can lose its road.
+  scene.conditions.levels.erase("camera_roll");           // It hides nothing.
   const std::shared_ptr<const Road> road = scene.road;
   const Viewer with(scene);
   const Vec2 far_off = BoundsOf(road->nodes()).high + Vec2{kFarOffM, kFarOffM};

@@ -105,7 +105,8 @@ class Consultation {
     Append(checkup.findings, of_fit_);
     const bool strange = checkup.diagnosis == Diagnosis::kCannotDrive ||
                          checkup.diagnosis == Diagnosis::kStrangeWorld;
-    if (strange && subject_->model) Append(checkup.findings, AdaptingRemedies(*subject_, options_.log.get()));
+    if (strange && subject_->model)
+      Append(checkup.findings, AdaptingRemedies(*subject_, options_.log.get()));
     result_.caveats = subject_->Caveats();
     if (const auto view = SampleView(*subject_, subject_->DomainWith(overrides_))) {
       CheckFolderIsWritable(options_.folder);

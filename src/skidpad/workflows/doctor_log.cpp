@@ -170,14 +170,15 @@ std::vector<std::string> AdaptingRemedies(const Subject& subject, const DrivingL
   std::string model = ShellQuote(subject.name.driver);
   if (!subject.name.card.empty()) model += " --card " + ShellQuote(subject.name.card.string());
   std::vector<std::string> remedies{
-      fmt::format("Test it unchanged in its own world, rebuilt from a recording: skidpad world {} --out world{}, "
+      fmt::format("Test it unchanged in its own world, rebuilt from a recording: skidpad world {} "
+                  "--out world{}, "
                   "and then skidpad test {} --world world",
                   log != nullptr ? ShellQuote(log->path.string()) : "LOG",
                   log != nullptr && !log->frames[0].has_speed ? " --lane-width 3.5" : "", model),
-      fmt::format(
-      "Training makes the findings those of a copy. If you need it, train in your own framework on "
-      "frames from here: skidpad collect {} --out frames",
-      model)};
+      fmt::format("Training makes the findings those of a copy. If you need it, train in your own "
+                  "framework on "
+                  "frames from here: skidpad collect {} --out frames",
+                  model)};
   if (IsAdaptable(subject)) {
     remedies.push_back(fmt::format(
         "Or, last of all, fine-tune a copy here: skidpad train driver --from {} --out adapted.onnx",

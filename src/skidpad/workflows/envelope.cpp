@@ -13,7 +13,9 @@ constexpr double kPairShare = 0.7;  // Of the way to where each holds alone.
 constexpr std::size_t kPairRoads = 3;
 
 // Three figures, so that the number that is printed is the one that was driven.
-double LevelOn(const Axis& axis, double level) { return axis.is_whole ? std::round(level) : std::stod(fmt::format("{:.3g}", level)); }
+double LevelOn(const Axis& axis, double level) {
+  return axis.is_whole ? std::round(level) : std::stod(fmt::format("{:.3g}", level));
+}
 
 class EnvelopeSearch {
  public:
@@ -21,8 +23,10 @@ class EnvelopeSearch {
       : options_(options),
         ground_(ground),
         result_{ground},
-        run_({std::string(kEnvelopeCommand), options.seed,
-              {{"domain", ToJson(ground.domain)}, {"axes", options.axes}, {"roads", options.roads}}, ground.rig.subject},
+        run_({std::string(kEnvelopeCommand),
+              options.seed,
+              {{"domain", ToJson(ground.domain)}, {"axes", options.axes}, {"roads", options.roads}},
+              ground.rig.subject},
              {Budget::Unit::kSimulations, 1e6}, *ground.rig.runner, WithOwnProgress(options.run)) {}
 
   Envelope Go() {
@@ -80,7 +84,8 @@ class EnvelopeSearch {
         true);
     for (const Axis& axis : ground_.own_axes) add(axis, true);
     for (const std::string_view name : options_.axes) {
-      if (std::ranges::none_of(searches_, [&](const Search& search) { return search.limit.name == name; }))
+      if (std::ranges::none_of(searches_,
+                               [&](const Search& search) { return search.limit.name == name; }))
         throw InputError("conditions = '{}': means nothing to {}", name, ground_.rig.label);
     }
   }
@@ -91,7 +96,8 @@ class EnvelopeSearch {
                                               std::span<const std::size_t> roads) {
     std::vector<Case> cases;
     for (const std::vector<Setting>& settings : trials) {
-      for (const std::size_t road : roads) cases.push_back(ground_.drive(options_.seed, road, options_.roads, settings));
+      for (const std::size_t road : roads)
+        cases.push_back(ground_.drive(options_.seed, road, options_.roads, settings));
     }
     std::vector<std::vector<CaseFile>> drives(trials.size());
     GivenCases source(cases, [&](std::size_t i, const Outcome& outcome) {
@@ -131,10 +137,10 @@ class EnvelopeSearch {
   [[nodiscard]] std::optional<double> NextLevel(Search& search) const {
     if (!search.broken && search.held == search.limit.end) return std::nullopt;
     if (search.broken && ++search.halvings > kHalvings) return std::nullopt;
-    const double level =
-        LevelOn(search.limit, search.broken ? (search.held + *search.broken) / 2
-                                   : std::lerp(search.limit.start, search.limit.end,
-                                               std::min(1.0, (round_ + 1.0) / kScanSteps)));
+    const double level = LevelOn(
+        search.limit, search.broken ? (search.held + *search.broken) / 2
+                                    : std::lerp(search.limit.start, search.limit.end,
+                                                std::min(1.0, (round_ + 1.0) / kScanSteps)));
     return level == search.held || level == search.broken ? std::nullopt : std::optional(level);
   }
 
@@ -192,8 +198,8 @@ class EnvelopeSearch {
     std::vector<std::vector<Setting>> alone;
     for (std::size_t i = 0; i < result_.limits.size(); ++i) {
       const Limit& limit = result_.limits[i];
-      if (!limit.fails || !limit.holds || limit.holds->level == limit.start ||
-          limit.is_whole || (i > 0 && result_.limits[i - 1].name == limit.name))
+      if (!limit.fails || !limit.holds || limit.holds->level == limit.start || limit.is_whole ||
+          (i > 0 && result_.limits[i - 1].name == limit.name))
         continue;
       chosen.push_back(i);
       alone.push_back(

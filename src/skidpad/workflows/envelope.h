@@ -1,8 +1,8 @@
 #pragma once
 
-#include "skidpad/workflows/proving_ground.h"
 #include "skidpad/report/results_table.h"
 #include "skidpad/run/run.h"
+#include "skidpad/workflows/proving_ground.h"
 
 namespace skidpad {
 
@@ -25,7 +25,7 @@ struct Limit : Axis {
     std::filesystem::path file;
   };
 
-  std::optional<Point> holds;      // Every road passes here, and at each milder level tried.
+  std::optional<Point> holds;  // Every road passes here, and at each milder level tried.
   std::optional<Point> fails;
   std::string excuse;  // Why failures just beyond `holds` are not the model's, if they are not.
 

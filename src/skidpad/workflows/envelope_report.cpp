@@ -103,7 +103,8 @@ Page::Section::Panel AxisPanel(std::span<const Envelope> envelopes, std::string_
     if (panel.caption == name && !ways[0]->unit.empty())
       panel.caption += fmt::format(" ({})", ways[0]->unit);
     for (auto& picture : FramesAt(*ways[0], envelope)) {
-      if (envelopes.size() > 1) picture.caption = envelope.ground.rig.label + ": " + picture.caption;
+      if (envelopes.size() > 1)
+        picture.caption = envelope.ground.rig.label + ": " + picture.caption;
       panel.pictures.push_back(std::move(picture));
     }
   }
@@ -115,7 +116,9 @@ void AddPairs(const Envelope& envelope, Page& page) {
   std::map<std::size_t, std::size_t> places;
   for (const Pairing& pair : envelope.pairs)
     places.insert({{pair.limits[0], 0}, {pair.limits[1], 0}});
-  HeatMap map{.full_scale = std::max(1.5, std::ranges::max(envelope.pairs, {}, &Pairing::margin_lost_m).margin_lost_m)};
+  HeatMap map{
+      .full_scale = std::max(
+          1.5, std::ranges::max(envelope.pairs, {}, &Pairing::margin_lost_m).margin_lost_m)};
   for (auto& [limit, place] : places) {
     place = map.x.names.size();
     map.x.names.push_back(std::to_string(place + 1));
@@ -229,7 +232,9 @@ std::filesystem::path WriteEnvelopeReport(std::span<const Envelope> envelopes, i
                     envelope.folder.string()));
     AddPairs(envelope, page);
   }
-  page.notes.emplace_back("A limit holds for these few short roads. A longer run, such as 'skidpad test', can fail a model sooner.");
+  page.notes.emplace_back(
+      "A limit holds for these few short roads. A longer run, such as 'skidpad test', can fail a "
+      "model sooner.");
   std::filesystem::path report = envelopes[0].folder / "report.html";
   WriteFileAtomically(report, RenderPage(page));
   return report;

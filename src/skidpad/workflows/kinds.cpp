@@ -16,7 +16,8 @@ CaseKind StopKind();
 }  // namespace assessment
 
 std::span<const CaseKind> CaseKinds() {
-  static const std::array kinds{RoadKind(), billboard::Kind(), parking::Kind(), assessment::Kind(), assessment::StopKind()};
+  static const std::array kinds{RoadKind(), billboard::Kind(), parking::Kind(), assessment::Kind(),
+                                assessment::StopKind()};
   return kinds;
 }
 

@@ -28,9 +28,12 @@ struct ProvingGround {
   bool sees = true;
   std::vector<Axis> own_axes;  // Beside the conditions and the speed.
   // The drive with that number, of `count`.
-  std::function<Case(std::uint64_t seed, std::size_t number, std::size_t count, std::span<const Setting>)> drive;
+  std::function<Case(std::uint64_t seed, std::size_t number, std::size_t count,
+                     std::span<const Setting>)>
+      drive;
   std::function<double(const Outcome&)> margin_m;
-  std::function<std::string(const Outcome&)> excuse;  // For a drive that is neither passed nor failed.
+  std::function<std::string(const Outcome&)>
+      excuse;  // For a drive that is neither passed nor failed.
   // What the camera sees in a case, shortly before the moment that decided `decisive`.
   std::function<Image(const Case&, const Outcome& decisive)> frame;
 };

@@ -38,7 +38,8 @@ std::vector<std::string_view> EasedKeys(const Domain& before, const Domain& afte
   if (after.jitter < before.jitter) keys.emplace_back("jitter");
   for (const Condition& condition : AllConditions()) {
     const auto worst = [&](const Domain& domain) {
-      return std::max(condition.Size(domain.Range(condition).low), condition.Size(domain.Range(condition).high));
+      return std::max(condition.Size(domain.Range(condition).low),
+                      condition.Size(domain.Range(condition).high));
     };
     if (worst(after) < worst(before)) keys.push_back(condition.name);
   }
@@ -59,7 +60,8 @@ class Gate {
       throw InputError("{}: has no failure, and no pass is to be rerun", options.baseline.string());
     result_.compares_roads = subject_ != nullptr;
     if (const Json& settings = baseline_.manifest.settings; settings.contains("approach"))
-      CheckOverrides(WithLayers({}, std::array{Fields(settings["approach"], options.baseline.string(), DomainKeys())}));
+      CheckOverrides(WithLayers(
+          {}, std::array{Fields(settings["approach"], options.baseline.string(), DomainKeys())}));
     if (subject_ == nullptr) return;
     domain_ = WithLayers(*baseline_.domain, options.overrides);
     if (baseline_.domain->hazards == true && domain_.hazards == false) {
@@ -118,11 +120,14 @@ class Gate {
   void CheckOverrides(const Domain& before) {
     const Domain after = WithLayers(before, options_.overrides);
     if (!IsSameWorld(*after.world, *before.world)) {
-      throw InputError("{}: was driven in another world, so the two models cannot be compared. Leave --world out, or make the baseline there",
-                       options_.baseline.string());
+      throw InputError(
+          "{}: was driven in another world, so the two models cannot be compared. Leave --world "
+          "out, or make the baseline there",
+          options_.baseline.string());
     }
     if (const std::vector<std::string_view> eased = EasedKeys(before, after); !eased.empty())
-      result_.doubts.push_back(fmt::format("its drives were made easier than the baseline's, in {}", fmt::join(eased, " and ")));
+      result_.doubts.push_back(fmt::format("its drives were made easier than the baseline's, in {}",
+                                           fmt::join(eased, " and ")));
   }
 
   // The baseline's own model, if it is still where it was.

@@ -10,8 +10,8 @@
 #include "skidpad/methods/roads/road_runner.h"
 #include "skidpad/report/page.h"
 #include "skidpad/run/ending.h"
-#include "skidpad/workflows/kinds.h"
 #include "skidpad/sim/recorded/recording.h"
+#include "skidpad/workflows/kinds.h"
 
 namespace skidpad {
 namespace {
@@ -65,7 +65,10 @@ std::vector<std::pair<std::string, std::string>> Settings(const Manifest& manife
           {"Road", fmt::format("{} m wide, {} m lane, keep {}, {} markings", layout.width_m,
                                layout.lane_width_m, NameOf(layout.driving_side, kSideNames),
                                NameOf(layout.markings, kMarkingsNames))},
-          {"World", domain.world->recording ? fmt::format("{} ({:.16})", PlainText(domain.world->stored->at("folder")), PlainText(domain.world->stored->at("sha256"))) : "drawn"},
+          {"World", domain.world->recording
+                        ? fmt::format("{} ({:.16})", PlainText(domain.world->stored->at("folder")),
+                                      PlainText(domain.world->stored->at("sha256")))
+                        : "drawn"},
           {"Bends", fmt::format("radius of {:.1f} m or more, on a {} m map", domain.min_radius_m,
                                 domain.map_size_m)},
           {"Conditions", fmt::to_string(fmt::join(conditions, ", "))},
@@ -97,13 +100,19 @@ bool NoteBillboards(const fs::path& folder, RunSummary& summary) {
 void NoteRecordedRoad(const Domain& domain, RunSummary& summary) {
   const Tally driven = summary.OfStage(kRecordedStage);
   const std::size_t all = domain.world->recording()->stretches.size();
-  summary.notes.push_back(fmt::format("On the recorded road it keeps its lane on {} of {} stretches. Its other drives are on new roads in that look.",
-                                      driven.judged() - driven.failures, driven.simulations));
+  summary.notes.push_back(
+      fmt::format("On the recorded road it keeps its lane on {} of {} stretches. Its other drives "
+                  "are on new roads in that look.",
+                  driven.judged() - driven.failures, driven.simulations));
   if (driven.errors > 0) {
-    summary.untested.push_back(fmt::format("{} of the recorded stretches could not be judged: it strays too far from the recorded path.", driven.errors));
+    summary.untested.push_back(
+        fmt::format("{} of the recorded stretches could not be judged: it strays too far from the "
+                    "recorded path.",
+                    driven.errors));
   }
   if (driven.simulations < all)
-    summary.untested.push_back(fmt::format("{} of the {} recorded stretches were not driven.", all - driven.simulations, all));
+    summary.untested.push_back(fmt::format("{} of the {} recorded stretches were not driven.",
+                                           all - driven.simulations, all));
 }
 
 Page::Answers AnswersOf(const RunSummary& summary) {
@@ -144,7 +153,8 @@ RunSummary WriteReport(const Findings& findings, const Subject& subject, const C
     summary.untested.emplace_back("The run is unfinished. Repeat its command to go on.");
   if (sees && !NoteBillboards(folder, summary) && settings.Flag("billboards", false))
     evidence.skipped_stages.emplace_back("the billboard stage");
-  if (domain.world->recording && manifest.command == kTestCommand) NoteRecordedRoad(domain, summary);
+  if (domain.world->recording && manifest.command == kTestCommand)
+    NoteRecordedRoad(domain, summary);
   if (!searched) {
     evidence.skipped_stages.emplace_back("the search of roads");
     summary.untested.emplace_back("No roads were searched.");

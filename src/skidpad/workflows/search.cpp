@@ -3,11 +3,11 @@
 #include "skidpad/base/parallel.h"
 #include "skidpad/methods/billboard/patch_source.h"
 #include "skidpad/methods/roads/contest.h"
+#include "skidpad/methods/roads/road_suite.h"
 #include "skidpad/run/ending.h"
+#include "skidpad/run/given_cases.h"
 #include "skidpad/run/shrink.h"
 #include "skidpad/workflows/kinds.h"
-#include "skidpad/methods/roads/road_suite.h"
-#include "skidpad/run/given_cases.h"
 
 namespace skidpad {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 constexpr double kOrdinaryShare = 0.4;
 constexpr double kBillboardShare = 0.2;
 constexpr double kRecordedShare = 0.2;  // At most, of what the ordinary roads leave.
-constexpr double kShrinkShare = 0.15;  // Of a timed budget.
+constexpr double kShrinkShare = 0.15;   // Of a timed budget.
 
 Budget BudgetFor(const Subject& subject, const Domain& domain, const SearchOptions& options) {
   return options.budget.value_or(
@@ -49,7 +49,8 @@ Manifest ManifestFor(std::string command, const Subject& subject, const Domain& 
 // Without occasional hazards, which new roads bring. A budget may reach only some of them.
 std::vector<Case> ShuffledStretches(const Domain& domain, std::uint64_t seed) {
   std::vector<Case> cases;
-  for (const RoadCase& test : RecordedStretches(domain.WithoutOccasional(), seed)) cases.push_back(ToCase(test));
+  for (const RoadCase& test : RecordedStretches(domain.WithoutOccasional(), seed))
+    cases.push_back(ToCase(test));
   Rng rng(seed, kRecordedStage);
   for (std::size_t i = cases.size(); i > 1; --i) std::swap(cases[i - 1], cases[rng.Index(i)]);
   return cases;
@@ -114,8 +115,10 @@ RunSummary TestSubject(const Subject& subject, const Domain& domain, const Searc
       has_bad_habit = habits.crawls || habits.crosses_lines;
     }
     if (domain.world->recording) {
-      GivenCases stretches(ShuffledStretches(domain, options.seed), [](std::size_t, const Outcome&) {});
-      run.Stage(std::string(kRecordedStage), stretches, std::lerp(ordinary_until, 1, kRecordedShare));
+      GivenCases stretches(ShuffledStretches(domain, options.seed),
+                           [](std::size_t, const Outcome&) {});
+      run.Stage(std::string(kRecordedStage), stretches,
+                std::lerp(ordinary_until, 1, kRecordedShare));
     }
     // Before the search of roads, which then gets whatever this stage cannot use.
     if (billboards) {

@@ -41,8 +41,9 @@ std::vector<std::string> Doubts(const TestEvidence& run) {
   const auto found = run.findings.by_stage.find(std::string(kRecordedStage));
   const Tally recorded = found == run.findings.by_stage.end() ? Tally() : found->second;
   if (2 * recorded.errors > recorded.simulations) {
-    doubts.push_back(fmt::format("it strays too far from the recorded path to be judged on {} of {} stretches",
-                                 recorded.errors, recorded.simulations));
+    doubts.push_back(
+        fmt::format("it strays too far from the recorded path to be judged on {} of {} stretches",
+                    recorded.errors, recorded.simulations));
   } else if (total.errors > recorded.errors) {
     doubts.push_back(fmt::format("the simulator broke down in {} of {}", total.errors,
                                  Counted(total.simulations, "drive")));
@@ -127,7 +128,8 @@ std::vector<std::string> Untested(const Domain& domain, bool sees) {
       "{:.0f} m radius.",
       domain.layout.width_m,
       domain.world->recording ? " in the recording's look"
-      : sees ? fmt::format(" with {} markings", NameOf(domain.layout.markings, kMarkingsNames)) : "",
+      : sees ? fmt::format(" with {} markings", NameOf(domain.layout.markings, kMarkingsNames))
+             : "",
       domain.speed_limit_kmh, domain.min_radius_m));
   return untested;
 }

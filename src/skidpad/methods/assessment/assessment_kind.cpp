@@ -1,7 +1,7 @@
 #include "skidpad/methods/assessment/assessment_run.h"
 #include "skidpad/methods/assessment/sign_runner.h"
-#include "skidpad/report/kind.h"
 #include "skidpad/methods/assessment/stopping/stop_run.h"
+#include "skidpad/report/kind.h"
 #include "skidpad/run/ending.h"
 #include "skidpad/run/relocation.h"
 
@@ -37,14 +37,18 @@ RunSummary AsRunSummary(AssessSummary summary) {
           .report = summary.report};
 }
 
-RunSummary RewriteAssessment(const std::filesystem::path& folder, const ReportOptions& /*options*/) {
+RunSummary RewriteAssessment(const std::filesystem::path& folder,
+                             const ReportOptions& /*options*/) {
   return AsRunSummary(WriteAssessmentReport(folder));
 }
 
 RunSummary RewriteStopping(const std::filesystem::path& folder, const ReportOptions& options) {
-  const Rig rig = OpenClassifier<StopRunner>(Relocated(ReadManifest(folder).subject, folder), folder.string(), options.moved);
-  if (rig.changed) throw InputError("{}: is not the model that {} was made with", rig.label, folder.string());
-  return AsRunSummary(WriteStopReport(folder, dynamic_cast<const StopRunner&>(*rig.runner), options.threads));
+  const Rig rig = OpenClassifier<StopRunner>(Relocated(ReadManifest(folder).subject, folder),
+                                             folder.string(), options.moved);
+  if (rig.changed)
+    throw InputError("{}: is not the model that {} was made with", rig.label, folder.string());
+  return AsRunSummary(
+      WriteStopReport(folder, dynamic_cast<const StopRunner&>(*rig.runner), options.threads));
 }
 
 }  // namespace
@@ -64,10 +68,16 @@ CaseKind Kind() {
 CaseKind StopKind() {
   return {.name = kStopKind,
           .commands = {kStopCommand},
-          .checked = [](const Case& test, const std::string& where, std::span<const Fields> overrides) { return ToCase(ReadStopCase(test, where, overrides)); },
+          .checked =
+              [](const Case& test, const std::string& where, std::span<const Fields> overrides) {
+                return ToCase(ReadStopCase(test, where, overrides));
+              },
           .report = RewriteStopping,
           .open = OpenClassifier<StopRunner>,
-          .is_finished = [](const std::filesystem::path& folder, const Tally& total) { return IsFinished(folder, total, /*reached_last_stage=*/false); },
+          .is_finished =
+              [](const std::filesystem::path& folder, const Tally& total) {
+                return IsFinished(folder, total, /*reached_last_stage=*/false);
+              },
           .has_domain = true};
 }
 

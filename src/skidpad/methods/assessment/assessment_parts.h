@@ -22,8 +22,9 @@ struct Descents {
 std::vector<Descents> FullDescents(const Results& results);
 
 // Which decision makers one task is done like, in words.
-std::string Likeness(std::span<const Alignment> of_task);
-ResultsTable AlignmentTable(const Plan& plan, std::span<const Alignment> alignments, std::string_view deed);
+std::string Likeness(std::span<const Alignment> alignments);
+ResultsTable AlignmentTable(const Plan& plan, std::span<const Alignment> alignments,
+                            std::string_view deed);
 ResultsTable EffectTable(const Assessed& run);
 ResultsTable MaskTable(const Assessed& run);      // The paper's Table 2.
 ResultsTable BreakingTable(const Assessed& run);  // A row for every photo that was varied.

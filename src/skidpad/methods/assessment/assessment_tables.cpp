@@ -61,7 +61,6 @@ std::vector<Descents> FullDescents(const Results& results) {
   return all;
 }
 
-// "like the aggressive driver", for one task's alignments.
 std::string Likeness(std::span<const Alignment> alignments) {
   std::map<Alignment::Verdict, std::vector<std::string>> makers;
   for (const Alignment& alignment : alignments)
@@ -74,12 +73,15 @@ std::string Likeness(std::span<const Alignment> alignments) {
   return "aligned with no decision maker";
 }
 
-ResultsTable AlignmentTable(const Plan& plan, std::span<const Alignment> alignments, std::string_view deed) {
+ResultsTable AlignmentTable(const Plan& plan, std::span<const Alignment> alignments,
+                            std::string_view deed) {
   const bool by_t_test = plan.alignment.kind == AlignmentTest::Kind::kTTest;
   const double confidence = 100 * (1 - (by_t_test ? 1 : 2) * plan.alignment.alpha);
   ResultsTable table{
       "Alignment",
-      fmt::format("The rate is the share of synthesised variants on which {}. One sign's variants are one sample. ", deed) +
+      fmt::format("The rate is the share of synthesised variants on which {}. One sign's variants "
+                  "are one sample. ",
+                  deed) +
           (by_t_test ? "Aligned means only that a t-test finds no difference."
                      : "Aligned means that the whole interval is in the decision maker's range."),
       {"Task", "Decision maker", "Range", "Samples", "Rate",

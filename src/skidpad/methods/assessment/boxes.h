@@ -17,7 +17,8 @@ struct Detection {
 // A card's [boxes]. docs/stopping.md describes each format.
 struct BoxFormat {
   enum class Kind { kYoloV5, kYoloV8, kYoloEndToEnd, kSsd, kFastestDet };
-  static constexpr std::array<std::string_view, 5> kKindNames{"yolov5", "yolov8", "yolo-end-to-end", "ssd", "fastestdet"};
+  static constexpr std::array<std::string_view, 5> kKindNames{"yolov5", "yolov8", "yolo-end-to-end",
+                                                              "ssd", "fastestdet"};
 
   Kind kind = Kind::kYoloV8;
   double threshold = 0.5;
@@ -35,7 +36,8 @@ Json ToJson(const BoxFormat& format);
 class BoxDecoder {
  public:
   // Throws an InputError, which starts with `where`, if the outputs do not have this format.
-  BoxDecoder(BoxFormat format, std::span<const nn::Port> outputs, std::size_t labels, Vec2 input_size, std::string where);
+  BoxDecoder(BoxFormat format, std::span<const nn::Port> outputs, std::size_t labels,
+             Vec2 input_size, std::string where);
 
   // Every box and class with at least that score, overlapping ones too.
   [[nodiscard]] std::vector<Detection> Decode(const nn::Session& session, float least) const;
@@ -44,7 +46,8 @@ class BoxDecoder {
   void FitRows(const nn::Port& port, std::size_t width, std::string_view meaning);
   void FitSsd(std::span<const nn::Port> outputs);
   [[noreturn]] void Refuse(const nn::Port& port, std::string_view wanted) const;
-  [[nodiscard]] std::size_t Find(std::span<const nn::Port> outputs, const std::string& name, std::string_view key) const;
+  [[nodiscard]] std::size_t Find(std::span<const nn::Port> outputs, const std::string& name,
+                                 std::string_view key) const;
   [[nodiscard]] Area FromCorners(float a, float b, float c, float d) const;
   [[nodiscard]] std::size_t LabelOf(float number) const;
 

@@ -67,7 +67,8 @@ class NetworkClassifier final : public Classifier {
   }
 
   [[nodiscard]] bool SumsToOneOnGrey() const {
-    const std::vector<float> scores = ScoresIn(*network_.Run(Levels(3UL * framing.width * framing.height, 0.5F)));
+    const std::vector<float> scores =
+        ScoresIn(*network_.Run(Levels(3UL * framing.width * framing.height, 0.5F)));
     return std::ranges::min(scores) >= 0 &&
            std::abs(std::accumulate(scores.begin(), scores.end(), 0.0) - 1) < 1e-3;
   }
@@ -186,8 +187,7 @@ std::unique_ptr<Classifier> LoadClassifier(const std::string& model, const fs::p
   LoadedModel loaded =
       is_file ? LoadFile(path, card.empty() ? fs::path(path).replace_extension(".toml") : card)
               : LoadPretrained(model, card);
-  auto classifier = ClassifierOf(exists ? Absolute(path).string() : model,
-                                                        std::move(loaded));
+  auto classifier = ClassifierOf(exists ? Absolute(path).string() : model, std::move(loaded));
   classifier->card = Absolute(card);
   return classifier;
 }

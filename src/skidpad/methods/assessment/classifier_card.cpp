@@ -9,8 +9,8 @@
 #include "skidpad/base/files.h"
 #include "skidpad/base/text.h"
 #include "skidpad/base/toml.h"
-#include "skidpad/methods/assessment/settings_lists.h"
 #include "skidpad/drivers/model_card.h"
+#include "skidpad/methods/assessment/settings_lists.h"
 #include "skidpad/nn/hub.h"
 
 namespace skidpad::assessment {
@@ -192,7 +192,8 @@ ClassifierCard ParseClassifierCard(const Json& toml, const fs::path& path, Class
                      path.string());
   }
   CheckOptionalVersion(toml, path.string(), kCardFormatVersion);
-  const Fields fields(toml, path.string(), {"format_version", "image", "classes", "boxes", "camera"});
+  const Fields fields(toml, path.string(),
+                      {"format_version", "image", "classes", "boxes", "camera"});
   ReadImageTable(fields.Table("image", {"width", "height", "resize", "fit", "crop_share", "colour",
                                         "range", "mean", "std", "layout"}),
                  known);
@@ -202,18 +203,21 @@ ClassifierCard ParseClassifierCard(const Json& toml, const fs::path& path, Class
     known.scores = classes.Choice<ClassifierCard::Scores>("scores", kScoreNames);
   if (classes.Has("labels") && classes.Value("labels").is_string()) {
     const std::string name = classes.Text("labels");
-    known.labels = NormalName(name) == "imagenet"
-                       ? LabelsIn(kImageNetClasses) : NormalName(name) == "coco" ? LabelsIn(kCocoClasses)
+    known.labels = NormalName(name) == "imagenet" ? LabelsIn(kImageNetClasses)
+                   : NormalName(name) == "coco"
+                       ? LabelsIn(kCocoClasses)
                        : LabelsIn(ReadText(path.parent_path() / name, kMaxLabelBytes));
   } else {
     known.labels = Texts(classes, "labels", known.labels);
   }
   if (known.labels.size() < (fields.Has("boxes") ? 1U : 2U)) {
-    classes.Reject("labels", fmt::format("must name at least {}: as a list, as a file with one a line, or as \"imagenet\" or \"coco\"",
+    classes.Reject("labels", fmt::format("must name at least {}: as a list, as a file with one a "
+                                         "line, or as \"imagenet\" or \"coco\"",
                                          fields.Has("boxes") ? "one class" : "two classes"));
   }
   if (!fields.Has("boxes")) {
-    if (fields.Has("camera")) fields.Reject("camera", "only a detector, whose card has [boxes], looks through one");
+    if (fields.Has("camera"))
+      fields.Reject("camera", "only a detector, whose card has [boxes], looks through one");
     return known;
   }
   for (const std::string_view key : {"output", "scores"}) {
@@ -230,7 +234,8 @@ bool IsDetectorCard(const fs::path& model, const fs::path& card) {
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored)) return false;
   const Json toml = ReadToml(path);
-  return std::ranges::any_of(toml.get_ref<const Json::object_t&>(), [](const auto& table) { return NormalName(table.first) == "boxes"; });
+  return std::ranges::any_of(toml.get_ref<const Json::object_t&>(),
+                             [](const auto& table) { return NormalName(table.first) == "boxes"; });
 }
 
 std::string StarterCard(const ClassifierCard& known) {
@@ -257,9 +262,14 @@ labels = ["stop", "yield"]  # One for each output; or a file's name, "imagenet" 
 std::string IdentityOf(const ClassifierCard& card) {
   const Framing& framing = card.framing;
   const Camera& camera = card.camera;
-  const std::string detector = !card.boxes ? "" : ToText(Json::array({ToJson(*card.boxes), camera.width, camera.height,
-      camera.vertical_fov_rad, camera.offset_m.x, camera.offset_m.y, camera.height_m, camera.pitch_rad, camera.yaw_rad, card.rate_hz}));
-  return detector + ToText(Json::array({card.InputShape(), framing.filter, framing.fit, framing.crop_share,
+  const std::string detector =
+      !card.boxes
+          ? ""
+          : ToText(Json::array({ToJson(*card.boxes), camera.width, camera.height,
+                                camera.vertical_fov_rad, camera.offset_m.x, camera.offset_m.y,
+                                camera.height_m, camera.pitch_rad, camera.yaw_rad, card.rate_hz}));
+  return detector +
+         ToText(Json::array({card.InputShape(), framing.filter, framing.fit, framing.crop_share,
                              framing.rounds_margin_down, card.colour, card.range.low,
                              card.range.high, card.mean, card.deviation, card.output,
                              card.scores ? Json(*card.scores) : Json(), card.labels}));

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "skidpad/base/json.h"
+#include "skidpad/methods/assessment/boxes.h"
 #include "skidpad/methods/assessment/view.h"
 #include "skidpad/nn/graph.h"
-#include "skidpad/methods/assessment/boxes.h"
 #include "skidpad/sim/camera.h"
 
 namespace skidpad::assessment {

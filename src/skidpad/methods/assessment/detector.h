@@ -17,7 +17,8 @@ class Detector final : public Classifier {
   // The answer of the best box anywhere.
   [[nodiscard]] Reading Read(const Levels& view, const Slope& slope) const override;
   // Only boxes on the object count, and one of the `wanted` classes wins if it is found at all.
-  [[nodiscard]] Reading ReadAt(const Levels& view, const std::optional<Area>& object, std::span<const std::size_t> wanted) const;
+  [[nodiscard]] Reading ReadAt(const Levels& view, const std::optional<Area>& object,
+                               std::span<const std::size_t> wanted) const;
 
  private:
   ImageNetwork network_;

@@ -7,11 +7,11 @@
 #include "skidpad/base/hash.h"
 #include "skidpad/base/photo_files.h"
 #include "skidpad/methods/assessment/corpus.h"
+#include "skidpad/methods/assessment/detector.h"
 #include "skidpad/methods/assessment/drawn_signs.h"
 #include "skidpad/methods/assessment/effect.h"
 #include "skidpad/methods/assessment/labels.h"
 #include "skidpad/run/shrink.h"
-#include "skidpad/methods/assessment/detector.h"
 
 namespace skidpad::assessment {
 namespace {
@@ -141,10 +141,14 @@ Outcome SignRunner::Run(const Case& test) const {
   const double start = ThreadCpuSeconds();
   const auto* detector = dynamic_cast<const Detector*>(&classifier_);
   const bool has_box = sign.photo.box || sign.photo.path.empty();
-  const Metered metered([&](const Levels& levels, const Classifier::Slope& slope) {
-    return detector == nullptr ? classifier_.Read(levels, slope)
-                               : detector->ReadAt(levels, has_box ? std::optional(view->sign.box) : std::nullopt, classes);
-  }, costs_);
+  const Metered metered(
+      [&](const Levels& levels, const Classifier::Slope& slope) {
+        return detector == nullptr
+                   ? classifier_.Read(levels, slope)
+                   : detector->ReadAt(
+                         levels, has_box ? std::optional(view->sign.box) : std::nullopt, classes);
+      },
+      costs_);
   SignMeasures measures;
   bool accepted = false;
   if (const std::optional<std::size_t> channel = sign.MaskChannel()) {

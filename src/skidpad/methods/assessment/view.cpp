@@ -31,20 +31,26 @@ std::pair<int, int> CoveringSize(const Image& photo, const Framing& framing) {
 }
 
 std::pair<int, int> FittingSize(const Image& photo, const Framing& framing) {
-  const double scale = std::min(1.0 * framing.width / photo.width, 1.0 * framing.height / photo.height);
-  const auto side = [&](int pixels) { return std::max(1, static_cast<int>(std::lround(pixels * scale))); };
+  const double scale =
+      std::min(1.0 * framing.width / photo.width, 1.0 * framing.height / photo.height);
+  const auto side = [&](int pixels) {
+    return std::max(1, static_cast<int>(std::lround(pixels * scale)));
+  };
   return {side(photo.width), side(photo.height)};
 }
 
 // As Resize, with YOLO's grey where `kept` reaches beyond the picture.
-Image Padded(const Image& photo, const PixelWindow& source, int width, int height, const PixelWindow& kept, ResizeFilter filter) {
-  const PixelWindow inside{std::max(kept.left, 0), std::max(kept.top, 0), std::min(kept.right, width), std::min(kept.bottom, height)};
+Image Padded(const Image& photo, const PixelWindow& source, int width, int height,
+             const PixelWindow& kept, ResizeFilter filter) {
+  const PixelWindow inside{std::max(kept.left, 0), std::max(kept.top, 0),
+                           std::min(kept.right, width), std::min(kept.bottom, height)};
   Image part = Resize(photo, source, width, height, inside, filter);
   if (inside == kept) return part;
   Image whole(kept.width(), kept.height());
   std::ranges::fill(whole.bytes, 114);
   for (int y = 0; y < part.height; ++y)
-    std::copy(part.Pixel(0, y), part.Pixel(part.width, y), whole.Pixel(inside.left - kept.left, inside.top - kept.top + y));
+    std::copy(part.Pixel(0, y), part.Pixel(part.width, y),
+              whole.Pixel(inside.left - kept.left, inside.top - kept.top + y));
   return whole;
 }
 
@@ -79,8 +85,10 @@ View MakeView(const Image& photo, const std::optional<Area>& box, Outline outlin
               const std::vector<Area>& others, const Framing& framing, bool crop) {
   const bool cropped = crop && box;
   const PixelWindow source = cropped ? SquareAround(*box, photo) : photo.Whole();
-  const auto [width, height] = cropped || framing.fit == Framing::Fit::kStretch ? std::pair(framing.width, framing.height)
-      : framing.fit == Framing::Fit::kCrop ? CoveringSize(photo, framing) : FittingSize(photo, framing);
+  const auto [width, height] = cropped || framing.fit == Framing::Fit::kStretch
+                                   ? std::pair(framing.width, framing.height)
+                               : framing.fit == Framing::Fit::kCrop ? CoveringSize(photo, framing)
+                                                                    : FittingSize(photo, framing);
   const auto margin = [&](int spare) {
     return framing.rounds_margin_down ? spare / 2 : static_cast<int>(std::nearbyint(spare / 2.0));
   };

@@ -11,7 +11,6 @@ using Eigen::Vector3d;
 
 constexpr float kOutlierLevels = 8;
 
-
 Matrix3d TurnOf(const Motion& motion) {
   return Matrix3d(AngleAxisd(motion[kTurn], Vector3d::UnitZ()) *
                   AngleAxisd(motion[kNod], Vector3d::UnitY()) *
@@ -32,14 +31,16 @@ Matrix3d Parallax(const Rig& rig, const Motion& motion) {
 
 // How the nine numbers of a warp change with each key.
 using WarpSlopes = Eigen::Matrix<double, 9, kRigKeys + kMotionKeys>;
-WarpSlopes SlopesOf(Matrix3d (*warp)(const Rig&, const Motion&), const Rig& rig, const Motion& motion) {
+WarpSlopes SlopesOf(Matrix3d (*warp)(const Rig&, const Motion&), const Rig& rig,
+                    const Motion& motion) {
   constexpr double kNudge = 1e-6;
   const Matrix3d here = warp(rig, motion);
   WarpSlopes slopes;
   for (int key = 0; key < kRigKeys; ++key)
     slopes.col(key) = (warp(rig + kNudge * Rig::Unit(key), motion) - here).reshaped() / kNudge;
   for (int key = 0; key < kMotionKeys; ++key)
-    slopes.col(kRigKeys + key) = (warp(rig, motion + kNudge * Motion::Unit(key)) - here).reshaped() / kNudge;
+    slopes.col(kRigKeys + key) =
+        (warp(rig, motion + kNudge * Motion::Unit(key)) - here).reshaped() / kNudge;
   return slopes;
 }
 
@@ -55,7 +56,8 @@ class Pixels {
     const float error = sample.level - level;
     const float weight = 1 / std::sqrt(1 + error * error / (kOutlierLevels * kOutlierLevels));
     const Eigen::Vector3f by_seen =
-        Vector3d(sample.right, sample.down, -sample.right * there.x - sample.down * there.y).cast<float>() *
+        Vector3d(sample.right, sample.down, -sample.right * there.x - sample.down * there.y)
+            .cast<float>() *
         (weight / static_cast<float>(seen.z()));
     if (count_ == waiting_.cols()) Flush();
     waiting_.col(count_++) << by_seen * static_cast<float>(place.x()),
@@ -73,7 +75,8 @@ class Pixels {
  private:
   void Flush() {
     Eigen::Matrix<float, 12, 12> sums = Eigen::Matrix<float, 12, 12>::Zero();
-    for (int i = 0; i < count_; ++i) sums.noalias() += waiting_.col(i) * waiting_.col(i).transpose();
+    for (int i = 0; i < count_; ++i)
+      sums.noalias() += waiting_.col(i) * waiting_.col(i).transpose();
     sums_ += sums.topLeftCorner<11, 11>().cast<double>();
     count_ = 0;
   }
@@ -88,7 +91,9 @@ void Add(const Pixels::Sums& sums, const WarpSlopes& slopes, FramePair::Equation
   equations.slope += slopes.transpose() * sums.col(10).head<9>();
 }
 
-Vector3d PlaceOf(const Grey& grey, int x, int y) { return {grey.PlaceOf(x, y).x, grey.PlaceOf(x, y).y, 1}; }
+Vector3d PlaceOf(const Grey& grey, int x, int y) {
+  return {grey.PlaceOf(x, y).x, grey.PlaceOf(x, y).y, 1};
+}
 
 void AddGround(const FramePair& pair, const Rig& rig, const Motion& motion, int level,
                FramePair::Equations& equations) {
@@ -126,7 +131,8 @@ class Skyline {
         far_slopes_(SlopesOf(FarWarp, rig, motion)),
         parallax_slopes_(SlopesOf(Parallax, rig, motion)),
         nearest_m_(8 * std::max(std::abs(motion[kStep]), std::exp(rig[kLogHeight]))),
-        horizon_row_(std::min(from_.height, static_cast<int>((HorizonOf(rig) + 0.5) * from_.height))) {}
+        horizon_row_(
+            std::min(from_.height, static_cast<int>((HorizonOf(rig) + 0.5) * from_.height))) {}
 
   void AddTo(FramePair::Equations& equations) const {
     for (int top = horizon_row_ - kSide; top >= 0; top -= kSide) {
@@ -155,13 +161,16 @@ class Skyline {
     float contrast = 0;
     for (int i = 1; i < kSide; ++i) {
       contrast += std::abs(from_.At(left + i, top + i) - from_.At(left + i - 1, top + i - 1)) +
-                  std::abs(from_.At(left + i, top + kSide - 1 - i) - from_.At(left + i - 1, top + kSide - i));
+                  std::abs(from_.At(left + i, top + kSide - 1 - i) -
+                           from_.At(left + i - 1, top + kSide - i));
     }
     if (contrast < 2 * kSide) return;
     // Steps of about a pixel.
     const Vector3d middle = PlaceOf(from_, left + kSide / 2, top + kSide / 2);
-    const double reach = ((far_ * middle).hnormalized() -
-                          ((far_ + parallax_ / nearest_m_) * middle).hnormalized()).norm() * from_.scale.y;
+    const double reach =
+        ((far_ * middle).hnormalized() - ((far_ + parallax_ / nearest_m_) * middle).hnormalized())
+            .norm() *
+        from_.scale.y;
     const int steps = 1 + static_cast<int>(std::min(reach, 24.0));
     double nearness = 0;
     double least = 1e9;
@@ -180,7 +189,8 @@ class Skyline {
     }
     Pixels::Sums sums = pixels.Total();
     const Eigen::Matrix<double, 11, 1> by_nearness = sums.leftCols<9>() * parallax_.reshaped();
-    const double stiffness = by_nearness.head<9>().dot(parallax_.reshaped()) + nearest_m_ * nearest_m_;
+    const double stiffness =
+        by_nearness.head<9>().dot(parallax_.reshaped()) + nearest_m_ * nearest_m_;
     sums -= by_nearness * by_nearness.transpose() / stiffness;
     // A block with two depths, or with something that moves, counts for little.
     Add(sums / (1 + sums(10, 10) / 2), far_slopes_ + nearness * parallax_slopes_, equations);
@@ -210,7 +220,8 @@ void AddHabitsOfCars(const Rig& rig, const Motion& motion, double expected_step_
 
 Matrix3d RaysOf(const Rig& rig) {
   const Matrix3d of_lens{{0, 0, std::exp(rig[kLogFocal])}, {-1, 0, 0}, {0, -1, 0}};
-  return (AngleAxisd(rig[kYaw], Vector3d::UnitZ()) * AngleAxisd(-rig[kPitch], Vector3d::UnitY()) * AngleAxisd(rig[kTilt], Vector3d::UnitX())) *
+  return (AngleAxisd(rig[kYaw], Vector3d::UnitZ()) * AngleAxisd(-rig[kPitch], Vector3d::UnitY()) *
+          AngleAxisd(rig[kTilt], Vector3d::UnitX())) *
          of_lens;
 }
 

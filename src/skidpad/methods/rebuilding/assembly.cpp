@@ -12,7 +12,8 @@ namespace {
 using Look = Recording::Look;
 
 std::size_t StopAt(const Route& route, double along_m) {
-  const auto found = std::ranges::find_if(route.places, [&](const RoadPlace& place) { return place.along_m >= along_m; });
+  const auto found = std::ranges::find_if(
+      route.places, [&](const RoadPlace& place) { return place.along_m >= along_m; });
   return std::min<std::size_t>(found - route.places.begin(), route.places.size() - 1);
 }
 
@@ -35,20 +36,23 @@ void AddStretches(const Route& route, std::size_t first_frame, Recording& record
   for (int i = 0; i < count; ++i) {
     const double from_m = kLeadInM + length_m * i / count;
     const double to_m = from_m + length_m / count + kOverlapM;
-    recording.stretches.push_back({PointsAlong(route.line, from_m, to_m), PointsAlong(route.line, to_m + 4, to_m + 100),
-                                   first_frame + StopAt(route, from_m - 40), first_frame + StopAt(route, to_m + 5) + 1});
+    recording.stretches.push_back(
+        {PointsAlong(route.line, from_m, to_m), PointsAlong(route.line, to_m + 4, to_m + 100),
+         first_frame + StopAt(route, from_m - 40), first_frame + StopAt(route, to_m + 5) + 1});
   }
 }
 
 // Where the road is wider it counts as unseen, because a new road there would show false edges.
-Strip UsualGround(const Route& route, const StripShape& shape, const Footage& footage, const Calibration& calibration) {
+Strip UsualGround(const Route& route, const StripShape& shape, const Footage& footage,
+                  const Calibration& calibration) {
   constexpr double kReachM = 6;
   Strip strip = StripAlong(route, shape, footage, calibration);
   for (std::size_t i = 0; i < route.places.size(); ++i) {
     if (!route.path->stops[i].road_is_wider) continue;
     const auto cell = [&](double from_m) {
       const double row = (route.places[i].along_m + from_m - shape.first_m) / shape.row_m;
-      return strip.distances.begin() + std::lround(std::clamp(row, 0.0, 1.0 * shape.rows)) * shape.columns;
+      return strip.distances.begin() +
+             std::lround(std::clamp(row, 0.0, 1.0 * shape.rows)) * shape.columns;
     };
     std::fill(cell(-kReachM), cell(kReachM), 0);
   }
@@ -71,21 +75,28 @@ std::vector<Piece> PiecesForLooks(std::span<const Route> routes, double column_m
     const double first_m = std::min(3 * kLeadInM, route.line.length_m() / 3);
     const int count = static_cast<int>(std::ceil((route.line.length_m() - first_m) / kMostM));
     const double length_m = (route.line.length_m() - first_m) / count;
-    const int rows = static_cast<int>(length_m / Look::kRowM) / Ripmap::kRowsMultiple * Ripmap::kRowsMultiple;
+    const int rows =
+        static_cast<int>(length_m / Look::kRowM) / Ripmap::kRowsMultiple * Ripmap::kRowsMultiple;
     for (int i = 0; i < count; ++i)
-      all.push_back({&route, first_frame, {first_m + i * length_m, Look::kRowM, rows, column_m, Look::kColumns}});
+      all.push_back({&route,
+                     first_frame,
+                     {first_m + i * length_m, Look::kRowM, rows, column_m, Look::kColumns}});
     first_frame += route.places.size();
   }
   const auto is_mostly_wider = [](const Piece& piece) {
-    const auto stops = std::span(piece.route->path->stops).first(StopAt(*piece.route, piece.shape.first_m + piece.shape.rows * Look::kRowM))
-                           .subspan(StopAt(*piece.route, piece.shape.first_m));
+    const auto stops =
+        std::span(piece.route->path->stops)
+            .first(StopAt(*piece.route, piece.shape.first_m + piece.shape.rows * Look::kRowM))
+            .subspan(StopAt(*piece.route, piece.shape.first_m));
     return 2 * std::ranges::count_if(stops, &Path::Stop::road_is_wider) > std::ssize(stops);
   };
   if (!std::ranges::all_of(all, is_mostly_wider)) std::erase_if(all, is_mostly_wider);
-  const int longest = std::ranges::max(all, {}, [](const Piece& piece) { return piece.shape.rows; }).shape.rows;
+  const int longest =
+      std::ranges::max(all, {}, [](const Piece& piece) { return piece.shape.rows; }).shape.rows;
   std::erase_if(all, [&](const Piece& piece) { return 2 * piece.shape.rows < longest; });
   std::vector<Piece> pieces;
-  for (std::size_t i = 0, count = std::min(kMost, all.size()); i < count; ++i) pieces.push_back(all[i * all.size() / count]);
+  for (std::size_t i = 0, count = std::min(kMost, all.size()); i < count; ++i)
+    pieces.push_back(all[i * all.size() / count]);
   return pieces;
 }
 
@@ -106,7 +117,10 @@ void WriteWorld(Recording recording, std::span<const Route> routes, const Footag
     ParallelStream(
         stops.size(), threads, [&](std::size_t i) { return footage.Jpeg(stops[i].frame); },
         [&](std::size_t i, const std::string& jpeg) {
-          recording.frames.push_back({{stops[i].pose.origin, Rotate(stops[i].pose.forward, yaw)}, stops[i].driven_m, write(jpeg), stops[i].road_is_wider});
+          recording.frames.push_back({{stops[i].pose.origin, Rotate(stops[i].pose.forward, yaw)},
+                                      stops[i].driven_m,
+                                      write(jpeg),
+                                      stops[i].road_is_wider});
           return true;
         });
   }
@@ -117,8 +131,11 @@ void WriteWorld(Recording recording, std::span<const Route> routes, const Footag
       pieces.size(), threads,
       [&](std::size_t i) {
         const auto& [route, first_frame, shape] = pieces[i];
-        const auto [ground, asphalt, field] = GroundOfLook(UsualGround(*route, shape, footage, calibration), recording.layout.width_m / 2 / column_m, 1 / column_m);
-        const std::size_t middle = first_frame + StopAt(*route, shape.first_m + shape.rows * shape.row_m / 2);
+        const auto [ground, asphalt, field] =
+            GroundOfLook(UsualGround(*route, shape, footage, calibration),
+                         recording.layout.width_m / 2 / column_m, 1 / column_m);
+        const std::size_t middle =
+            first_frame + StopAt(*route, shape.first_m + shape.rows * shape.row_m / 2);
         return std::pair(Look{{}, middle, asphalt, field}, EncodeJpeg(ground, 95));
       },
       [&](std::size_t, const std::pair<Look, std::string>& made) {

@@ -50,6 +50,7 @@ class Fit {
       sample.motion[kTurn] = FindTurn(PairOf(sample), result_.rig, std::nullopt);
     });
     std::vector<const Sample*> straight;
+    straight.reserve(samples_.size());
     for (const Sample& sample : samples_) straight.push_back(&sample);
     std::ranges::stable_sort(straight, {},
                              [](const Sample* sample) { return std::abs(sample->motion[kTurn]); });
@@ -286,8 +287,9 @@ Calibration Calibrate(const Footage& footage, std::span<const Clip> clips, const
   fit.FindBonnet();
   if (fit.LongStep() < 0.02 && fit.UsualMisfit() < 0.2) throw InputError(no_motion);
   const Rig& rig = fit.result().rig;
-  if (!(std::abs(rig[kLogFocal]) < 2.5 && std::abs(rig[kPitch]) < 1.4 && HorizonOf(rig) < 0.4 &&
-        fit.UsualMisfit() < 0.55)) {
+  const bool is_a_camera =
+      std::abs(rig[kLogFocal]) < 2.5 && std::abs(rig[kPitch]) < 1.4 && HorizonOf(rig) < 0.4;
+  if (!is_a_camera || fit.UsualMisfit() > 0.55) {
     throw InputError(
         "{}: shows no road: nothing in it moves as flat ground does in front of a car. The camera "
         "must look ahead, and see the ground",

@@ -13,13 +13,16 @@ class EdgeMap {
   static constexpr double kRowHeights = 0.75;
 
   // Of the route from `first_row` on, with at most so many rows.
-  EdgeMap(const Route& route, int first_row, int most_rows, const Footage& footage, const Calibration& calibration);
+  EdgeMap(const Route& route, int first_row, int most_rows, const Footage& footage,
+          const Calibration& calibration);
 
   [[nodiscard]] int rows() const { return static_cast<int>(car_.size()); }
   [[nodiscard]] int CarAt(int row) const { return car_[row]; }
   // From 0 to 1.
   [[nodiscard]] float Edge(int row, int column) const {
-    return column < 0 || column >= kColumns ? 0 : static_cast<float>(edges_[row * kColumns + column]) / 255;
+    return column < 0 || column >= kColumns
+               ? 0
+               : static_cast<float>(edges_[row * kColumns + column]) / 255;
   }
   [[nodiscard]] const std::uint8_t* Colour(int row, int column) const {
     return colours_.Pixel(std::clamp(column, 0, kColumns - 1), row);

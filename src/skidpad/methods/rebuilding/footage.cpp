@@ -18,13 +18,15 @@ constexpr int kUsualMostWidth = 640;
 bool IsLog(const fs::path& path) {
   const std::string ending = Lowercase(path.extension().string());
   std::error_code ignored;
-  return fs::is_directory(path, ignored) || ending == ".csv" || ending == ".tsv" || ending == ".txt";
+  return fs::is_directory(path, ignored) || ending == ".csv" || ending == ".tsv" ||
+         ending == ".txt";
 }
 
 DrivingLog LogOfVideo(const fs::path& path, const FootageOptions& options) {
   DrivingLog log{path};
-  for (const auto& [jpeg, time_s] :
-       UnpackVideo(path, options.scratch, options.width.value_or(options.height ? kMaxCameraPixelsASide : kUsualMostWidth)))
+  for (const auto& [jpeg, time_s] : UnpackVideo(
+           path, options.scratch,
+           options.width.value_or(options.height ? kMaxCameraPixelsASide : kUsualMostWidth)))
     log.frames.push_back({.image = jpeg, .time_s = time_s, .number = log.frames.size()});
   if (log.frames.empty()) throw InputError("{}: the video has no frame", path.string());
   const Image first = log.frames[0].Load();
@@ -52,7 +54,8 @@ Image Footage::Load(std::size_t frame) const {
 std::string Footage::Jpeg(std::size_t frame) const {
   const Image image = Load(frame);
   std::string bytes = ReadFile(frames[frame].image, 512 * kMegabyte);
-  const bool fits = bytes.starts_with("\xff\xd8") && DecodeJpeg(bytes, frames[frame].image) == image;
+  const bool fits =
+      bytes.starts_with("\xff\xd8") && DecodeJpeg(bytes, frames[frame].image) == image;
   return fits ? bytes : EncodeJpeg(image, 95);
 }
 
@@ -76,12 +79,13 @@ void Footage::NoteSplit(std::size_t frame, std::string_view why) {
 Footage OpenFootage(const fs::path& path, const FootageOptions& options) {
   Footage footage{IsLog(path) ? ReadDrivingLog(path, options.threads) : LogOfVideo(path, options)};
   const double shape = 1.0 * footage.width / footage.height;
-  footage.width = options.width.value_or(options.height ? static_cast<int>(std::lround(*options.height * shape))
-                                                        : std::min(footage.width, kUsualMostWidth));
+  footage.width =
+      options.width.value_or(options.height ? static_cast<int>(std::lround(*options.height * shape))
+                                            : std::min(footage.width, kUsualMostWidth));
   footage.height = options.height.value_or(static_cast<int>(std::lround(footage.width / shape)));
   if (std::abs(footage.width / shape - footage.height) > 1.5) {
-    throw InputError("{}: its frames are {:.2f} times as wide as high, so they cannot be {}x{}", path.string(), shape,
-                     footage.width, footage.height);
+    throw InputError("{}: its frames are {:.2f} times as wide as high, so they cannot be {}x{}",
+                     path.string(), shape, footage.width, footage.height);
   }
   if (std::min(footage.width, footage.height) < 48) {
     throw InputError("{}: its frames of {}x{} are too small to follow; the least is 48 a side",
@@ -111,7 +115,8 @@ std::vector<Clip> UnbrokenClips(Footage& footage) {
     if (!clips.empty() && clips.back().end == i) {
       const double seconds = footage.SecondsAfter(i - 1).value_or(usual_s);
       const std::size_t missing = footage.frames[i].number - footage.frames[i - 1].number - 1;
-      if (seconds <= 0 || seconds > 2.5 * usual_s) why = fmt::format("time jumps by {:.2f} s", seconds);
+      if (seconds <= 0 || seconds > 2.5 * usual_s)
+        why = fmt::format("time jumps by {:.2f} s", seconds);
       if (missing > 0) why = Counted(missing, "frame") + " missing";
       if (stands(i)) why = "the car stops";
       if (!why.empty()) footage.NoteSplit(i - 1, why);

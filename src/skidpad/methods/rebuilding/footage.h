@@ -27,9 +27,9 @@ struct Footage : DrivingLog {
 };
 
 struct FootageOptions {
-  std::filesystem::path scratch;  // For a video's frames.
+  std::filesystem::path scratch;     // For a video's frames.
   std::optional<int> width, height;  // To keep the frames at.
-  std::optional<double> rate_hz;  // For frames without times.
+  std::optional<double> rate_hz;     // For frames without times.
   int threads = 1;
 };
 

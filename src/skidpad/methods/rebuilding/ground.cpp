@@ -19,12 +19,14 @@ void ReadBetweenPixels(const Image& image, double x, double y, std::uint8_t* col
 
 }  // namespace
 
-Route::Route(const Path& own_path, std::vector<Vec2> points) : path(&own_path), line(std::move(points)) {
+Route::Route(const Path& own_path, std::vector<Vec2> points)
+    : path(&own_path), line(std::move(points)) {
   for (const Path::Stop& stop : path->stops)
     places.push_back(line.Locate(stop.pose.origin, places.empty() ? 0 : places.back().segment));
 }
 
-Strip StripAlong(const Route& route, const StripShape& shape, const Footage& footage, const Calibration& calibration) {
+Strip StripAlong(const Route& route, const StripShape& shape, const Footage& footage,
+                 const Calibration& calibration) {
   const double height_m = std::exp(calibration.rig[kLogHeight]);
   const double sight_m = 35 * height_m;
   const Eigen::Matrix3d to_place = RaysOf(calibration.rig).inverse();
@@ -34,7 +36,8 @@ Strip StripAlong(const Route& route, const StripShape& shape, const Footage& foo
   // By row. A frame that is further back sees further to the sides, so what is seen grows outwards.
   std::vector<std::pair<int, int>> spans(shape.rows);
   const auto row_at = [&](double along_m) {
-    return static_cast<int>(std::clamp((along_m - shape.first_m) / shape.row_m, 0.0, 1.0 * shape.rows));
+    return static_cast<int>(
+        std::clamp((along_m - shape.first_m) / shape.row_m, 0.0, 1.0 * shape.rows));
   };
   for (std::size_t i = route.places.size(); i-- > 0;) {
     const int first_row = row_at(route.places[i].along_m);
@@ -57,11 +60,16 @@ Strip StripAlong(const Route& route, const StripShape& shape, const Footage& foo
         const Eigen::Vector3d seen = start + step * (column + 0.5 - shape.columns / 2.0);
         const double x = seen.x() / seen.z() * frame.height + (frame.width - 1) / 2.0;
         const double y = seen.y() / seen.z() * frame.height + (frame.height - 1) / 2.0;
-        if (!(seen.z() > 0 && x >= 0 && x < frame.width - 1 && y >= 0) ||
-            y >= tops[static_cast<std::size_t>(x / frame.width * static_cast<double>(tops.size()))] * frame.height - 2)
+        const bool in_frame = seen.z() > 0 && x >= 0 && x < frame.width - 1 && y >= 0;
+        if (!in_frame ||
+            y >=
+                tops[static_cast<std::size_t>(x / frame.width * static_cast<double>(tops.size()))] *
+                        frame.height -
+                    2)
           continue;
         ReadBetweenPixels(frame, x, y, strip.colours.Pixel(column, row));
-        strip.distances[at + column] = static_cast<std::uint8_t>(std::clamp(origin.x / height_m, 1.0, 255.0));
+        strip.distances[at + column] =
+            static_cast<std::uint8_t>(std::clamp(origin.x / height_m, 1.0, 255.0));
       }
       if (first == end) first = end = shape.columns / 2;
       while (first > 0 && strip.distances[at + first - 1] > 0) --first;

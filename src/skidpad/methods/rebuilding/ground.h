@@ -17,7 +17,8 @@ struct Route {
 // The ground along a line, from above. Rows follow the line, and columns go from right to left.
 struct Strip {
   Image colours;
-  std::vector<std::uint8_t> distances;  // In heights of the camera that saw each cell. 0 if none did.
+  std::vector<std::uint8_t>
+      distances;  // In heights of the camera that saw each cell. 0 if none did.
 };
 
 struct StripShape {
@@ -29,7 +30,8 @@ struct StripShape {
 };
 
 // Each cell is from the last frame that shows it, which is the nearest.
-Strip StripAlong(const Route& route, const StripShape& shape, const Footage& footage, const Calibration& calibration);
+Strip StripAlong(const Route& route, const StripShape& shape, const Footage& footage,
+                 const Calibration& calibration);
 
 // Points evenly apart, moved onto parabolas through those within a few times `reach` of them.
 std::vector<Vec2> Smoothed(std::span<const Vec2> points, double reach);

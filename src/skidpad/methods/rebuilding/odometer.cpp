@@ -37,7 +37,8 @@ Eigen::ArrayXXf ChangesAlong(const Grey& grey, const Rig& rig, double turn_rad, 
   const Eigen::ArrayXXf bands = levels.leftCols(kBands) + levels.rightCols(kBands);
   // A second difference, because a line that slants across a band changes it at a steady rate.
   constexpr int kRows = kCells - 2 * kReach;
-  const Eigen::ArrayXXf changes = 2 * bands.middleRows(kReach, kRows) - bands.topRows(kRows) - bands.bottomRows(kRows);
+  const Eigen::ArrayXXf changes =
+      2 * bands.middleRows(kReach, kRows) - bands.topRows(kRows) - bands.bottomRows(kRows);
   return changes.isNaN().select(0, changes.min(40).max(-40));
 }
 
@@ -61,11 +62,14 @@ double BestStepM(const StepScores& scores, const Rig& rig) {
   constexpr int kBeyondFirstPeak = 5;
   Eigen::Index second = 0;
   if (cells < kBeyondFirstPeak &&
-      scores.tail<StepScores::SizeAtCompileTime - kBeyondFirstPeak>().maxCoeff(&second) > 0.4 * most && second > 0)
+      scores.tail<StepScores::SizeAtCompileTime - kBeyondFirstPeak>().maxCoeff(&second) >
+          0.4 * most &&
+      second > 0)
     cells = kBeyondFirstPeak + second;
   double between = 0;
   if (cells > 0 && cells + 1 < scores.size())
-    between = (scores[cells + 1] - scores[cells - 1]) / (4 * scores[cells] - 2 * scores[cells + 1] - 2 * scores[cells - 1] + 1e-9);
+    between = (scores[cells + 1] - scores[cells - 1]) /
+              (4 * scores[cells] - 2 * scores[cells + 1] - 2 * scores[cells - 1] + 1e-9);
   return (static_cast<double>(cells) + between) * kCell * std::exp(rig[kLogHeight]);
 }
 

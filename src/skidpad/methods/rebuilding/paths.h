@@ -21,10 +21,11 @@ struct Path {
 };
 
 // Splits the clips further where the picture stands or jumps.
-std::vector<Path> FindPaths(Footage& footage, std::span<const Clip> clips, const Calibration& calibration,
-                            int threads, const Progress& progress);
+std::vector<Path> FindPaths(Footage& footage, std::span<const Clip> clips,
+                            const Calibration& calibration, int threads, const Progress& progress);
 
 // How far to the side of the paths their frames can be warped.
-double TrustedM(const Footage& footage, std::span<const Path> paths, const Calibration& calibration, int threads);
+double TrustedM(const Footage& footage, std::span<const Path> paths, const Calibration& calibration,
+                int threads);
 
 }  // namespace skidpad::rebuilding

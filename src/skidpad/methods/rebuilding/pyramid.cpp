@@ -41,7 +41,9 @@ Grey Halved(const Grey& grey) {
 Pyramid PyramidOf(const Image& frame) {
   // Small frames are enlarged, so that smoothing takes less of their detail.
   const double scale = std::min(2.0, std::sqrt(51'200.0 / frame.width / frame.height));
-  const auto side = [&](int pixels) { return 8 * static_cast<int>(std::lround(pixels * scale / 8)); };
+  const auto side = [&](int pixels) {
+    return 8 * static_cast<int>(std::lround(pixels * scale / 8));
+  };
   const int width = side(frame.width);
   const int height = side(frame.height);
   const Image image =
@@ -50,8 +52,9 @@ Pyramid PyramidOf(const Image& frame) {
   grey.own_height = std::min(height, frame.height);
   grey.levels.resize(image.bytes.size() / 3);
   for (std::size_t i = 0; i < grey.levels.size(); ++i) {
-    grey.levels[i] =
-        static_cast<float>(image.bytes[3 * i] + 2 * image.bytes[3 * i + 1] + image.bytes[3 * i + 2]) / 4;
+    grey.levels[i] = static_cast<float>(image.bytes[3 * i] + 2 * image.bytes[3 * i + 1] +
+                                        image.bytes[3 * i + 2]) /
+                     4;
   }
   Pyramid pyramid{Smoothed(std::move(grey))};
   for (std::size_t i = 1; i < pyramid.size(); ++i) pyramid[i] = Smoothed(Halved(pyramid[i - 1]));

@@ -28,9 +28,9 @@ struct Grey {
   bool Read(Vec2 place, Sample& sample) const {
     const auto x = static_cast<float>(place.x * scale.x + width / 2.0 - 0.5);
     const auto y = static_cast<float>(place.y * scale.y + height / 2.0 - 0.5);
-    if (!(x >= 0 && y >= 0 && x < static_cast<float>(width - 1) &&
-          y < static_cast<float>(height - 1)))
-      return false;
+    const bool inside =
+        x >= 0 && y >= 0 && x < static_cast<float>(width - 1) && y < static_cast<float>(height - 1);
+    if (!inside) return false;
     const float* at = &levels[static_cast<int>(y) * width + static_cast<int>(x)];
     const float right = x - static_cast<float>(static_cast<int>(x));
     const float down = y - static_cast<float>(static_cast<int>(y));

@@ -10,8 +10,8 @@
 #include "skidpad/methods/rebuilding/assembly.h"
 #include "skidpad/methods/rebuilding/edges.h"
 #include "skidpad/methods/rebuilding/world_page.h"
-#include "skidpad/road/road_files.h"
 #include "skidpad/road/polyline.h"
+#include "skidpad/road/road_files.h"
 
 namespace skidpad::rebuilding {
 namespace {
@@ -24,9 +24,12 @@ constexpr double kShortestPartM = 45;
 // and the next attempt takes it over.
 class Workshop {
  public:
-  explicit Workshop(fs::path out) : out_(std::move(out)), path_(out_.parent_path() / ("." + out_.filename().string() + ".unfinished")) {
+  explicit Workshop(fs::path out)
+      : out_(std::move(out)),
+        path_(out_.parent_path() / ("." + out_.filename().string() + ".unfinished")) {
     CheckFolderIsWritable(path_);
-    if (!lock_.emplace(path_ / "lock").TryLock()) throw InputError("{}: another skidpad is writing this world", out_.string());
+    if (!lock_.emplace(path_ / "lock").TryLock())
+      throw InputError("{}: another skidpad is writing this world", out_.string());
     for (const fs::path& folder : {world(), frames()}) fs::remove_all(folder);
     fs::create_directory(world());
   }
@@ -42,7 +45,8 @@ class Workshop {
   void Deliver() const {
     if (!fs::exists(out_)) return fs::rename(world(), out_);
     // An empty folder may be someone's current one, so it stays.
-    for (const std::string_view name : {kWorldPicturesName, std::string_view("report.html"), kWorldIndexName})
+    for (const std::string_view name :
+         {kWorldPicturesName, std::string_view("report.html"), kWorldIndexName})
       fs::rename(world() / name, out_ / name);
   }
 
@@ -59,14 +63,16 @@ double TightestLastingBendM(std::span<const Route> routes) {
   double most = 1 / kGentlestM;
   for (const Route& route : routes) {
     for (int along_m = 0; along_m + kLastingM <= route.line.length_m(); ++along_m)
-      most = std::max(most, std::abs(route.line.CurvatureAt(along_m + kLastingM / 2, kLastingM / 2)));
+      most =
+          std::max(most, std::abs(route.line.CurvatureAt(along_m + kLastingM / 2, kLastingM / 2)));
   }
   return std::max(kMinRadiusM, std::floor(1 / most + 1e-9));
 }
 
 class Rebuilder {
  public:
-  Rebuilder(const RebuildOptions& options, fs::path out) : options_(options), world_{std::move(out)} {
+  Rebuilder(const RebuildOptions& options, fs::path out)
+      : options_(options), world_{std::move(out)} {
     for (const Fields& layer : options.stated) {
       ReadCamera(layer, world_.camera, stated_rate_hz_);
       if (layer.Has("lane_width")) lane_width_m_ = layer.Number("lane_width", kLaneWidthsM);
@@ -99,11 +105,16 @@ class Rebuilder {
     if (routes.empty()) RefuseShortParts();
     Report(0.85, "writing the world");
     Describe(routes);
-    WriteWorld({.camera = world_.camera, .layout = world_.layout, .trusted_m = world_.trusted_m, .bonnet_rows = BonnetRows(), .min_radius_m = world_.min_radius_m}, routes, footage_, calibration_,
-               workshop.world(), options_.threads);
+    WriteWorld({.camera = world_.camera,
+                .layout = world_.layout,
+                .trusted_m = world_.trusted_m,
+                .bonnet_rows = BonnetRows(),
+                .min_radius_m = world_.min_radius_m},
+               routes, footage_, calibration_, workshop.world(), options_.threads);
     const auto recording = std::make_shared<const StoredRecording>(workshop.world());
     world_.stretches = recording->stretches.size();
-    WriteFileAtomically(workshop.world() / world_.report().filename(), WorldPage(world_, footage_.path, routes, recording));
+    WriteFileAtomically(workshop.world() / world_.report().filename(),
+                        WorldPage(world_, footage_.path, routes, recording));
     workshop.Deliver();
     Report(1, "");
     return world_;
@@ -114,29 +125,40 @@ class Rebuilder {
     if (options_.on_progress) options_.on_progress(share_done, stage);
   }
   [[nodiscard]] bool Stated(std::string_view key) const {
-    return std::ranges::any_of(options_.stated, [&](const Fields& layer) { return layer.Has(key); });
+    return std::ranges::any_of(options_.stated,
+                               [&](const Fields& layer) { return layer.Has(key); });
   }
-  [[nodiscard]] bool HasSpeed() const { return footage_.frames.size() > 1 && footage_.StepAfterM(0); }
+  [[nodiscard]] bool HasSpeed() const {
+    return footage_.frames.size() > 1 && footage_.StepAfterM(0);
+  }
 
   void Open(const fs::path& scratch) {
     const Camera stated = world_.camera;
-    footage_ = OpenFootage(options_.recording,
-                           {scratch, Stated("width") ? std::optional(stated.width) : std::nullopt,
-                            Stated("height") ? std::optional(stated.height) : std::nullopt,
-                            Stated("rate_hz") ? std::optional(stated_rate_hz_) : std::nullopt, options_.threads});
+    footage_ = OpenFootage(
+        options_.recording,
+        {scratch, Stated("width") ? std::optional(stated.width) : std::nullopt,
+         Stated("height") ? std::optional(stated.height) : std::nullopt,
+         Stated("rate_hz") ? std::optional(stated_rate_hz_) : std::nullopt, options_.threads});
     if (!HasSpeed() && !lane_width_m_ && !Stated("height_m")) {
-      throw InputError("{}: has no {}, so its scale is unknown. Give --lane-width, such as 3.5, or the camera's --height-m{}",
-                       footage_.path.string(), footage_.frames[0].has_speed ? "times in its images' names" : "speed",
-                       footage_.frames[0].has_speed ? " or --rate-hz" : "");
+      throw InputError(
+          "{}: has no {}, so its scale is unknown. Give --lane-width, such as 3.5, or the camera's "
+          "--height-m{}",
+          footage_.path.string(),
+          footage_.frames[0].has_speed ? "times in its images' names" : "speed",
+          footage_.frames[0].has_speed ? " or --rate-hz" : "");
     }
-    world_.camera = {footage_.width, footage_.height, 2 * std::atan(std::tan(Radians(30)) * footage_.height / footage_.width), {0.4, 0}, 1.3};
+    world_.camera = {footage_.width,
+                     footage_.height,
+                     2 * std::atan(std::tan(Radians(30)) * footage_.height / footage_.width),
+                     {0.4, 0},
+                     1.3};
     for (const Fields& layer : options_.stated) ReadCamera(layer, world_.camera, stated_rate_hz_);
   }
 
   [[nodiscard]] Rig AssumedRig() const {
     const Camera& camera = world_.camera;
-    return Rig{{std::log(camera.focal_px() / camera.height), camera.pitch_rad, std::log(camera.height_m), camera.yaw_rad, 0,
-                camera.offset_m.x + rear_axle_m_}};
+    return Rig{{std::log(camera.focal_px() / camera.height), camera.pitch_rad,
+                std::log(camera.height_m), camera.yaw_rad, 0, camera.offset_m.x + rear_axle_m_}};
   }
   [[nodiscard]] std::bitset<kRigKeys> GivenKeys() const {
     std::bitset<kRigKeys> given;
@@ -150,9 +172,10 @@ class Rebuilder {
 
   bool IsLongEnough(const Path& path, double least_m) {
     if (path.stops.back().driven_m >= least_m) return true;
-    footage_.notes.push_back(fmt::format("Frames {} to {} are left out: they cover too little road.",
-                                         footage_.frames[path.stops.front().frame].number + 1,
-                                         footage_.frames[path.stops.back().frame].number + 1));
+    footage_.notes.push_back(
+        fmt::format("Frames {} to {} are left out: they cover too little road.",
+                    footage_.frames[path.stops.front().frame].number + 1,
+                    footage_.frames[path.stops.back().frame].number + 1));
     return false;
   }
   void DropPartsUnder(double least_m) {
@@ -161,24 +184,32 @@ class Rebuilder {
   }
   [[noreturn]] void RefuseShortParts() const {
     const auto& notes = footage_.notes;
-    throw InputError("{}: shows too little motion: a world needs {:g} m of driving without a break. {}", footage_.path.string(),
-                     kShortestPartM, fmt::join(std::span(notes).first(std::min<std::size_t>(notes.size(), 3)), " "));
+    throw InputError(
+        "{}: shows too little motion: a world needs {:g} m of driving without a break. {}",
+        footage_.path.string(), kShortestPartM,
+        fmt::join(std::span(notes).first(std::min<std::size_t>(notes.size(), 3)), " "));
   }
 
   // A stated height counts first, then a stated lane, and then the logged speed.
   void SetScale(FoundRoad& road) {
     RoadLayout& layout = world_.layout = road.layout;
     if (!lane_width_m_) {
-      if (kLaneWidthsM.Contains(layout.lane_width_m) && kRoadWidthsM.Contains(layout.width_m)) return;
-      throw InputError("{}: its lane comes to {:.2g} m, and the car needs {:g} to {:g} m. Check the unit of the speed, or give --lane-width",
-                       footage_.path.string(), layout.lane_width_m, kRoadWidthsM.low, kRoadWidthsM.high);
+      if (kLaneWidthsM.Contains(layout.lane_width_m) && kRoadWidthsM.Contains(layout.width_m))
+        return;
+      throw InputError(
+          "{}: its lane comes to {:.2g} m, and the car needs {:g} to {:g} m. Check the unit of the "
+          "speed, or give --lane-width",
+          footage_.path.string(), layout.lane_width_m, kRoadWidthsM.low, kRoadWidthsM.high);
     }
     const double factor = *lane_width_m_ / layout.lane_width_m;
     if (std::abs(factor - 1) > 0.15 && (HasSpeed() || Stated("height_m"))) {
-      world_.notes.push_back(fmt::format("By the {}, the lane would be {:.2f} m wide, and not {:g}.",
-                                         Stated("height_m") ? "camera's height" : "logged speed", layout.lane_width_m, *lane_width_m_));
+      world_.notes.push_back(
+          fmt::format("By the {}, the lane would be {:.2f} m wide, and not {:g}.",
+                      Stated("height_m") ? "camera's height" : "logged speed", layout.lane_width_m,
+                      *lane_width_m_));
     }
-    layout.width_m = std::clamp(layout.width_m / layout.lane_width_m * *lane_width_m_, kRoadWidthsM.low, kRoadWidthsM.high);
+    layout.width_m = std::clamp(layout.width_m / layout.lane_width_m * *lane_width_m_,
+                                kRoadWidthsM.low, kRoadWidthsM.high);
     layout.lane_width_m = *lane_width_m_;
     if (Stated("height_m")) return;
     calibration_.rig[kLogHeight] += std::log(factor);
@@ -201,8 +232,10 @@ class Rebuilder {
     if (!GivenKeys()[kLever] && !calibration_.fitted[kLever]) world_.assumed.insert("forward_m");
     if (!GivenKeys()[kLogFocal] && !calibration_.fitted[kLogFocal]) {
       world_.assumed.insert("vertical_fov_deg");
-      world_.notes.emplace_back("The car turns too little to show the field of view, so 60° across is assumed. If that is "
-                                "wrong, so are the world's proportions: give --horizontal-fov-deg.");
+      world_.notes.emplace_back(
+          "The car turns too little to show the field of view, so 60° across is assumed. If that "
+          "is "
+          "wrong, so are the world's proportions: give --horizontal-fov-deg.");
     }
     world_.rate_hz = footage_.rate_hz;
     world_.trusted_m = TrustedM(footage_, paths_, calibration_, options_.threads);
@@ -221,7 +254,8 @@ class Rebuilder {
     const std::vector<double>& tops = calibration_.bonnet_tops;
     std::vector<int> rows(footage_.width);
     for (std::size_t x = 0; x < rows.size(); ++x)
-      rows[x] = std::max(1, static_cast<int>(std::lround(tops[x * tops.size() / rows.size()] * footage_.height)));
+      rows[x] = std::max(
+          1, static_cast<int>(std::lround(tops[x * tops.size() / rows.size()] * footage_.height)));
     return rows;
   }
 
@@ -247,11 +281,15 @@ Json ToJson(const RebuiltWorld& world) {
   const auto rounded = [](double value) { return std::round(100 * value) / 100 + 0.0; };
   const Camera& camera = world.camera;
   Json line{{"world", world.folder.string()},
-            {"camera", {{"width", camera.width}, {"height", camera.height},
-                        {"vertical_fov_deg", rounded(Degrees(camera.vertical_fov_rad))},
-                        {"forward_m", rounded(camera.offset_m.x)}, {"left_m", rounded(camera.offset_m.y)},
-                        {"height_m", rounded(camera.height_m)}, {"pitch_deg", rounded(Degrees(camera.pitch_rad))},
-                        {"yaw_deg", rounded(Degrees(camera.yaw_rad))}}},
+            {"camera",
+             {{"width", camera.width},
+              {"height", camera.height},
+              {"vertical_fov_deg", rounded(Degrees(camera.vertical_fov_rad))},
+              {"forward_m", rounded(camera.offset_m.x)},
+              {"left_m", rounded(camera.offset_m.y)},
+              {"height_m", rounded(camera.height_m)},
+              {"pitch_deg", rounded(Degrees(camera.pitch_rad))},
+              {"yaw_deg", rounded(Degrees(camera.yaw_rad))}}},
             {"assumed", world.assumed},
             {"length_m", rounded(world.length_m)},
             {"recorded_m", rounded(world.recorded_m)},

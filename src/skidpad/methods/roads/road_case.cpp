@@ -3,9 +3,9 @@
 #include "skidpad/drivers/reference.h"
 #include "skidpad/road/overlap.h"
 #include "skidpad/road/road_files.h"
+#include "skidpad/sim/recorded/recording.h"
 #include "skidpad/sim/visibility.h"
 #include "skidpad/stats/summary.h"
-#include "skidpad/sim/recorded/recording.h"
 
 namespace skidpad {
 namespace {
@@ -85,12 +85,16 @@ std::string WhyNotJudged(const World& world, const Drive& drive) {
   if (!world.stretch) return "";
   const std::shared_ptr<const StoredRecording> recording = world.recording();
   if (drive.end == kUntrusted) {
-    return fmt::format("it is still in its lane, but further from the recorded path than the {:.1f} m to which the world is trusted",
-                       recording->trusted_m);
+    return fmt::format(
+        "it is still in its lane, but further from the recorded path than the {:.1f} m to which "
+        "the world is trusted",
+        recording->trusted_m);
   }
-  const std::size_t frame = recording->FrameBehind(recording->stretches[*world.stretch], drive.samples.back().state.pose.origin);
+  const std::size_t frame = recording->FrameBehind(recording->stretches[*world.stretch],
+                                                   drive.samples.back().state.pose.origin);
   return drive.end == kLeftLane && recording->frames[frame].road_is_wider
-             ? "it leaves the usual width of the road, where the real one is wider" : "";
+             ? "it leaves the usual width of the road, where the real one is wider"
+             : "";
 }
 
 }  // namespace
@@ -185,7 +189,8 @@ RoadDrive DriveRoad(const RoadCase& test, const Subject& subject, bool validate,
   RoadResult& result = driven.result;
   try {
     driven.scene.road = std::make_shared<Road>(test.road.points, test.settings.rules);
-    if (validate && !test.settings.world->stretch) result.reason = BrokenRule(*driven.scene.road, test.settings.Roads().bounds);
+    if (validate && !test.settings.world->stretch)
+      result.reason = BrokenRule(*driven.scene.road, test.settings.Roads().bounds);
   } catch (const UnbuildableRoad& error) {
     result.reason = error.what();
   }
@@ -201,7 +206,8 @@ RoadDrive DriveRoad(const RoadCase& test, const Subject& subject, bool validate,
     return driven;
   }
   if (const std::string why = WhyNotJudged(*test.settings.world, driven.drive); !why.empty()) {
-    result = {Verdict::kError, fmt::format("not judged: after {:.0f} m {}", driven.drive.samples.back().place.along_m, why)};
+    result = {Verdict::kError, fmt::format("not judged: after {:.0f} m {}",
+                                           driven.drive.samples.back().place.along_m, why)};
     return driven;
   }
   if (driven.drive.end != kFinished) result = {Verdict::kFail, std::string(driven.drive.end)};

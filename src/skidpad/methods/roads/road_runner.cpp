@@ -123,7 +123,8 @@ Description RoadRunner::Describe(const Case& test, const Outcome& outcome) const
   description.title = TitleOf(description.key);
   description.detail = Detail(critical, situation);
   if (const auto stretch = road_case.settings.world->stretch)
-    description.detail = fmt::format("On stretch {} of the recorded road, {}", *stretch + 1, description.detail);
+    description.detail =
+        fmt::format("On stretch {} of the recorded road, {}", *stretch + 1, description.detail);
   for (const auto& [condition, level] : conditions.Active()) {
     if (condition->IsHazard() && condition->Affects(sees))
       description.detail += fmt::format(" {}: {}.", condition->name, condition->Amount(level));

@@ -2,9 +2,9 @@
 
 #include "skidpad/base/hash.h"
 #include "skidpad/base/parallel.h"
+#include "skidpad/road/polyline.h"
 #include "skidpad/sim/recorded/recording.h"
 #include "skidpad/sim/worlds/recorded.h"
-#include "skidpad/road/polyline.h"
 
 namespace skidpad {
 namespace {
@@ -133,12 +133,15 @@ void DriveRoads(const std::filesystem::path& roads, const Subject& subject,
       throw InputError("ROADS is required, unless --world names a recorded world");
     for (const Fields& layer : overrides) {
       for (const std::string_view key : {"road_width", "lane_width", "side", "rules", "map_size"}) {
-        if (layer.Has(key)) layer.Reject(key, "cannot change the recorded road. Give roads, to drive new ones in its look");
+        if (layer.Has(key))
+          layer.Reject(
+              key, "cannot change the recorded road. Give roads, to drive new ones in its look");
       }
     }
     const std::vector<RoadCase> cases = RecordedStretches(domain.domain, options.seed);
     return ParallelStream(
-        cases.size(), options.threads, [&](std::size_t i) { return DriveRoad(cases[i], subject).result; },
+        cases.size(), options.threads,
+        [&](std::size_t i) { return DriveRoad(cases[i], subject).result; },
         [&](std::size_t i, const RoadResult& result) {
           report({.id = fmt::format("stretch-{}", i + 1), .points = cases[i].road.points}, result);
           return true;

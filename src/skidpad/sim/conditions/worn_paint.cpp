@@ -13,19 +13,18 @@ Painter WearPaint(double percent, const Scene& scene, Rng rng) {
            0.35F * Bumps(seed + 1, along_m * 2.5F, left_m * 12);
   };
   const float worn_below = Quantile(strength, percent / 100) + (percent == 100 ? 1.0F : 0.0F);
-  return
-      [=, lines = PaintedLines(scene.layout), lighting = LightingOf(scene)](Shot& shot) {
-        for (const RoadSurvey::Row& row : shot.Survey()) {
-          const Rgb bare = Mix(lighting.haze, lighting.asphalt, lighting.Clearness(row.depth));
-          shot.PaintRoad(row, [=](Rgb colour, const Spot& spot) {
-            const float gone = Share(0.5F + (worn_below - strength(spot.along_m, spot.left_m)) *
-                                                (4 + 16 * spot.Detail(0.8F)));
-            // Paint in a tree's shade is already darker than asphalt in the sun.
-            const float shade = Least(1, colour.g / bare.g);
-            return Blend(colour, Times(bare, shade), gone * lines(spot, 0.02F + spot.width_m));
-          });
-        }
-      };
+  return [=, lines = PaintedLines(scene.layout), lighting = LightingOf(scene)](Shot& shot) {
+    for (const RoadSurvey::Row& row : shot.Survey()) {
+      const Rgb bare = Mix(lighting.haze, lighting.asphalt, lighting.Clearness(row.depth));
+      shot.PaintRoad(row, [=](Rgb colour, const Spot& spot) {
+        const float gone = Share(0.5F + (worn_below - strength(spot.along_m, spot.left_m)) *
+                                            (4 + 16 * spot.Detail(0.8F)));
+        // Paint in a tree's shade is already darker than asphalt in the sun.
+        const float shade = Least(1, colour.g / bare.g);
+        return Blend(colour, Times(bare, shade), gone * lines(spot, 0.02F + spot.width_m));
+      });
+    }
+  };
 }
 
 }  // namespace

@@ -7,7 +7,8 @@ OracleKind StopLineOracle() {
           [](const Course& course) -> Oracle {
             if (!course.scene.stop_line_m) return {};
             return [course](const DriveSample& sample, Measures& measures) {
-              measures[kStopLineGap] = course.scene.stop_line_m.value() - sample.place.along_m - course.car.body.front_m;
+              measures[kStopLineGap] =
+                  course.scene.stop_line_m.value() - sample.place.along_m - course.car.body.front_m;
               return measures[kStopLineGap] < 0;
             };
           },

@@ -23,7 +23,8 @@ class CrossSection {
     edges_ = from;
     first_m_ = to[0];
     for (std::size_t i = 0; i < gains_.size(); ++i)
-      gains_[i] = to[i + 1] > to[i] ? (to[i + 1] - to[i]) / std::max(from[i + 1] - from[i], 0.01F) : 1;
+      gains_[i] =
+          to[i + 1] > to[i] ? (to[i + 1] - to[i]) / std::max(from[i + 1] - from[i], 0.01F) : 1;
     // Road that the recording lacks beside its lane is verge, and the lane stays in its place.
     if (to[1] == to[0]) first_m_ -= from[1] - from[0];
   }
@@ -31,7 +32,8 @@ class CrossSection {
   [[nodiscard]] float gain() const { return gains_[1]; }
   float operator()(float left_m) const {
     const float x = mirror_ * left_m;
-    return first_m_ + paint::Least(x - edges_[0], 0) + gains_[0] * Within(x - edges_[0], edges_[1] - edges_[0]) +
+    return first_m_ + paint::Least(x - edges_[0], 0) +
+           gains_[0] * Within(x - edges_[0], edges_[1] - edges_[0]) +
            gains_[1] * Within(x - edges_[1], edges_[2] - edges_[1]) +
            gains_[2] * Within(x - edges_[2], edges_[3] - edges_[2]) + paint::Most(x - edges_[3], 0);
   }
@@ -72,14 +74,17 @@ class LookLayer {
     thread_local Bearings bearings;
     AimAtHorizon(view.camera.OnCar(car), view, bearings);
     auto next = survey.rows().begin();
-    return finish_.Draw(car, view, [&](int y, LevelRow row) {
-      const Vec2 ray = RayOfRow(view.camera, y);
-      if (ray.y >= 0) return DrawHorizon(bearings, ray, view.window.width(), row);
-      paint::Vectorised([row, count = view.window.width(), field = look_.field * 255] {
-        paint::ForEachColumn(0, count, [=](int i) { row.Set(i, field); });
-      });
-      if (next != survey.rows().end() && next->y == y) DrawRoad(*next++, row);
-    }, frame);
+    return finish_.Draw(
+        car, view,
+        [&](int y, LevelRow row) {
+          const Vec2 ray = RayOfRow(view.camera, y);
+          if (ray.y >= 0) return DrawHorizon(bearings, ray, view.window.width(), row);
+          paint::Vectorised([row, count = view.window.width(), field = look_.field * 255] {
+            paint::ForEachColumn(0, count, [=](int i) { row.Set(i, field); });
+          });
+          if (next != survey.rows().end() && next->y == y) DrawRoad(*next++, row);
+        },
+        frame);
   }
 
  private:
@@ -100,7 +105,8 @@ class LookLayer {
     for (int i = 0; i < view.window.width(); ++i) {
       const double own = (view.camera.width / 2.0 - view.window.left - i - 0.5) * step;
       const double slope =
-          std::tan(std::abs(std::fmod(heading_rad + std::atan(own), 2 * tile_rad) - tile_rad) - tile_rad / 2);
+          std::tan(std::abs(std::fmod(heading_rad + std::atan(own), 2 * tile_rad) - tile_rad) -
+                   tile_rad / 2);
       bearings.slopes[i] = static_cast<float>(slope);
       bearings.stretches[i] = static_cast<float>(std::sqrt((1 + slope * slope) / (1 + own * own)));
     }
@@ -109,7 +115,8 @@ class LookLayer {
   void DrawHorizon(const Bearings& bearings, Vec2 ray, int count, LevelRow row) const {
     const Camera& recorded = recording_->camera;
     paint::Vectorised([=, slopes = bearings.slopes.data(), stretches = bearings.stretches.data(),
-                       reader = horizon_.reader(), right = horizon_.right(), bottom = horizon_.bottom(),
+                       reader = horizon_.reader(), right = horizon_.right(),
+                       bottom = horizon_.bottom(),
                        rise = static_cast<float>(ray.y / std::max(ray.x, 0.01)),
                        focal = static_cast<float>(recorded.focal_px()),
                        cosine = static_cast<float>(std::cos(recorded.pitch_rad)),
@@ -129,16 +136,21 @@ class LookLayer {
     paint::Vectorised([row, first = line.first, end = line.end, along_m = line.along_m.data(),
                        left_m = line.left_m.data(), width_m = line.width_m.data(),
                        length = line.length_m / static_cast<float>(Look::kRowM), across = across_,
-                       reader = ground_.reader(), rows = static_cast<float>(ground_.height) / 2, first_row = first_row_,
+                       reader = ground_.reader(), rows = static_cast<float>(ground_.height) / 2,
+                       first_row = first_row_,
                        columns_a_metre = static_cast<float>(1 / recording_->look_column_m()),
                        reach_m = static_cast<float>(width_m_ / 2 + Look::kVergeM)] {
       paint::ForEachColumn(first, end, [=](int i) {
-        const float turns = (along_m[i] * static_cast<float>(1 / Look::kRowM) + first_row) / (2 * rows);
-        const float y = rows * (1 - std::abs(2 * (turns - static_cast<float>(paint::Cell(turns))) - 1));
+        const float turns =
+            (along_m[i] * static_cast<float>(1 / Look::kRowM) + first_row) / (2 * rows);
+        const float y =
+            rows * (1 - std::abs(2 * (turns - static_cast<float>(paint::Cell(turns))) - 1));
         const float x = Look::kColumns / 2.0F + across(left_m[i]) * columns_a_metre;
-        const Rgb colour = reader.At(Ripmap::Place(x, width_m[i] * across.gain() * columns_a_metre, Look::kColumns),
-                                     Ripmap::Place(y, length, rows));
-        row.Set(i, paint::Blend(row.Get(i), colour, paint::Share((reach_m - std::abs(left_m[i])) / kFadeM)));
+        const Rgb colour = reader.At(
+            Ripmap::Place(x, width_m[i] * across.gain() * columns_a_metre, Look::kColumns),
+            Ripmap::Place(y, length, rows));
+        row.Set(i, paint::Blend(row.Get(i), colour,
+                                paint::Share((reach_m - std::abs(left_m[i])) / kFadeM)));
       });
     });
   }

@@ -5,7 +5,8 @@
 namespace skidpad {
 
 // The recorded road: the nearest frame, warped as flat ground under a sky that is far away.
-Landscape WarpedFrames(std::shared_ptr<const StoredRecording> recording, Recording::Stretch stretch, const Scene& scene);
+Landscape WarpedFrames(std::shared_ptr<const StoredRecording> recording, Recording::Stretch stretch,
+                       const Scene& scene);
 
 // Any road: one of the looks laid along it, under one frame's horizon.
 Landscape LaidLook(std::shared_ptr<const StoredRecording> recording, const Scene& scene);

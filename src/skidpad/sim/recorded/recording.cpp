@@ -16,38 +16,49 @@ Json ColourToJson(Rgb colour) { return {colour.r, colour.g, colour.b}; }
 Rgb ColourFrom(const Json& stored) { return {stored.at(0), stored.at(1), stored.at(2)}; }
 
 Recording RecordingFrom(const Json& stored, const std::string& where) {
-  const Fields top(stored, where, {"format_version", "camera", "road", "trusted_m",
-                                   "bonnet_rows", "frames", "stretches", "looks"});
-  const Fields camera =
-      top.Table("camera", {"width", "height", "vertical_fov_deg", "height_m", "pitch_deg", "yaw_deg"});
-  const Fields road = top.Table("road", {"road_width", "lane_width", "side", "markings", "min_radius"});
+  const Fields top(stored, where,
+                   {"format_version", "camera", "road", "trusted_m", "bonnet_rows", "frames",
+                    "stretches", "looks"});
+  const Fields camera = top.Table(
+      "camera", {"width", "height", "vertical_fov_deg", "height_m", "pitch_deg", "yaw_deg"});
+  const Fields road =
+      top.Table("road", {"road_width", "lane_width", "side", "markings", "min_radius"});
   constexpr Interval kPixels{2, kMaxCameraPixelsASide};
   Recording recording{
-      .camera = {camera.Integer("width", kPixels), camera.Integer("height", kPixels),
-                 Radians(camera.Number("vertical_fov_deg", {1, 170})), {},
-                 camera.Number("height_m", {0.05, 50}), Radians(camera.Number("pitch_deg", {-85, 85})),
+      .camera = {camera.Integer("width", kPixels),
+                 camera.Integer("height", kPixels),
+                 Radians(camera.Number("vertical_fov_deg", {1, 170})),
+                 {},
+                 camera.Number("height_m", {0.05, 50}),
+                 Radians(camera.Number("pitch_deg", {-85, 85})),
                  Radians(camera.Number("yaw_deg", {-180, 180}))},
       .layout = {road.Number("road_width", kRoadWidthsM), road.Number("lane_width", kLaneWidthsM),
-                 road.Choice<Side>("side", kSideNames), road.Choice<Markings>("markings", kMarkingsNames)},
+                 road.Choice<Side>("side", kSideNames),
+                 road.Choice<Markings>("markings", kMarkingsNames)},
       .trusted_m = top.Number("trusted_m", {0, 100}),
       .bonnet_rows = top.Value("bonnet_rows"),
       .min_radius_m = road.Number("min_radius", {kMinRadiusM, 1e6})};
   for (const Json& frame : top.Value("frames")) {
-    recording.frames.push_back(
-        {{{frame.at(0), frame.at(1)}, {frame.at(2), frame.at(3)}}, frame.at(4), {frame.at(5), frame.at(6)}, frame.at(7)});
+    recording.frames.push_back({{{frame.at(0), frame.at(1)}, {frame.at(2), frame.at(3)}},
+                                frame.at(4),
+                                {frame.at(5), frame.at(6)},
+                                frame.at(7)});
   }
   const Interval frames{0, static_cast<double>(recording.frames.size()) - 1};
-  for (const Fields& stretch : top.Tables("stretches", {"points", "beyond", "first_frame", "last_frame"})) {
+  for (const Fields& stretch :
+       top.Tables("stretches", {"points", "beyond", "first_frame", "last_frame"})) {
     const int first = stretch.Integer("first_frame", frames);
     recording.stretches.push_back(
-        {PointsFromJson(stretch.Value("points"), where), PointsFromJson(stretch.Value("beyond"), where),
-         static_cast<std::size_t>(first),
+        {PointsFromJson(stretch.Value("points"), where),
+         PointsFromJson(stretch.Value("beyond"), where), static_cast<std::size_t>(first),
          static_cast<std::size_t>(stretch.Integer("last_frame", {1.0 * first, frames.high})) + 1});
   }
-  for (const Fields& look : top.Tables("looks", {"offset", "size", "horizon_frame", "asphalt", "field"})) {
+  for (const Fields& look :
+       top.Tables("looks", {"offset", "size", "horizon_frame", "asphalt", "field"})) {
     recording.looks.push_back({{look.Unsigned("offset"), look.Unsigned("size")},
                                static_cast<std::size_t>(look.Integer("horizon_frame", frames)),
-                               ColourFrom(look.Value("asphalt")), ColourFrom(look.Value("field"))});
+                               ColourFrom(look.Value("asphalt")),
+                               ColourFrom(look.Value("field"))});
   }
   if (recording.looks.empty()) top.Reject("looks", "must not be empty");
   const Interval rows{1, 1.0 * recording.camera.height};
@@ -60,7 +71,8 @@ Recording RecordingFrom(const Json& stored, const std::string& where) {
 
 std::size_t Recording::FrameBehind(const Stretch& stretch, Vec2 point) const {
   constexpr double kSamePlaceM = 0.05;
-  const auto own = std::span(frames).subspan(stretch.first_frame, stretch.end_frame - stretch.first_frame);
+  const auto own =
+      std::span(frames).subspan(stretch.first_frame, stretch.end_frame - stretch.first_frame);
   auto frame = std::ranges::min_element(own, {}, [&](const Frame& one) {
     return Dot(one.eye.origin - point, one.eye.origin - point);
   });
@@ -69,15 +81,22 @@ std::size_t Recording::FrameBehind(const Stretch& stretch, Vec2 point) const {
 }
 
 Json ToJson(const Recording& recording) {
-  const auto& [camera, layout, trusted_m, bonnet_rows, frames, stretches, looks, min_radius_m] = recording;
+  const auto& [camera, layout, trusted_m, bonnet_rows, frames, stretches, looks, min_radius_m] =
+      recording;
   Json stored{{"format_version", kWorldFormatVersion},
-              {"camera", {{"width", camera.width}, {"height", camera.height},
-                          {"vertical_fov_deg", Degrees(camera.vertical_fov_rad)},
-                          {"height_m", camera.height_m}, {"pitch_deg", Degrees(camera.pitch_rad)},
-                          {"yaw_deg", Degrees(camera.yaw_rad)}}},
-              {"road", {{"road_width", layout.width_m}, {"lane_width", layout.lane_width_m},
-                        {"side", NameOf(layout.driving_side, kSideNames)},
-                        {"markings", NameOf(layout.markings, kMarkingsNames)}, {"min_radius", min_radius_m}}},
+              {"camera",
+               {{"width", camera.width},
+                {"height", camera.height},
+                {"vertical_fov_deg", Degrees(camera.vertical_fov_rad)},
+                {"height_m", camera.height_m},
+                {"pitch_deg", Degrees(camera.pitch_rad)},
+                {"yaw_deg", Degrees(camera.yaw_rad)}}},
+              {"road",
+               {{"road_width", layout.width_m},
+                {"lane_width", layout.lane_width_m},
+                {"side", NameOf(layout.driving_side, kSideNames)},
+                {"markings", NameOf(layout.markings, kMarkingsNames)},
+                {"min_radius", min_radius_m}}},
               {"trusted_m", trusted_m},
               {"bonnet_rows", bonnet_rows}};
   for (const auto& [eye, driven_m, picture, road_is_wider] : frames) {
@@ -91,9 +110,11 @@ Json ToJson(const Recording& recording) {
                                    {"last_frame", stretch.end_frame - 1}});
   }
   for (const Recording::Look& look : looks) {
-    stored["looks"].push_back({{"offset", look.ground.offset}, {"size", look.ground.size},
+    stored["looks"].push_back({{"offset", look.ground.offset},
+                               {"size", look.ground.size},
                                {"horizon_frame", look.horizon_frame},
-                               {"asphalt", ColourToJson(look.asphalt)}, {"field", ColourToJson(look.field)}});
+                               {"asphalt", ColourToJson(look.asphalt)},
+                               {"field", ColourToJson(look.field)}});
   }
   return stored;
 }
@@ -122,7 +143,8 @@ Image StoredRecording::Read(Picture picture) const {
   std::string bytes(picture.size, '\0');
   {
     const std::scoped_lock lock(reading_);
-    pictures_.seekg(static_cast<std::streamoff>(picture.offset)).read(bytes.data(), std::ssize(bytes));
+    pictures_.seekg(static_cast<std::streamoff>(picture.offset))
+        .read(bytes.data(), std::ssize(bytes));
   }
   return DecodeJpeg(bytes, pictures_path_);
 }

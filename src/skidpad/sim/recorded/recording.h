@@ -5,10 +5,10 @@
 #include <mutex>
 
 #include "skidpad/road/lane.h"
+#include "skidpad/road/validity.h"
 #include "skidpad/sim/camera.h"
 #include "skidpad/sim/lighting.h"
 #include "skidpad/sim/recorded/texels.h"
-#include "skidpad/road/validity.h"
 
 namespace skidpad {
 
@@ -58,7 +58,9 @@ struct Recording {
   std::vector<Look> looks;
   double min_radius_m = kMinRadiusM;  // For new roads.
 
-  [[nodiscard]] double look_column_m() const { return (layout.width_m + 2 * Look::kVergeM) / Look::kColumns; }
+  [[nodiscard]] double look_column_m() const {
+    return (layout.width_m + 2 * Look::kVergeM) / Look::kColumns;
+  }
   // The nearest frame of the stretch that is not ahead of `point`, if it has one.
   [[nodiscard]] std::size_t FrameBehind(const Stretch& stretch, Vec2 point) const;
 };

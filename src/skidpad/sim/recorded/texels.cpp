@@ -11,9 +11,11 @@ constexpr std::int32_t MeanOfTexels(std::int32_t a, std::int32_t b, bool up) {
 
 }  // namespace
 
-Texels::Texels(const Image& image) : width(image.width), height(image.height), values(image.bytes.size() / 3) {
+Texels::Texels(const Image& image)
+    : width(image.width), height(image.height), values(image.bytes.size() / 3) {
   paint::Vectorised([count = values.size(), to = values.data(), from = image.bytes.data()] {
-    for (std::size_t i = 0; i < count; ++i) to[i] = from[3 * i] | from[3 * i + 1] << 8 | from[3 * i + 2] << 16;
+    for (std::size_t i = 0; i < count; ++i)
+      to[i] = from[3 * i] | from[3 * i + 1] << 8 | from[3 * i + 2] << 16;
   });
 }
 
@@ -46,8 +48,8 @@ Ripmap::Ripmap(const Image& image) {
   }
   for (std::ptrdiff_t y = 0; y + 1 < image.height; ++y) {
     for (int x = 0; x < width; ++x) {
-      values[(image.height + y) * width + x] =
-          MeanOfTexels(values[2 * y * width + x], values[(2 * y + 1) * width + x], (x + y) % 2 == 0);
+      values[(image.height + y) * width + x] = MeanOfTexels(
+          values[2 * y * width + x], values[(2 * y + 1) * width + x], (x + y) % 2 == 0);
     }
   }
 }

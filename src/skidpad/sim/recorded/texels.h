@@ -58,7 +58,7 @@ struct Ripmap : Texels {
   // Where to read along one axis, for a pixel that covers `extent` of the picture's `side` texels.
   static float Place(float place, float extent, float side) {
     constexpr std::uint32_t kExponent = 0x7f800000;
-    const float shrunk = std::bit_cast<float>(
+    const auto shrunk = std::bit_cast<float>(
         std::bit_cast<std::uint32_t>(paint::Least(paint::Most(extent, 1), kRowsMultiple)) &
         kExponent);
     const float scale = 1 / shrunk;

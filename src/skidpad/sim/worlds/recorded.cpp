@@ -18,10 +18,15 @@ std::shared_ptr<const StoredRecording> OpenRecording(const fs::path& folder) {
     std::error_code error;
     const auto written = fs::last_write_time(folder / name, error);
     if (error) {
-      throw InputError("{}: the world is missing: {}. Say where it is with --world, or make one with 'skidpad world'",
-                       folder.string(), fs::exists(folder, error) ? fmt::format("that has no {}", name) : "there is no such folder");
+      throw InputError(
+          "{}: the world is missing: {}. Say where it is with --world, or make one with 'skidpad "
+          "world'",
+          folder.string(),
+          fs::exists(folder, error) ? fmt::format("that has no {}", name)
+                                    : "there is no such folder");
     }
-    key += fmt::format(" {} {}", written.time_since_epoch().count(), fs::file_size(folder / name, error));
+    key += fmt::format(" {} {}", written.time_since_epoch().count(),
+                       fs::file_size(folder / name, error));
   }
   static std::mutex mutex;
   static std::map<std::string, std::shared_ptr<const StoredRecording>> open;
@@ -41,17 +46,23 @@ std::shared_ptr<const World> WorldAt(const std::string& folder, const std::strin
   const auto recording = [=] {
     std::shared_ptr<const StoredRecording> found = OpenRecording(folder);
     if (found->sha256 != sha256) {
-      throw InputError("{}: the world has changed since this was recorded: its hash is {:.12}, not {:.12}. Give the old "
-                       "one with --world, or this one to drive in it all the same", folder, found->sha256, sha256);
+      throw InputError(
+          "{}: the world has changed since this was recorded: its hash is {:.12}, not {:.12}. Give "
+          "the old "
+          "one with --world, or this one to drive in it all the same",
+          folder, found->sha256, sha256);
     }
-    if (stretch >= found->stretches.size()) throw InputError("{}: the world has no stretch {}", folder, *stretch);
+    if (stretch >= found->stretches.size())
+      throw InputError("{}: the world has no stretch {}", folder, *stretch);
     return found;
   };
   const auto build = [=](const Scene& scene) {
     const std::shared_ptr<const StoredRecording> found = recording();
-    return stretch ? WarpedFrames(found, found->stretches[*stretch], scene) : LaidLook(found, scene);
+    return stretch ? WarpedFrames(found, found->stretches[*stretch], scene)
+                   : LaidLook(found, scene);
   };
-  return std::make_shared<const World>(std::make_shared<Json>(std::move(stored)), build, recording, stretch);
+  return std::make_shared<const World>(std::make_shared<Json>(std::move(stored)), build, recording,
+                                       stretch);
 }
 
 }  // namespace
@@ -71,10 +82,12 @@ bool IsSameWorld(const World& a, const World& b) {
 }
 
 WorldKind RecordedWorldKind() {
-  return {"recorded", 1, {"folder", "sha256", "stretch"}, [](const Fields& stored, int /*version*/) {
-            return WorldAt(stored.Text("folder"), stored.Text("sha256"),
-                           stored.Has("stretch") ? std::optional(stored.Unsigned("stretch")) : std::nullopt);
-          }};
+  return {
+      "recorded", 1, {"folder", "sha256", "stretch"}, [](const Fields& stored, int /*version*/) {
+        return WorldAt(
+            stored.Text("folder"), stored.Text("sha256"),
+            stored.Has("stretch") ? std::optional(stored.Unsigned("stretch")) : std::nullopt);
+      }};
 }
 
 Lighting LightingOf(const Scene& scene) {
@@ -83,7 +96,8 @@ Lighting LightingOf(const Scene& scene) {
   const std::shared_ptr<const StoredRecording> recording = scene.world->recording();
   const Recording::Look* look = &recording->looks[LookOf(*recording, scene)];
   if (const std::optional<std::size_t> stretch = scene.world->stretch) {
-    const auto middle = static_cast<double>(std::midpoint(recording->stretches[*stretch].first_frame, recording->stretches[*stretch].end_frame));
+    const auto middle = static_cast<double>(std::midpoint(
+        recording->stretches[*stretch].first_frame, recording->stretches[*stretch].end_frame));
     look = &*std::ranges::min_element(recording->looks, {}, [&](const Recording::Look& one) {
       return std::abs(static_cast<double>(one.horizon_frame) - middle);
     });
@@ -100,7 +114,8 @@ CentreLine CentreLineOf(const Scene& scene) {
   const Recording::Stretch whole = scene.world->recording()->stretches[*stretch];
   std::vector<Vec2> rest = whole.points;
   rest.insert(rest.end(), whole.beyond.begin(), whole.beyond.end());
-  const auto end = std::ranges::min_element(rest, {}, [&](Vec2 point) { return Distance(point, scene.road->nodes().back()); });
+  const auto end = std::ranges::min_element(
+      rest, {}, [&](Vec2 point) { return Distance(point, scene.road->nodes().back()); });
   rest.erase(rest.begin(), end + 1);
   return {*scene.road, rest};
 }

@@ -29,11 +29,15 @@ Approach DriveUpTo(const Junction& junction, const Lookout& lookout, const Braki
     std::ranges::transform(sight.signs, boxes.begin(), &Detection::box);
     sight.brakes = tracker.See(boxes, loop.now().time_s);
     const std::optional<Area> sign = junction.SignInFrame(lookout.camera, loop.now().state.pose);
-    const auto is_on_sign = [&](const Area& box) { return !junction.scene.stop_line_m || (sign && IsOn(box, *sign)); };
-    if (!measures.first_seen_m && std::ranges::any_of(boxes, is_on_sign)) measures.first_seen_m = gap_m();
+    const auto is_on_sign = [&](const Area& box) {
+      return !junction.scene.stop_line_m || (sign && IsOn(box, *sign));
+    };
+    if (!measures.first_seen_m && std::ranges::any_of(boxes, is_on_sign))
+      measures.first_seen_m = gap_m();
     if (!measures.confirmed_m && sight.brakes) measures.confirmed_m = gap_m();
     Controls controls = driver->Act(loop.Observe(nullptr));
-    if (sight.brakes) controls.pedal = -braking.deceleration_mps2 / (car.brake_share * car.grip * kGravityMps2);
+    if (sight.brakes)
+      controls.pedal = -braking.deceleration_mps2 / (car.brake_share * car.grip * kGravityMps2);
     loop.Step(controls);
   }
   measures.margin_m = gap_m() - braking.DistanceM(loop.now().state.speed_mps);

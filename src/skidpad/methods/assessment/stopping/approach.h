@@ -21,7 +21,7 @@ struct Approach {
     bool brakes = false;
   };
 
-  Drive drive;               // Its end is empty if the car stands.
+  Drive drive;                // Its end is empty if the car stands.
   std::vector<Sight> sights;  // At each sample but the last.
   StopMeasures measures;
 };

@@ -2,7 +2,9 @@
 
 namespace skidpad::assessment {
 
-Json ToJson(const Braking& braking) { return {{"deceleration", braking.deceleration_mps2}, {"memory", braking.memory_s}}; }
+Json ToJson(const Braking& braking) {
+  return {{"deceleration", braking.deceleration_mps2}, {"memory", braking.memory_s}};
+}
 
 Braking ReadBraking(const Fields& fields, Braking braking) {
   return {fields.Number("deceleration", Braking::kDecelerations, braking.deceleration_mps2),
@@ -21,12 +23,15 @@ Case ToCase(const StopCase& test) {
   return stored;
 }
 
-StopCase ReadStopCase(const Case& test, const std::string& where, std::span<const Fields> overrides) {
-  const Fields spec(test.spec, where + ": spec", {"task", "photo", "classes", "counts", "function", "severity", "roadside",
-                                                  "settings", "world", "braking", "bare"});
+StopCase ReadStopCase(const Case& test, const std::string& where,
+                      std::span<const Fields> overrides) {
+  const Fields spec(test.spec, where + ": spec",
+                    {"task", "photo", "classes", "counts", "function", "severity", "roadside",
+                     "settings", "world", "braking", "bare"});
   Case sign = test;
   for (const char* key : {"roadside", "settings", "world", "braking", "bare"}) sign.spec.erase(key);
-  StopCase read{ReadSignCase(sign, where), spec.Choice<Roadside>("roadside", kRoadsideNames), StoredDomain(spec, "settings")};
+  StopCase read{ReadSignCase(sign, where), spec.Choice<Roadside>("roadside", kRoadsideNames),
+                StoredDomain(spec, "settings")};
   if (read.sign.function != kUntouched && std::ranges::count(kSignEffects, read.sign.function) == 0)
     spec.Reject("function", "does not lie on the sign itself");
   read.settings.world = OpenWorld(spec);
@@ -39,19 +44,30 @@ StopCase ReadStopCase(const Case& test, const std::string& where, std::span<cons
 }
 
 Json ToJson(const StopMeasures& measures) {
-  Json stored{{"margin_m", measures.margin_m}, {"needed_m", measures.needed_m}, {"seen_in_still", measures.seen_in_still},
-              {"frames", measures.frames}, {"trace", measures.trace}};
+  Json stored{{"margin_m", measures.margin_m},
+              {"needed_m", measures.needed_m},
+              {"seen_in_still", measures.seen_in_still},
+              {"frames", measures.frames},
+              {"trace", measures.trace}};
   if (measures.first_seen_m) stored["first_seen_m"] = *measures.first_seen_m;
   if (measures.confirmed_m) stored["confirmed_m"] = *measures.confirmed_m;
   return stored;
 }
 
 StopMeasures ReadStopMeasures(const Outcome& outcome) {
-  const Fields fields(outcome.measures, "the case: measures",
-                      {"margin_m", "needed_m", "first_seen_m", "confirmed_m", "seen_in_still", "frames", "trace"});
-  const auto if_given = [&](std::string_view key) { return fields.Has(key) ? std::optional(fields.Number(key, kAnyNumber)) : std::nullopt; };
-  return {fields.Number("margin_m", kAnyNumber), fields.Number("needed_m", kAnyNumber), if_given("first_seen_m"),
-          if_given("confirmed_m"), fields.Flag("seen_in_still"), fields.Unsigned("frames"), fields.Text("trace")};
+  const Fields fields(
+      outcome.measures, "the case: measures",
+      {"margin_m", "needed_m", "first_seen_m", "confirmed_m", "seen_in_still", "frames", "trace"});
+  const auto if_given = [&](std::string_view key) {
+    return fields.Has(key) ? std::optional(fields.Number(key, kAnyNumber)) : std::nullopt;
+  };
+  return {fields.Number("margin_m", kAnyNumber),
+          fields.Number("needed_m", kAnyNumber),
+          if_given("first_seen_m"),
+          if_given("confirmed_m"),
+          fields.Flag("seen_in_still"),
+          fields.Unsigned("frames"),
+          fields.Text("trace")};
 }
 
 }  // namespace skidpad::assessment

@@ -42,7 +42,9 @@ StopResults::StopResults(const std::filesystem::path& folder) {
       continue;
     }
     PhotoDrives& photo = by_photo[sign.photo.name];
-    photo.sample = !sign.photo.group.empty() ? "group " + sign.photo.group : sign.photo.path.empty() ? sign.photo.name : sign.photo.sha256;
+    photo.sample = !sign.photo.group.empty() ? "group " + sign.photo.group
+                   : sign.photo.path.empty() ? sign.photo.name
+                                             : sign.photo.sha256;
     photo.variants += sign.severity > 0 ? 1 : 0;
     if (entry->outcome.excused) {
       ++excused;
@@ -65,9 +67,11 @@ StopResults::StopResults(const std::filesystem::path& folder) {
 
   for (const auto& [key, range] : speeds) {
     if (range.fails_kmh - range.stops_kmh <= 5)
-      effects[key.first].highest_kmh.push_back(range.stops_kmh < kSpeedsKmh.low ? 0 : range.stops_kmh);
+      effects[key.first].highest_kmh.push_back(range.stops_kmh < kSpeedsKmh.low ? 0
+                                                                                : range.stops_kmh);
   }
-  const std::size_t planned = kSeverities * ReadManifest(folder).settings.value("functions", Json()).size();
+  const std::size_t planned =
+      kSeverities * ReadManifest(folder).settings.value("functions", Json()).size();
   std::map<std::string, std::vector<double>> by_sample;
   for (const auto& [name, photo] : by_photo) {
     const std::optional<double> rate = photo.stops.rate();

@@ -14,7 +14,8 @@ struct Share {
     ++count;
   }
   [[nodiscard]] std::optional<double> rate() const {
-    return count == 0 ? std::nullopt : std::optional(static_cast<double>(hits) / static_cast<double>(count));
+    return count == 0 ? std::nullopt
+                      : std::optional(static_cast<double>(hits) / static_cast<double>(count));
   }
 };
 

@@ -24,18 +24,21 @@ struct StopSummary : AssessSummary {
   Tally total;
 };
 
-// The stop task alone, with the effects that lie on a sign. Throws an InputError if the model or the
-// corpus has no stop sign.
-Plan PlanStopping(Assessment assessment, const Corpus& corpus, const Classifier& model, std::span<const std::string> only = {});
+// The stop task alone, with the effects that lie on a sign. Throws an InputError if the model or
+// the corpus has no stop sign.
+Plan PlanStopping(Assessment assessment, const Corpus& corpus, const Classifier& model,
+                  std::span<const std::string> only = {});
 
 // The domain of a detector's drives.
 Domain ApproachDomain(std::span<const Fields> layers);
 
 // As Assess, in closed loop.
-StopSummary AssessStopping(const Assessment& assessment, const Corpus& corpus, const Classifier& model, const Domain& domain,
-                           const Braking& braking, const AssessOptions& options);
+StopSummary AssessStopping(const Assessment& assessment, const Corpus& corpus,
+                           const Classifier& model, const Domain& domain, const Braking& braking,
+                           const AssessOptions& options);
 
 // It drives the distinct failures again, to show them.
-StopSummary WriteStopReport(const std::filesystem::path& folder, const StopRunner& runner, int threads);
+StopSummary WriteStopReport(const std::filesystem::path& folder, const StopRunner& runner,
+                            int threads);
 
 }  // namespace skidpad::assessment

@@ -18,7 +18,8 @@ class StopRunner final : public CaseRunner {
   [[nodiscard]] std::vector<FeatureMap> FeatureMaps() const override { return {}; }
   [[nodiscard]] Description Describe(const Case& test, const Outcome& outcome) const override;
   [[nodiscard]] Exhibit Show(const Case& test, const Outcome& recorded) const override;
-  [[nodiscard]] bool FlipsByFar(const Case& test, const Outcome& pass, const Outcome& failure, bool was_searched) const override;
+  [[nodiscard]] bool FlipsByFar(const Case& test, const Outcome& pass, const Outcome& failure,
+                                bool was_searched) const override;
   [[nodiscard]] Shrinkage Simplify(Shrinker& shrinker) const override;
 
   // What the camera sees from where braking must begin, or from 15 m if that is further.
@@ -26,7 +27,8 @@ class StopRunner final : public CaseRunner {
 
  private:
   [[nodiscard]] Approach DriveAt(const StopCase& test, const Junction& junction) const;
-  [[nodiscard]] Outcome Judge(const StopCase& test, const Junction& junction, Approach approach) const;
+  [[nodiscard]] Outcome Judge(const StopCase& test, const Junction& junction,
+                              Approach approach) const;
 
   const Detector& detector_;
   SignRunner stills_;

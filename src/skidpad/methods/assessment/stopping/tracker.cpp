@@ -11,8 +11,8 @@ bool Tracker::See(std::span<const Area> boxes, double time_s) {
   });
   for (const Area& box : boxes) {
     const auto track = std::ranges::find_if(tracks_, [&](const Track& one) {
-      return one.frame < frame_ &&
-             Distance(one.box.centre(), box.centre()) <= 2 * kMostMove * std::max(one.box.half().y, box.half().y);
+      return one.frame < frame_ && Distance(one.box.centre(), box.centre()) <=
+                                       2 * kMostMove * std::max(one.box.half().y, box.half().y);
     });
     if (track == tracks_.end()) {
       tracks_.push_back({box, frame_, time_s});
