@@ -11,13 +11,13 @@ function(add_commands group)
 endfunction()
 
 add_commands(frame commands.cpp completion.cpp console.cpp flags.cpp options.cpp
-  python_commands.cpp                  search_summary.cpp)
+                      confirm.cpp search_summary.cpp)
 add_commands(driving convert.cpp doctor.cpp drive.cpp replay.cpp report.cpp test.cpp
                      train_driver.cpp)
 add_commands(gate collect.cpp envelope.cpp export.cpp harden.cpp regress.cpp shrink.cpp
                   world.cpp)
 add_commands(roads roads_check.cpp roads_compete.cpp roads_score.cpp roads_search.cpp
-                   standings.cpp train_planner.cpp train_rigaa.cpp)
+                   sbft.cpp standings.cpp train_planner.cpp train_rigaa.cpp)
 add_commands(billboard billboard_attack.cpp billboard_study.cpp)
 add_commands(selection evaluate.cpp select.cpp selector_flags.cpp serve.cpp train_selector.cpp)
 add_commands(parking parking_commands.cpp parking_replay.cpp parking_search.cpp parking_study.cpp

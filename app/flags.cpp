@@ -113,6 +113,14 @@ GeneratorEntry Arguments::Generator(const std::string& name) const {
                                             : FindRoadGenerator(name);
 }
 
+Json Arguments::TextOrNull(std::string_view key) const {
+  return Has(key) ? Json(Text(key)) : Json();
+}
+
+Json Arguments::CountOrNull(std::string_view key) const {
+  return Has(key) ? Json(For(key).Integer(key, {1, 2e9})) : Json();
+}
+
 int Arguments::Threads() const {
   return For("threads").Integer("threads", {1, 1024}, AvailableThreads());
 }

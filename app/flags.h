@@ -53,6 +53,10 @@ class Arguments {
   // A number is also text.
   [[nodiscard]] std::string Text(std::string_view key, std::string_view fallback = "") const;
 
+  // For settings that are handed to Python.
+  [[nodiscard]] Json TextOrNull(std::string_view key) const;
+  [[nodiscard]] Json CountOrNull(std::string_view key) const;
+
   // A list, or text with commas, as indices into `names`.
   [[nodiscard]] std::vector<std::size_t> Choices(std::string_view key, Fields::Names names) const;
 

@@ -32,11 +32,13 @@ Flag MinProgressFlag() {
 }
 
 Flag RoundsFlag() {
-  return {"rounds", "N", "The most generations or steps uphill for each test (100)"};
+  return {"rounds", "N",
+          "The most generations or steps uphill for each test (100; 8 for mlp and cnn)"};
 }
 
-int RoundsOf(const Arguments& arguments) {
-  return arguments.For("rounds").Integer("rounds", {1, 1e6}, parking::Effort().rounds);
+std::optional<int> RoundsOf(const Arguments& arguments) {
+  if (!arguments.Has("rounds")) return std::nullopt;
+  return arguments.For("rounds").Integer("rounds", {1, 1e6});
 }
 
 parking::Testbed TestbedOf(const Arguments& arguments) {

@@ -19,7 +19,7 @@ Flag LogFlag();
 Flag CollisionsFlag();
 Flag MinProgressFlag();
 Flag RoundsFlag();
-int RoundsOf(const Arguments& arguments);
+std::optional<int> RoundsOf(const Arguments& arguments);
 parking::Collisions CollisionsOf(const Arguments& arguments);
 // Names any entries of the log that were left out.
 parking::Testbed TestbedOf(const Arguments& arguments);

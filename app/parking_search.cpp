@@ -59,7 +59,8 @@ SearchPlan ReadPlan(const Arguments& arguments) {
   Effort& effort = plan.effort;
   effort = {
       arguments.For("operators").Choice<Operators>("operators", kOperatorNames, effort.operators),
-      RoundsOf(arguments), arguments.For("samples").Integer("samples", {1, 1e9}, effort.samples)};
+      RoundsOf(arguments).value_or(effort.rounds),
+      arguments.For("samples").Integer("samples", {1, 1e9}, effort.samples)};
   return plan;
 }
 

@@ -12,7 +12,7 @@ namespace {
 using namespace parking;
 
 std::vector<SearchPlan> ReadCompared(const Arguments& arguments) {
-  std::vector<std::string_view> names{"random", "mlp", "cnn", "adaptive"};
+  std::vector<std::string_view> names{"random", "prioritized-replay", "mlp", "cnn", "adaptive"};
   if (arguments.Has("strategies")) names.clear();
   for (const std::size_t index : arguments.Choices("strategies", StrategyNames())) {
     if (std::ranges::count(names, Strategies()[index].name) == 0)
@@ -63,7 +63,7 @@ StudyOptions ReadOptions(const Arguments& arguments) {
 std::filesystem::path DefaultFolder(const Arguments& arguments, const Testbed& testbed,
                                     const StudyOptions& options) {
   const Json settings{testbed.log.sha256, NameOf(testbed.collisions, kCollisionNames),
-                      options.tests, options.rounds,
+                      options.tests, OrNull(options.rounds),
                       ToJson(SurrogateWith(SurrogateKind::kCnn, arguments.DomainLayers()))};
   return Manifest{"parking study", 0, settings, ToJson(testbed.agent)}.DefaultFolder();
 }
@@ -121,7 +121,7 @@ Command ParkingStudyCommand() {
               "quick (3 runs; 4 models a grid, of 6 epochs), standard (20; 20 of 21) or paper (50; "
               "whole grids); by default quick"},
              {"parts", "A,B", "Any of comparison and selection (both)"},
-             {"strategies", "A,B", "To compare (random,mlp,cnn,adaptive)"},
+             {"strategies", "A,B", "To compare (random,prioritized-replay,mlp,cnn,adaptive)"},
              {"runs", "N", "Of each strategy; overrides the size"},
              {"tests", "N", "In each run (50)"},
              {"models", "N", "To sample from each of the three grids; overrides the size"},

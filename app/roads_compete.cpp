@@ -13,17 +13,19 @@
 namespace skidpad::app {
 namespace {
 
+// With the paper's five or six, no test of 28 pairs can survive Holm's correction.
+constexpr int kRepetitions = 20;
+
 // The paper's set-ups, with its three hours restated as about the drives that they allowed.
 struct Preset {
   std::string_view driver;
   std::string_view domain;
   double simulations;
-  int repetitions;
 };
 constexpr std::array<std::string_view, 2> kPresetNames{"sbft-beamng", "sbft-dave2"};
 constexpr std::array kPresets{
-    Preset{"planner", "rules = 'sbft'\nrisk = 0.7\nspeed_limit = 70\noob_tolerance = 0.85", 300, 6},
-    Preset{"pilotnet", "rules = 'sbft'\nspeed_limit = 25\noob_tolerance = 0.1\ndusk = 0", 150, 5}};
+    Preset{"planner", "rules = 'sbft'\nrisk = 0.7\nspeed_limit = 70\noob_tolerance = 0.85", 300},
+    Preset{"pilotnet", "rules = 'sbft'\nspeed_limit = 25\noob_tolerance = 0.1\ndusk = 0", 150}};
 
 ContestSubject SubjectOf(const Arguments& arguments, const SubjectName& name,
                          const Preset& preset) {
@@ -33,7 +35,7 @@ ContestSubject SubjectOf(const Arguments& arguments, const SubjectName& name,
   const Subject subject = LoadSubject(name);
   return {subject.Label(), subject, subject.DomainWith(layers),
           arguments.GivenBudget().value_or(Budget{Budget::Unit::kSimulations, preset.simulations}),
-          arguments.For("repetitions").Integer("repetitions", {1, 10'000}, preset.repetitions)};
+          arguments.For("repetitions").Integer("repetitions", {1, 10'000}, kRepetitions)};
 }
 
 std::vector<ContestSubject> ReadSubjects(const Arguments& arguments) {
@@ -50,7 +52,7 @@ std::vector<ContestSubject> ReadSubjects(const Arguments& arguments) {
   subjects.reserve(drivers.size() + presets.size());
   for (const std::string& driver : drivers) {
     subjects.push_back(SubjectOf(arguments, arguments.Named(driver),
-                                 presets.empty() ? Preset{"", "", 300, 10} : kPresets[presets[0]]));
+                                 presets.empty() ? Preset{"", "", 300} : kPresets[presets[0]]));
   }
   for (const std::size_t i : drivers.empty() ? presets : std::vector<std::size_t>())
     subjects.push_back(SubjectOf(arguments, {std::string(kPresets[i].driver)}, kPresets[i]));
@@ -118,7 +120,7 @@ Command RoadsCompeteCommand() {
              {"driver", "DRIVER", "One driver, or several with commas (dave2)"},
              {"card", "FILE", "The model's card, if it is not the .toml file beside the model"},
              {"preset", "A,B", "The paper's set-ups: sbft-beamng, sbft-dave2 or both"},
-             {"repetitions", "N", "(10)"},
+             {"repetitions", "N", "(20)"},
              {"budget", "BUDGET", "For each repetition: simulations, or a time such as 90s (300)"},
              BinsFlag(),
              {"sbft_files", "", "Also write the competition's result files, under sbft"},

@@ -17,30 +17,41 @@ std::vector<RecordingSet> ReadSets(const Arguments& arguments) {
   return {ReadRecordings({roads, arguments.Text("drives"), arguments.Text("source")}, domain)};
 }
 
+void LeaveOut(const Arguments& arguments, std::vector<RecordingSet>& sets) {
+  std::vector<std::string_view> names;
+  names.reserve(sets.size());
+  for (const RecordingSet& set : sets) names.push_back(set.name);
+  for (const std::size_t i : arguments.Choices("leave_out", names)) sets[i].weight = 0;
+  if (arguments.Has("leave_out") && std::ranges::max(sets, {}, &RecordingSet::weight).weight == 0)
+    arguments.For("leave_out").Reject("leave_out", "leaves no set to fit to");
+}
+
 void Print(const std::vector<RecordingSet>& sets, const std::vector<Fidelity>& fidelities,
            bool held_out, bool json) {
   ResultsTable table{held_out ? "On held-out roads" : "On all roads",
                      "The planner beside the recordings.",
-                     {"Set", "Roads", "Recorded failures", "Failures", "Cut inside", "AUC",
+                     {"Set", "Roads", "Recorded failures", "Failures", "Cut inside", "Left", "AUC",
                       "Same verdict", "Paths", "Sideways, m", "Speed, m/s"}};
   for (std::size_t i = 0; i < sets.size(); ++i) {
     const Fidelity& one = fidelities[i];
     if (json) {
       PrintJson({{"set", sets[i].name},
-                 {"held_out", held_out},
+                 {"held_out", held_out || sets[i].weight == 0},
                  {"roads", one.roads},
                  {"recorded_failures", one.recorded_failures},
                  {"failures", one.failures},
                  {"inside_failures", one.inside_failures},
+                 {"left_failures", one.left_failures},
                  {"auc", OrNull(one.auc)},
                  {"agreement", one.agreement},
                  {"paths", one.paths},
                  {"lateral_error_m", OrNull(one.lateral_error_m)},
                  {"speed_error_mps", OrNull(one.speed_error_mps)}});
     }
-    table.rows.push_back({sets[i].name, std::to_string(one.roads),
-                          std::to_string(one.recorded_failures), std::to_string(one.failures),
-                          std::to_string(one.inside_failures), Decimal(one.auc, 3),
+    table.rows.push_back({sets[i].name + (sets[i].weight == 0 ? ", left out" : ""),
+                          std::to_string(one.roads), std::to_string(one.recorded_failures),
+                          std::to_string(one.failures), std::to_string(one.inside_failures),
+                          std::to_string(one.left_failures), Decimal(one.auc, 3),
                           Percent(one.agreement), std::to_string(one.paths),
                           Decimal(one.lateral_error_m, 2), Decimal(one.speed_error_mps, 2)});
   }
@@ -53,14 +64,13 @@ Exit Calibrate(const Arguments& arguments) {
   const std::string from = arguments.Text("from", "planner");
   const int folds = arguments.Has("folds") ? arguments.For("folds").Integer("folds", {2, 100}) : 0;
   CalibrationOptions options{
-      .start = from == "scratch"   ? UnfittedPlannerTuning()
-               : from == "planner" ? BundledPlannerTuning()
-                                   : ReadPlannerTuning(from),
+      .start = from == "scratch" ? UnfittedPlannerTuning() : PlannerNamed(from),
       .generations = arguments.For("generations")
                          .Integer("generations", {1, 1e5}, CalibrationOptions().generations),
       .seed = arguments.Seed(),
       .threads = arguments.Threads()};
-  const std::vector<RecordingSet> sets = ReadSets(arguments);
+  std::vector<RecordingSet> sets = ReadSets(arguments);
+  LeaveOut(arguments, sets);
   for (const RecordingSet& set : sets) PrintSkipped(set.skipped);
 
   std::vector<Fidelity> held_out;
@@ -94,6 +104,7 @@ Command TrainPlannerCommand() {
              {"out", "FILE", "The .toml file to write; without it nothing is kept"},
              {"from", "FILE", "Where the fit starts: planner, scratch, or such a file (planner)"},
              {"folds", "N", "Also measure by cross-validation"},
+             {"leave_out", "A,B", "Sets that are only measured. Use it with --from scratch"},
              {"generations", "N", "Of the search (120)"},
              SeedFlag(),
              ThreadsFlag()},

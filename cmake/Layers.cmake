@@ -68,6 +68,15 @@ function(skidpad_embed target)
   target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
+# The folder's Python files travel inside the program, so they need nothing installed.
+# FOLDER_sources.inc sets `sources[NAME]` to the text of each.
+function(skidpad_embed_python target folder)
+  file(GLOB files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.py)
+  skidpad_embed(${target} ${files})
+  list(TRANSFORM files REPLACE "${folder}/(.+)" "sources[\"\\1\"] =\n#include \"\\0.inc\"\n")
+  file(CONFIGURE OUTPUT ${folder}_sources.inc CONTENT "@files@;\n" @ONLY)
+endfunction()
+
 # skidpad_list(TARGET HEADER TYPE FUNCTION SUFFIX name...) makes the list of one kind of part.
 #
 # The part `lane_mask` is lane_mask.cpp beside the header, and defines `TYPE LaneMaskSUFFIX()`.

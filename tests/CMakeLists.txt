@@ -23,6 +23,7 @@ add_executable(skidpad_tests
   nn/onnx_node_test.cpp
   nn/pretrained_test.cpp
   nn/residual_test.cpp
+  nn/tile_trainer_test.cpp
   properties/contract_properties_test.cpp
   properties/format_properties_test.cpp
   properties/road_properties_test.cpp

@@ -7,8 +7,6 @@
 #include "loans.h"
 #include "skidpad/base/text.h"
 #include "skidpad/base/version.h"
-#include "skidpad/methods/roads/road_suite.h"
-#include "skidpad/methods/roads/sbft_results.h"
 #include "skidpad/run/run_folder.h"
 #include "skidpad/stats/intervals.h"
 
@@ -122,42 +120,6 @@ void DefineJobs(nb::module_& module) {
   });
 }
 
-using Pairs = std::vector<std::array<double, 2>>;
-
-std::vector<Vec2> PointsOf(const Pairs& pairs) {
-  std::vector<Vec2> points(pairs.size());
-  std::ranges::transform(pairs, points.begin(),
-                         [](const auto& pair) { return Vec2{pair[0], pair[1]}; });
-  return points;
-}
-
-// Drives and scores the tests of one run of the SBFT drop-in.
-class SbftTrack {
- public:
-  SbftTrack(const std::string& driver, const std::string& settings, std::uint64_t seed)
-      : subject_(LoadSubject({driver})), seed_(seed) {
-    const Json given = ParseJson(settings, "settings");
-    domain_ = subject_.DomainWith(std::array{Fields(given, "", DomainKeys())});
-  }
-
-  std::string Drive(const Pairs& points) {
-    const RoadTest road = InItsWorld(PointsOf(points), domain_, seed_);
-    const RoadDrive driven = ExamineRoad({road, domain_}, subject_);
-    last_ = SbftTestOf(road, driven, domain_);
-    return ToText(last_);
-  }
-  // Apart from driving it, because a test that ends after the budget does not count.
-  void CountLast() { ScoreSbftTest(last_, "the last test", domain_.rules, keeper_); }
-  [[nodiscard]] std::string OobStats() const { return OobStatsOf(keeper_.Result()); }
-
- private:
-  Subject subject_;
-  Domain domain_;
-  std::uint64_t seed_;
-  Scorekeeper keeper_{Scorekeeper::kPipelineStretches};
-  Json last_;
-};
-
 void DefineRunFolders(nb::module_& module) {
   module.def("read_manifest", [](const std::string& folder) {
     const Manifest manifest = ReadManifest(folder);
@@ -180,20 +142,6 @@ void DefineRunFolders(nb::module_& module) {
   });
 }
 
-void DefineSbft(nb::module_& module) {
-  module.def("sbft_nodes", [](const Pairs& points) {
-    return ToArray(Road(PointsOf(points), Rules::kSbft).nodes());
-  });
-  module.def("sbft_broken_rule", [](const Pairs& points, double map_size_m) {
-    return BrokenRule(Road(PointsOf(points), Rules::kSbft), {map_size_m});
-  });
-  nb::class_<SbftTrack>(module, "SbftTrack")
-      .def(nb::init<std::string, std::string, std::uint64_t>())
-      .def("drive", &SbftTrack::Drive, nb::call_guard<nb::gil_scoped_release>())
-      .def("count_last", &SbftTrack::CountLast)
-      .def("oob_stats", &SbftTrack::OobStats);
-}
-
 }  // namespace
 }  // namespace skidpad::python
 
@@ -210,5 +158,4 @@ NB_MODULE(_core, module) {
   python::DefineTrace(module);
   python::DefineEnvironment(module);
   python::DefineRunFolders(module);
-  python::DefineSbft(module);
 }

@@ -100,7 +100,7 @@ def confirm(
     folder = Run(run)
     cases = _chosen_failures(folder, limit)
     recorded = folder.manifest["subject"].get("driver", "")
-    stood_for_ai = recorded == "planner" or recorded.lower().endswith(".toml")
+    stood_for_ai = recorded in ("planner", "planner-1") or recorded.lower().endswith(".toml")
     if driver is None and stood_for_ai and isinstance(simulator, BeamNG):
         driver = simulator.ai
     record = _Record(folder, simulator, driver)

@@ -59,6 +59,19 @@ def test_scores_and_tests_agree_with_numpy_and_scipy(skidpad, tmp_path):
     assert skidpad("replay", next(runs.glob("crag_1/cases/*")), "--json").line["matches"]
 
 
+def test_a_frontier_pair_is_two_nearly_equal_roads_that_replay_to_either_verdict(skidpad, tmp_path):
+    contest = (*CONTEST, "--generators", "random", "--repetitions", 1, "--budget", 40, "--out", "c")
+    line = skidpad(*contest).line
+    assert 1 < line["shapes"] <= line["failures"]
+    passes = sorted(tmp_path.glob("c/runs/planner/random_1/frontier/*-pass.json"))
+    assert 1 <= len(passes) == line["frontier_pairs"] <= line["shapes"]
+    assert 0 < line["frontier_apart_m"] < 1
+    for path, verdict in (passes[0], "PASS"), (str(passes[0]).replace("-pass.", "-fail."), "FAIL"):
+        replayed = skidpad("replay", path, "--json").line
+        assert (replayed["outcome"], replayed["matches"]) == (verdict, True)
+    assert skidpad(*contest).line == line
+
+
 def test_a_killed_contest_resumes_to_the_same_result_on_other_threads(skidpad, tmp_path):
     contest = (*CONTEST, "--repetitions", 1, "--budget", 60)
     whole = skidpad(*contest, "--threads", 1, "--out", "whole").lines

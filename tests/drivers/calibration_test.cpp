@@ -32,6 +32,14 @@ TEST(Calibration, RecoversAnotherPlannerOnUnseenRoads) {
   EXPECT_EQ(MeasureFidelity(unseen, other, 1)[0].agreement, 1);
 }
 
+TEST(PlannerFile, OfVersionOneKeepsItsTextAndHasNoLaterKey) {
+  const std::string text = ToText(PlannerNamed("planner-1"));
+  EXPECT_THAT(text, AllOf(testing::StartsWith("format_version = 1\n"),
+                          testing::EndsWith("min_look_ahead_m = 2.5\n")));
+  EXPECT_THAT(InputErrorOf([&] { ParsePlannerTuning(text + "short_cut = 1", "old.toml"); }),
+              HasSubstr("short_cut"));
+}
+
 TEST(PlannerFile, RoundTripsAndNamesAFault) {
   const std::string text = ToText(BundledPlannerTuning());
   EXPECT_EQ(ParsePlannerTuning(text, "mine.toml"), BundledPlannerTuning());

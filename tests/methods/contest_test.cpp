@@ -40,6 +40,22 @@ TEST(Score, EditDistanceHasThePublishedCosts) {
                    (90.0 / 91 + 1.0 / 2) / 2);
 }
 
+TEST(Shapes, PartAsCirclesDoWhereverTheRoadsLie) {
+  const Road straight({{500, 20}, {400, 90}});
+  const auto arc = [](double radius_m, double turn_deg) {
+    return RoadShape(Road(BendPoints(20, radius_m, turn_deg)), 55);
+  };
+  const double angle_rad = 30.0 / 50;
+  EXPECT_NEAR(arc(50, 120).DistanceM({straight, 3}),
+              std::hypot(30 - 50 * std::sin(angle_rad), 50 * (1 - std::cos(angle_rad))), 0.35);
+  DistinctShapes shapes;
+  EXPECT_TRUE(shapes.Offer({straight, 60}));
+  EXPECT_FALSE(shapes.Offer(arc(80, 90)));
+  EXPECT_TRUE(shapes.Offer(arc(40, 150)));
+  EXPECT_FALSE(shapes.Offer(arc(35, 170)));
+  EXPECT_TRUE(shapes.Offer(arc(40, -150)));
+}
+
 TEST(EvoMbt, HasThePublishedGoalsAndGuards) {
   EXPECT_EQ(evombt::kGoals, 1288);
   const evombt::Path inside({3, 3, 6}, 200);

@@ -5,9 +5,6 @@ import sys
 from pathlib import Path
 
 from conftest import program, program_lines
-from shapely import Point
-from skidpad._sbft.bbox import RoadBoundingBox
-from skidpad._sbft.road_polygon import RoadPolygon
 
 ENTRANT = """
 import time
@@ -78,12 +75,17 @@ def test_one_driver_is_one_subject_and_other_set_ups_are_apart():
     assert sorted(subjects) == ["planner, oob_tolerance 0.5"] + 2 * ["planner, oob_tolerance 0.85"]
 
 
-def test_the_shapes_that_the_competitions_sample_uses():
-    road = RoadPolygon.from_nodes([(0, y, -28, 8) for y in (0, 10, 30)])
-    assert [piece.area for piece in road.polygons] == [80, 160]
-    assert road.left_polygon.bounds == (-4, 0, 0, 30)
-    assert road.right_polyline.bounds == (2, 0, 2, 30)
-    box = RoadBoundingBox((0, 0, 9, 9))
-    places = [Point(9, 9), Point(9, 4), Point(4, 4)]
-    assert [box.intersects_vertices(place) for place in places] == [True, False, False]
-    assert [box.intersects_sides(place) for place in places] == [True, True, False]
+def test_an_entrant_needs_nothing_of_skidpads_and_works_from_its_pipelines_root():
+    entrant("checkout/entry")
+    Path("checkout/code_pipeline").mkdir()
+    Path("checkout/competition.py").touch()
+    Path("checkout/entry/end.txt").write_text("120")
+    Path("checkout/entry/src/shape.py").write_text(
+        "import sys\n"
+        "assert 'skidpad' not in sys.modules\n"
+        "assert 'libtorch' not in open('/proc/self/maps').read()\n"
+        "POINTS = [(20, 20), (20, int(open('entry/end.txt').read()))]"
+    )
+    line = sbft("checkout/entry", "--simulations", 2, "--python", sys.executable)
+    assert line["test_valid"] == 1
+    assert Path(line["results"]).parent == Path("results").resolve()

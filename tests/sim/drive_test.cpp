@@ -78,8 +78,12 @@ TEST(Drive, JitterFollowsTheSeedAndStaysSmall) {
 // Stored cases replay only while this holds. A deliberate change needs a way to replay old ones.
 TEST(Drive, ThePlannersTrajectoryIsPinned) {
   const Scene scene = SceneOf({{10, 10}, {60, 20}, {90, 60}, {70, 110}, {110, 150}});
-  EXPECT_EQ(DriveWith(std::move(*MakePlanner()), scene, {.speed_limit_mps = 20}).TraceHash(),
-            15460040465536466590U);
+  const auto hash_of = [&](const std::string& name) {
+    return DriveWith(std::move(*MakePlanner(PlannerNamed(name))), scene, {.speed_limit_mps = 20})
+        .TraceHash();
+  };
+  EXPECT_EQ(hash_of("planner-1"), 15460040465536466590U);
+  EXPECT_EQ(hash_of("planner"), 1U);
 }
 
 TEST(Planner, KeepsToTheLimitAndSlowsForABendByItsRisk) {
@@ -114,6 +118,7 @@ TEST(Planner, RunsWideAtHighRisk) {
 TEST(Planner, UnderTheCompetitionsSettingsFailsOnlyByCuttingInside) {
   Rng rng(1);
   int failures = 0;
+  int to_left = 0;
   for (int i = 0; i < 200; ++i) {
     const Scene scene = SceneOf(RandomRoad({}, rng).points());
     const Drive drive =
@@ -123,8 +128,26 @@ TEST(Planner, UnderTheCompetitionsSettingsFailsOnlyByCuttingInside) {
     ++failures;
     const RoadPlace& place = drive.samples.back().place;
     EXPECT_GT((place.left_m + 2) * scene.road->CurvatureAt(place.along_m, 5), 0);
+    to_left += place.left_m > -2 ? 1 : 0;
   }
   EXPECT_THAT(failures, AllOf(testing::Gt(4), testing::Lt(60)));
+  EXPECT_GE(5 * std::min(to_left, failures - to_left), failures);
+}
+
+TEST(Planner, FailsLessWithMoreCare) {
+  const auto failures_at = [](double risk) {
+    int failures = 0;
+    Rng rng(2);
+    for (int i = 0; i < 60; ++i) {
+      const Drive drive =
+          DriveWith(std::move(*MakePlanner()), SceneOf(RandomRoad({}, rng).points()),
+                    {.speed_limit_mps = FromKmh(70), .risk = risk, .oob_tolerance = 0.5});
+      failures += drive.end == kFinished ? 0 : 1;
+    }
+    return failures;
+  };
+  EXPECT_LT(failures_at(0.2), failures_at(0.45));
+  EXPECT_LT(failures_at(0.45), failures_at(0.7));
 }
 
 TEST(Reference, KeepsWhollyInsideAnyValidLaneAtThirty) {

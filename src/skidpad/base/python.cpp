@@ -50,10 +50,14 @@ PythonHome FindPython() {
   return {program, fs::exists(folder / "python" / "skidpad") ? (folder / "python").string() : ""};
 }
 
-std::vector<std::string> PythonCommand(std::string_view module, const std::string& program) {
-  PythonHome python = FindPython();
-  if (!program.empty()) python.program = program;
-  if (!CanBeStarted(python.program)) throw InputError("{}: no such Python", python.program);
+std::string ChosenPython(const std::string& program) {
+  if (program.empty()) return FindPython().program;
+  if (!CanBeStarted(program)) throw InputError("{}: no such Python", program);
+  return program;
+}
+
+std::vector<std::string> PythonCommand(std::string_view module) {
+  const PythonHome python = FindPython();
   return {python.program, "-c", std::string(kPythonLauncher), python.packages, std::string(module)};
 }
 

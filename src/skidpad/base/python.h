@@ -12,8 +12,11 @@ namespace skidpad {
 // an InputError if it is not there.
 PythonHome FindPython();
 
+// `program`, or the usual one if that is empty. Throws an InputError if it is not there.
+std::string ChosenPython(const std::string& program);
+
 // The words of a command that calls `main` in a module of the package. One more word is its
-// argument. `program` is another Python than the usual one.
-std::vector<std::string> PythonCommand(std::string_view module, const std::string& program = "");
+// argument.
+std::vector<std::string> PythonCommand(std::string_view module);
 
 }  // namespace skidpad

@@ -1,6 +1,6 @@
 skidpad_layer(drivers
   SOURCES adaptation.cpp baselines_archive.cpp baselines_policy.cpp baselines_statistics.cpp calibration.cpp camera_model.cpp card_tables.cpp
-          collection.cpp domain.cpp donkey_tub.cpp driving_log.cpp imitation.cpp lessons.cpp model_card.cpp
+          collection.cpp domain.cpp donkey_tub.cpp driving_log.cpp deepmaneuver_recipe.cpp imitation.cpp lessons.cpp model_card.cpp
           overlay.cpp parking_agent.cpp planner.cpp planner_tuning.cpp preparation.cpp
           recordings.cpp reference.cpp speed_plan.cpp subject.cpp training.cpp
           checkup.cpp feeds/camera.cpp
@@ -12,6 +12,8 @@ skidpad_list(skidpad_drivers decoders/decoder.h DecoderKind DecoderKinds Decodin
 skidpad_list(skidpad_drivers controllers/controller.h ControllerKind ControllerKinds Control
   direct pure_pursuit pid)
 skidpad_list(skidpad_drivers feeds/feed.h FeedKind FeedKinds Feed speed state constant)
-skidpad_embed(skidpad_drivers planner.toml)
+skidpad_embed(skidpad_drivers planner.toml planner-1.toml)
 target_sources(skidpad_drivers PRIVATE bundled_models.cpp)
 target_link_libraries(skidpad_drivers PRIVATE ${CMAKE_DL_LIBS})
+set_source_files_properties(deepmaneuver_recipe.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-trapping-math)

@@ -1,5 +1,6 @@
 #include "skidpad/drivers/calibration.h"
 
+#include <ranges>
 #include "skidpad/base/order.h"
 #include "skidpad/base/parallel.h"
 #include "skidpad/search/evolution_strategy.h"
@@ -13,8 +14,10 @@ struct Comparison {
   bool recorded_failure = false;
   bool failed = false;
   bool cut_inside = false;
+  bool towards_left = false;
   double departure_m = 0;  // Of the body's outermost point, beyond the lane's edge.
   double excess_m = 0;     // How much further out the car went than the tolerance allows.
+  std::array<double, 2> side_excess_m{-1e9, -1e9};  // About that, to the left and to the right.
   std::optional<double> lateral_error_m;
   std::optional<double> speed_error_mps;
 };
@@ -45,10 +48,19 @@ Comparison Compare(const PlannerTuning& tuning, const Recording& recording, cons
                         .failed = outside != drive.samples.end() || drive.end != kFinished,
                         .departure_m = -drive.MinMarginM()};
   if (outside != drive.samples.end()) {
+    comparison.towards_left = offset_m(*outside) > 0;
     comparison.cut_inside =
         offset_m(*outside) * recording.road->CurvatureAt(outside->place.along_m - 5, 10) > 0;
   }
   comparison.excess_m = ExcessM(drive, domain);
+  const Footprint body = MakeCar(domain.car).body;
+  const double allowed_m =
+      domain.layout.lane_width_m / 2 + (domain.oob_tolerance - 0.5) * (body.left_m + body.right_m);
+  for (const DriveSample& sample : drive.samples) {
+    auto& [left_m, right_m] = comparison.side_excess_m;
+    left_m = std::max(left_m, offset_m(sample) - allowed_m);
+    right_m = std::max(right_m, -offset_m(sample) - allowed_m);
+  }
   ComparePaths(recording.path, drive, comparison);
   return comparison;
 }
@@ -62,38 +74,75 @@ std::vector<double> Known(const std::vector<Comparison>& comparisons,
   return known;
 }
 
-double Cost(const std::vector<Comparison>& comparisons, double failure_rate) {
-  // Some verdicts follow from nothing in the road, so none is taken as certain.
-  const double log_loss = Mean(Column(comparisons, [](const Comparison& one) {
-    const double chance = 0.05 + 0.9 * Sigmoid(one.excess_m / 0.3);
+// How often a set's recorded drives fail.
+struct FailureRates {
+  explicit FailureRates(const RecordingSet& set)
+      : all(Mean(Column(set.recordings, &Recording::failed))) {
+    constexpr std::size_t kLeastPaths = 20;
+    std::vector<double> to_left;
+    for (const Recording& one : set.recordings) {
+      if (one.failed && !one.path.empty())
+        to_left.push_back(one.path.back().left_m > set.domain.layout.lane_centre_left_m() ? 1 : 0);
+    }
+    if (to_left.size() >= kLeastPaths) by_side = {all * Mean(to_left), all * (1 - Mean(to_left))};
+  }
+
+  double all;
+  std::vector<double> by_side;  // Left and right, if enough failures have a path.
+};
+
+// `trust` is the weight of the planner's verdict against the set's rate.
+double LogLoss(const std::vector<Comparison>& comparisons, double failure_rate, double trust) {
+  return Mean(Column(comparisons, [&](const Comparison& one) {
+    const double chance =
+        std::lerp(std::clamp(failure_rate, 0.01, 0.99), Sigmoid(one.excess_m / 0.3), trust);
     return -std::log(one.recorded_failure ? chance : 1 - chance);
   }));
-  // Where failures are rare and hard to foresee, the log loss is best served by never failing.
-  // So there the planner should also fail on the recorded share of the roads.
-  const double miss_m = (1 - 2 * failure_rate) *
-                        Quantile(Column(comparisons, &Comparison::excess_m), 1 - failure_rate);
-  return log_loss + 0.7 * miss_m * miss_m +
+}
+
+// Where failures are rare and hard to foresee, the log loss is best served by never failing.
+// So there the planner should also fail on the recorded share of the roads, and on each side.
+double RateCost(const std::vector<Comparison>& comparisons, const FailureRates& rates) {
+  const double miss_m = Quantile(Column(comparisons, &Comparison::excess_m), 1 - rates.all);
+  double squared_m2 = miss_m * miss_m;
+  for (std::size_t side = 0; side < rates.by_side.size(); ++side) {
+    const auto excess_m = [&](const Comparison& one) { return one.side_excess_m[side]; };
+    squared_m2 += std::pow(Quantile(Column(comparisons, excess_m), 1 - rates.by_side[side]), 2);
+  }
+  return std::pow(1 - 2 * rates.all, 2) * squared_m2;
+}
+
+double Cost(const std::vector<Comparison>& comparisons, const FailureRates& rates) {
+  // In some sets the verdicts follow from little in the road, and in none from the road alone.
+  const double log_loss =
+      std::min(LogLoss(comparisons, rates.all, 0.9), LogLoss(comparisons, rates.all, 0.2));
+  return log_loss + 0.7 * RateCost(comparisons, rates) +
          1.1 * Mean(Known(comparisons, &Comparison::lateral_error_m, 1.5)) +
          0.15 * Mean(Known(comparisons, &Comparison::speed_error_mps));
 }
 
+auto FittedParameters() {
+  return PlannerParameters() | std::views::filter(&PlannerParameter::is_fitted);
+}
+
 // Each parameter's range is 0 to 1 for the search.
-PlannerTuning TuningAt(const std::vector<double>& point) {
-  PlannerTuning tuning;
-  for (std::size_t i = 0; i < point.size(); ++i) {
-    const PlannerParameter& parameter = PlannerParameters()[i];
+PlannerTuning TuningAt(const std::vector<double>& point, PlannerTuning tuning) {
+  auto share = point.begin();
+  for (const PlannerParameter& parameter : FittedParameters()) {
     const double value =
-        std::lerp(parameter.range.low, parameter.range.high, std::clamp(point[i], 0.0, 1.0));
+        std::lerp(parameter.range.low, parameter.range.high, std::clamp(*share++, 0.0, 1.0));
     tuning.*parameter.value = std::round(value * 1000) / 1000;
   }
   return tuning;
 }
 
 std::vector<double> PointOf(const PlannerTuning& tuning) {
-  return Column(PlannerParameters(), [&](const PlannerParameter& parameter) {
-    return (tuning.*parameter.value - parameter.range.low) /
-           (parameter.range.high - parameter.range.low);
-  });
+  std::vector<double> point;
+  for (const PlannerParameter& parameter : FittedParameters()) {
+    point.push_back((tuning.*parameter.value - parameter.range.low) /
+                    (parameter.range.high - parameter.range.low));
+  }
+  return point;
 }
 
 Fidelity FidelityOf(const std::vector<Comparison>& comparisons) {
@@ -103,6 +152,7 @@ Fidelity FidelityOf(const std::vector<Comparison>& comparisons) {
     verdicts.push_back(one.recorded_failure);
     fidelity.recorded_failures += one.recorded_failure ? 1 : 0;
     fidelity.failures += one.failed ? 1 : 0;
+    fidelity.left_failures += one.towards_left ? 1 : 0;
     fidelity.inside_failures += one.cut_inside ? 1 : 0;
   }
   fidelity.auc = AreaUnderRoc(Column(comparisons, &Comparison::departure_m), verdicts);
@@ -144,9 +194,7 @@ PlannerTuning CalibratePlanner(std::span<const RecordingSet> sets,
   Rng rng(options.seed, "calibration");
   std::vector<double> result = PointOf(options.start);
   EvolutionStrategy strategy(result, options.step, options.population);
-  const std::vector<double> failure_rates = Column(sets, [](const RecordingSet& set) {
-    return Mean(Column(set.recordings, &Recording::failed));
-  });
+  const std::vector<FailureRates> failure_rates(sets.begin(), sets.end());
   const double heaviest = std::ranges::max(Column(sets, &RecordingSet::weight));
   for (int generation = 0; generation < options.generations; ++generation) {
     std::vector<std::vector<std::size_t>> drawn;
@@ -159,7 +207,7 @@ PlannerTuning CalibratePlanner(std::span<const RecordingSet> sets,
     }
     const std::vector<std::vector<double>> points = strategy.Ask(rng);
     strategy.Tell(ParallelMap(points.size(), options.threads, [&](std::size_t candidate) {
-      const PlannerTuning tuning = TuningAt(points[candidate]);
+      const PlannerTuning tuning = TuningAt(points[candidate], options.start);
       double cost = 0;
       for (const double value : points[candidate])
         cost += std::pow(value - std::clamp(value, 0.0, 1.0), 2);
@@ -178,7 +226,7 @@ PlannerTuning CalibratePlanner(std::span<const RecordingSet> sets,
       result[i] = std::lerp(result[i], strategy.mean()[i], share);
     if (options.on_generation) options.on_generation();
   }
-  return TuningAt(result);
+  return TuningAt(result, options.start);
 }
 
 std::vector<Fidelity> MeasureFidelity(std::span<const RecordingSet> sets,

@@ -36,7 +36,8 @@ struct Fidelity {
   std::size_t recorded_failures = 0;
   std::size_t failures = 0;
   std::size_t inside_failures = 0;  // Of those, the ones towards the inside of a bend.
-  std::optional<double> auc;        // Of the peak departure, for the recorded verdict.
+  std::size_t left_failures = 0;
+  std::optional<double> auc;  // Of the peak departure, for the recorded verdict.
   double agreement = 0;
   std::size_t paths = 0;
   // The mean over the paths of each one's mean difference.

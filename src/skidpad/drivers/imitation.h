@@ -10,6 +10,7 @@ namespace skidpad {
 struct TrainingOptions {
   std::filesystem::path out;  // The ONNX file. Its card goes beside it. Neither may exist yet.
   std::int64_t frames = 200'000;
+  int epochs = 1;                       // Only a recipe that keeps its frames has more.
   std::optional<double> learning_rate;  // At its peak.
   std::shared_ptr<const DrivingLog> log;
   double log_share = 0.5;  // Of the frames, if there is a log. The rest are rendered.

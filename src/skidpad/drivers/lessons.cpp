@@ -24,10 +24,12 @@ Lesson LessonWorld::Draw(double look_ahead_m, Rng& rng) const {
   const double last_m = std::max(2.0, road.length_m() - look_ahead_m);
   const double along_m =
       rng.Uniform(std::clamp(along_m_.low, 2.0, last_m), std::clamp(along_m_.high, 2.0, last_m));
-  const double spread = rng.Chance(0.3) ? 2.6 : 1;
+  const double spread = side_camera_m ? 0 : rng.Chance(0.3) ? 2.6 : 1;
   const double half_lane_m = scene_.layout.lane_width_m / 2;
-  const double offset_m = std::clamp(rng.Normal() * spread * (half_lane_m > 3 ? 0.9 : 0.45),
-                                     -half_lane_m - 1, half_lane_m + 1);
+  const double offset_m = side_camera_m
+                              ? *side_camera_m * rng.Integer(-1, 1)
+                              : std::clamp(rng.Normal() * spread * (half_lane_m > 3 ? 0.9 : 0.45),
+                                           -half_lane_m - 1, half_lane_m + 1);
   Pose pose = road.PoseAt(along_m, scene_.layout.lane_centre_left_m() + offset_m);
   // In a bend the body points outwards, because it is the rear axle that follows the curve.
   const double outwards_rad = -car_.rear_axle_m * road.CurvatureAt(along_m, 2);
@@ -48,6 +50,15 @@ LessonWorld BundledLessons(Rng& rng) {
   scene.conditions.levels["dusk"] = std::clamp(rng.Uniform(-0.1, 1.1), 0.0, 1.0);
   scene.conditions.levels["fog"] = rng.Chance(0.2) ? rng.Uniform(0, 0.8) : 0;
   return {std::move(scene), on_track ? CarKind::kCompact : CarKind::kSaloon};
+}
+
+LessonWorld MidLaneLessons(Rng& rng) {
+  Scene scene;
+  scene.road = LessonRoad(scene.layout, kMinRadiusM, rng);
+  scene.conditions.seed = rng.Seed();
+  LessonWorld world(std::move(scene), CarKind::kSaloon);
+  world.side_camera_m = 0.3;
+  return world;
 }
 
 Scene LessonScene(const Domain& domain, Rng& rng) {

@@ -23,6 +23,9 @@ class LessonWorld {
   // Mostly near the lane's centre, and sometimes far off it, so that a network learns to recover.
   Lesson Draw(double look_ahead_m, Rng& rng) const;
 
+  // Lessons then come from the lane's centre, or from a side camera this far from it.
+  std::optional<double> side_camera_m;
+
  private:
   Car car_;
   Scene scene_;
@@ -36,6 +39,10 @@ using Curriculum = std::function<LessonWorld(Rng&)>;
 // What the bundled networks learn from: two-lane roads in the saloon and DeepManeuver's track in
 // its car, in any weather and without billboards.
 LessonWorld BundledLessons(Rng& rng);
+
+// What the SBFT competition's network learnt from: a car in the middle of its lane by day, with a
+// camera 0.3 m to each side.
+LessonWorld MidLaneLessons(Rng& rng);
 
 // A random road of the domain in its weather, with more than its share of tight bends.
 Scene LessonScene(const Domain& domain, Rng& rng);

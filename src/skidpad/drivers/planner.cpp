@@ -50,7 +50,7 @@ class Planner final : public Driver {
   explicit Planner(const PlannerTuning& tuning) : tuning_(tuning) {}
 
   void Start(const Task& task) override {
-    PlanLine(task.scene, RiskFactor(task.risk, tuning_.cut_risk_exponent));
+    PlanLine(task.scene, CutScale(task.risk));
     PlanSpeed(task);
   }
 
@@ -81,6 +81,28 @@ class Planner final : public Driver {
   static constexpr int kLeadM = 40;
   static constexpr double kMaxCutM = 5;
 
+  // Only the risks 0.7 and 1.5 were recorded. Below `careful_below_risk` more care cuts less. Above
+  // it the cut fades late, or there would be risks that neither cut nor run wide.
+  [[nodiscard]] double CutScale(double risk) const {
+    constexpr double kHighRisk = 1.5;
+    const double careful = tuning_.careful_below_risk;
+    if (risk < careful)
+      return RiskFactor(risk / careful, 0.25) * RiskFactor(careful, tuning_.cut_risk_exponent);
+    if (careful > 0 && risk < kHighRisk) {
+      const double share = (risk - careful) / (kHighRisk - careful);
+      risk = careful + (risk - careful) * share * share * share;
+    }
+    return RiskFactor(risk, tuning_.cut_risk_exponent);
+  }
+
+  // Now and then, first at the start, it heads across a bend, whichever way that turns.
+  [[nodiscard]] double ShortCutAt(double along_m) const {
+    const double length_m = tuning_.short_cut_m;
+    if (along_m <= 0 || length_m == 0) return 0;
+    const double done = std::fmod(along_m, length_m + tuning_.short_cut_gap_m) / length_m;
+    return done < 1 ? tuning_.short_cut * 4 * done * (1 - done) : 0;
+  }
+
   void PlanLine(const Scene& scene, double cut_scale) {
     std::vector<Pose> poses;
     for (int metre = -kLeadM; metre < 0; ++metre) poses.push_back(scene.road->PoseAt(metre));
@@ -105,8 +127,9 @@ class Planner final : public Driver {
       const double share = cut_m * inward > 0
                                ? tuning_.max_inward_m / Norm({cut_m, tuning_.max_inward_m})
                                : 1 + tuning_.outward_growth * cut_m * cut_m;
-      line_[i] =
-          line_[i] + LeftOf(poses[i].forward) * std::clamp(cut_m * share, -kMaxCutM, kMaxCutM);
+      const double short_cut = ShortCutAt(static_cast<double>(i) - kLeadM);
+      const double left_m = cut_m * share + short_cut * cut_scale * cuts_m[i];
+      line_[i] = line_[i] + LeftOf(poses[i].forward) * std::clamp(left_m, -kMaxCutM, kMaxCutM);
     }
   }
 

@@ -29,6 +29,11 @@ struct PlannerTuning {
   double steering_gain = 0;
   double look_ahead_s = 0;
   double min_look_ahead_m = 0;
+  // From version 2 of the file. At 0, each has no effect.
+  double short_cut = 0;
+  double short_cut_m = 0;
+  double short_cut_gap_m = 0;
+  double careful_below_risk = 0;
 
   bool operator==(const PlannerTuning&) const = default;
 };
@@ -37,16 +42,21 @@ struct PlannerParameter {
   std::string_view name;
   double PlannerTuning::* value;
   Interval range;
+  int since_version = 1;
+  bool is_fitted = true;
 };
 std::span<const PlannerParameter> PlannerParameters();
 
 // Fitted to BeamNG.AI.
 const PlannerTuning& BundledPlannerTuning();
+// The name of the one of release 0.1.0, on which its stored cases replay.
+inline constexpr std::string_view kFirstPlanner = "planner-1";
 // The middle of every range, which knows no recorded drive.
 PlannerTuning UnfittedPlannerTuning();
 
+// A bundled one, or a file's.
+PlannerTuning PlannerNamed(const std::string& name);
 // A planner's TOML file.
-PlannerTuning ReadPlannerTuning(const std::filesystem::path& path);
 PlannerTuning ParsePlannerTuning(std::string_view text, const std::string& where);
 std::string ToText(const PlannerTuning& tuning);
 

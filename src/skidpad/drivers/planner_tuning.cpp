@@ -7,11 +7,22 @@
 namespace skidpad {
 namespace {
 
-constexpr int kPlannerFormatVersion = 1;
+constexpr int kPlannerFormatVersion = 2;
 
 constexpr std::string_view kBundled =
 #include "planner.toml.inc"
     ;
+
+constexpr std::string_view kFirst =
+#include <algorithm>
+#include "planner-1.toml.inc"
+    ;
+
+std::span<const PlannerParameter> ParametersOf(int version) {
+  const auto count = std::ranges::count_if(
+      PlannerParameters(), [&](const auto& one) { return one.since_version <= version; });
+  return PlannerParameters().first(count);
+}
 
 PlannerTuning TuningFrom(const Json& toml, const std::string& where) {
   if (!toml.contains("planner")) {
@@ -19,11 +30,12 @@ PlannerTuning TuningFrom(const Json& toml, const std::string& where) {
                      where);
   }
   CheckFormatVersion(toml, where, kPlannerFormatVersion);
+  const auto parameters = ParametersOf(toml.value("format_version", 1));
   std::vector<std::string_view> names;
-  for (const PlannerParameter& parameter : PlannerParameters()) names.push_back(parameter.name);
+  for (const PlannerParameter& parameter : parameters) names.push_back(parameter.name);
   const Fields table = Fields(toml, where, {"format_version", "planner"}).Table("planner", names);
   PlannerTuning tuning;
-  for (const PlannerParameter& parameter : PlannerParameters())
+  for (const PlannerParameter& parameter : parameters)
     tuning.*parameter.value = table.Number(parameter.name, parameter.range);
   return tuning;
 }
@@ -51,6 +63,10 @@ std::span<const PlannerParameter> PlannerParameters() {
       {"steering_gain", &Tuning::steering_gain, {0.8, 3}},
       {"look_ahead_s", &Tuning::look_ahead_s, {0.2, 1}},
       {"min_look_ahead_m", &Tuning::min_look_ahead_m, {2.5, 7.5}},
+      {"short_cut", &Tuning::short_cut, {0, 1.5}, 2},
+      {"short_cut_m", &Tuning::short_cut_m, {0, 60}, 2},
+      {"short_cut_gap_m", &Tuning::short_cut_gap_m, {0, 120}, 2},
+      {"careful_below_risk", &Tuning::careful_below_risk, {0, 1.4}, 2, /*is_fitted=*/false},
   });
   return kParameters;
 }
@@ -67,8 +83,10 @@ PlannerTuning UnfittedPlannerTuning() {
   return tuning;
 }
 
-PlannerTuning ReadPlannerTuning(const std::filesystem::path& path) {
-  return TuningFrom(ReadToml(path), path.string());
+PlannerTuning PlannerNamed(const std::string& name) {
+  if (name == "planner") return BundledPlannerTuning();
+  if (name == kFirstPlanner) return ParsePlannerTuning(kFirst, name);
+  return TuningFrom(ReadToml(name), name);
 }
 
 PlannerTuning ParsePlannerTuning(std::string_view text, const std::string& where) {
@@ -76,8 +94,13 @@ PlannerTuning ParsePlannerTuning(std::string_view text, const std::string& where
 }
 
 std::string ToText(const PlannerTuning& tuning) {
-  std::string text = fmt::format("format_version = {}\n\n[planner]\n", kPlannerFormatVersion);
-  for (const PlannerParameter& parameter : PlannerParameters())
+  // The earliest version that holds it, because this text is also a planner's fingerprint.
+  int version = 1;
+  for (const PlannerParameter& parameter : PlannerParameters()) {
+    if (tuning.*parameter.value != 0) version = std::max(version, parameter.since_version);
+  }
+  std::string text = fmt::format("format_version = {}\n\n[planner]\n", version);
+  for (const PlannerParameter& parameter : ParametersOf(version))
     text += fmt::format("{} = {}\n", parameter.name, tuning.*parameter.value);
   return text;
 }

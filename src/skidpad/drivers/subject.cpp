@@ -17,14 +17,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 3> kBuiltinDrivers{"planner", "dave2", "pilotnet"};
+constexpr std::array<std::string_view, 4> kBuiltinDrivers{"planner", kFirstPlanner, "dave2",
+                                                          "pilotnet"};
 
 bool IsBuiltin(const std::string& driver) {
   return std::ranges::count(kBuiltinDrivers, driver) > 0;
 }
 
-bool IsPlannerFile(const fs::path& driver) {
-  return Lowercase(driver.extension().string()) == ".toml";
+bool IsPlanner(const std::string& driver) {
+  return driver == "planner" || driver == kFirstPlanner ||
+         Lowercase(fs::path(driver).extension().string()) == ".toml";
 }
 
 fs::path Absolute(const fs::path& path) {
@@ -85,8 +87,7 @@ std::vector<std::string> Subject::Caveats() const {
 
 std::optional<fs::path> ModelPathOf(const SubjectName& name) {
   const std::string& driver = name.driver;
-  if (name.own_driver || name.network || driver == "planner" || IsPlannerFile(driver))
-    return std::nullopt;
+  if (name.own_driver || name.network || IsPlanner(driver)) return std::nullopt;
   if (IsBuiltin(driver)) return BundledModels() / (driver + ".onnx");
   std::error_code ignored;
   if (!fs::exists(driver, ignored)) {
@@ -111,8 +112,7 @@ Subject LoadSubject(const SubjectName& name) {
   if (!path) {
     if (!name.card.empty())
       throw InputError("--card = {}: the planner has no model card", name.card.string());
-    subject.planner = std::make_shared<PlannerTuning>(
-        IsPlannerFile(name.driver) ? ReadPlannerTuning(name.driver) : BundledPlannerTuning());
+    subject.planner = std::make_shared<PlannerTuning>(PlannerNamed(name.driver));
     subject.sha256 = Sha256(ToText(*subject.planner));
     subject.new_driver = [tuning = *subject.planner] { return MakePlanner(tuning); };
     subject.chooses_speed = true;
@@ -161,6 +161,8 @@ SubjectName StoredSubject::NameOr(const SubjectName& other) const {
   }
   SubjectName found = other;
   found.driver = name.driver;
+  if (name.driver == "planner" && sha256 == LoadSubject({std::string(kFirstPlanner)}).sha256)
+    found.driver = kFirstPlanner;
   if (other.card.empty()) found.card = name.card;
   return found;
 }

@@ -5,6 +5,7 @@
 #include "skidpad/base/escape.h"
 #include "skidpad/base/files.h"
 #include "skidpad/base/toml.h"
+#include "skidpad/drivers/deepmaneuver_recipe.h"
 #include "skidpad/nn/graph_builder.h"
 #include "skidpad/nn/onnx_file.h"
 
@@ -82,22 +83,31 @@ range = [-1, 1]
 
 }  // namespace
 
-TrainingSummary TrainDriver(Architecture architecture, const TrainingOptions& options) {
+TrainingSummary TrainDriver(Architecture architecture, const TrainingOptions& options,
+                            Schooling schooling) {
   options.CheckOut();
   Recipe recipe =
       architecture == Architecture::kDave2 ? Dave2(options.seed) : Pilotnet(options.seed);
   const std::unique_ptr<nn::Network> untrained = nn::MakeOnnxNetwork(recipe.graph);
   ModelCard card = ParseModelCard(ParseToml(recipe.card, "recipe"), "recipe", *untrained);
-  card.image.mean = recipe.mean;
-  card.image.deviation = recipe.deviation;
-  const Teacher teacher{.curriculum = BundledLessons,
-                        .look_ahead_m = recipe.look_ahead_m,
-                        .learning_rate = recipe.peak_learning_rate};
-  const TrainingSummary summary = Imitate(recipe.graph, card, teacher, options);
-
-  nn::FoldNormalisation(recipe.graph, recipe.mean, recipe.deviation);
-  options.CheckOut();
+  const Teacher teacher{
+      .curriculum = schooling == Schooling::kSbft ? MidLaneLessons : BundledLessons,
+      .look_ahead_m = recipe.look_ahead_m,
+      .learning_rate = recipe.peak_learning_rate};
   std::string flags;
+  if (schooling != Schooling::kSkidpad)
+    flags = fmt::format(" --recipe {}", NameOf(schooling, kSchoolingNames));
+  TrainingSummary summary;
+  if (schooling == Schooling::kDeepManeuver) {
+    summary = TrainAsDeepManeuver(recipe.graph, card, teacher, options);
+    flags += fmt::format(" --epochs {}", options.epochs);
+  } else {
+    card.image.mean = recipe.mean;
+    card.image.deviation = recipe.deviation;
+    summary = Imitate(recipe.graph, card, teacher, options);
+    nn::FoldNormalisation(recipe.graph, recipe.mean, recipe.deviation);
+  }
+  options.CheckOut();
   if (options.learning_rate) flags += fmt::format(" --learning-rate {}", *options.learning_rate);
   if (options.log) {
     flags += fmt::format(" --data {} --data-share {}", ShellQuote(options.log->path.string()),

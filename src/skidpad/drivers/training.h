@@ -14,8 +14,16 @@ enum class Architecture {
 };
 inline constexpr std::array<std::string_view, 2> kArchitectureNames{"dave2", "pilotnet"};
 
+enum class Schooling {
+  kSkidpad,       // Fresh frames from all over the road.
+  kDeepManeuver,  // Its authors' recipe, for dave2.
+  kSbft,          // The competition's: only from the middle of the lane.
+};
+inline constexpr std::array<std::string_view, 3> kSchoolingNames{"skidpad", "deepmaneuver", "sbft"};
+
 // Trains a new network.
-TrainingSummary TrainDriver(Architecture architecture, const TrainingOptions& options);
+TrainingSummary TrainDriver(Architecture architecture, const TrainingOptions& options,
+                            Schooling schooling = Schooling::kSkidpad);
 
 // Only an ONNX file is. The second throws an InputError that says so.
 bool IsAdaptable(const Subject& subject);

@@ -2,8 +2,8 @@ skidpad_layer(nn
   SOURCES chain.cpp conversion.cpp graph.cpp graph_builder.cpp hub.cpp network.cpp onnx_file.cpp
           onnx_model.cpp onnx_network.cpp onnx_runtime.cpp pickle.cpp residual_compiler.cpp
           residual_program.cpp resnet.cpp safetensors.cpp state_dict.cpp steadiness.cpp
-          untrained.cpp vgg.cpp
-  KERNELS chain_kernels.cpp
+          tile_trainer.cpp untrained.cpp vgg.cpp
+  KERNELS chain_kernels.cpp tile_kernels.cpp
   TORCH_SOURCES chain_compiler.cpp device.cpp interpreter.cpp ops_elementwise.cpp ops_layers.cpp
                 ops_recurrent.cpp ops_resize.cpp ops_shapes.cpp tensor_limit.cpp torch_graph.cpp
                 torch_session.cpp torchscript_network.cpp trainer.cpp
@@ -17,8 +17,6 @@ find_program(SKIDPAD_PYTHON python3)
 set_source_files_properties(conversion.cpp hub.cpp PROPERTIES
   COMPILE_DEFINITIONS SKIDPAD_BUILD_PYTHON="${SKIDPAD_PYTHON}")
 
-# The converter travels inside the program, so it needs nothing installed.
-file(GLOB converter RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} converter/*.py)
-skidpad_embed(skidpad_nn ${converter})
-list(TRANSFORM converter REPLACE "converter/(.+)" "sources[\"\\1\"] =\n#include \"\\0.inc\"\n")
-file(CONFIGURE OUTPUT converter_sources.inc CONTENT "@converter@;\n" @ONLY)
+skidpad_embed_python(skidpad_nn converter)
+set_source_files_properties(tile_trainer.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-trapping-math)

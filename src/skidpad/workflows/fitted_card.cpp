@@ -87,7 +87,11 @@ void CardOnFile::StateDomain(std::span<const Fields> layers, Fields::Names keys)
   for (const Fields& layer : layers) {
     for (const std::string_view key : keys) {
       if (!layer.Has(key)) continue;
-      draft_.State(fmt::format("domain.{}", key), layer.Value(key));
+      Json value = layer.Value(key);
+      // The card must work from any folder.
+      if (key == "world" && value.is_string() && value != "drawn")
+        value = fs::absolute(layer.Text(key)).lexically_normal().string();
+      draft_.State(fmt::format("domain.{}", key), value);
       has_overrides_ = true;
     }
   }

@@ -13,6 +13,7 @@ from code_pipeline.validation import TestValidator, min_radius
 from code_pipeline.visualization import RoadTestVisualizer
 from self_driving.bbox import RoadBoundingBox
 from self_driving.road_polygon import RoadPolygon
+from shapely import Point
 
 STRAIGHT = [(20, 50), (50, 50), (80, 50), (120, 50)]
 ARC = [(100 + 40 * math.cos(i / 4), 100 + 40 * math.sin(i / 4)) for i in range(10)]
@@ -65,6 +66,15 @@ class EveryName(Generator):
         assert box.intersects_boundary(road.polygon)
         assert sorted(side.length for side in box.get_sides()) == [52, 52, 200, 200]
         assert {(p.x, p.y) for p in box.get_vertices()} == {(0, 0), (200, 0), (200, 52), (0, 52)}
+
+        road = RoadPolygon.from_nodes([(0, y, -28, 8) for y in (0, 10, 30)])
+        assert [piece.area for piece in road.polygons] == [80, 160]
+        assert road.left_polygon.bounds == (-4, 0, 0, 30)
+        assert road.right_polyline.bounds == (2, 0, 2, 30)
+        box = RoadBoundingBox((0, 0, 9, 9))
+        places = [Point(9, 9), Point(9, 4), Point(4, 4)]
+        assert [box.intersects_vertices(place) for place in places] == [True, False, False]
+        assert [box.intersects_sides(place) for place in places] == [True, True, False]
 
     def budget(self):
         budget = self.executor.time_budget

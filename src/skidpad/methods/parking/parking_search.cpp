@@ -135,8 +135,7 @@ Testbed LoadTestbed(const SubjectName& agent, const std::string& log, Collisions
   return testbed;
 }
 
-SearchPlan::SearchPlan(const StrategyEntry& entry)
-    : strategy(&entry), effort{.operators = entry.operators} {
+SearchPlan::SearchPlan(const StrategyEntry& entry) : strategy(&entry), effort(entry.effort) {
   if (entry.surrogate) surrogate = SurrogateWith(*entry.surrogate);
 }
 

@@ -22,7 +22,7 @@ struct Testbed {
 Testbed LoadTestbed(const SubjectName& agent, const std::string& log, Collisions collisions);
 
 struct SearchPlan {
-  // With the strategy's usual surrogate and operators.
+  // With the strategy's usual surrogate and effort.
   explicit SearchPlan(const StrategyEntry& entry);
 
   const StrategyEntry* strategy;

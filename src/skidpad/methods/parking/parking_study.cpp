@@ -81,7 +81,7 @@ class Study {
   SearchResult Search(SearchPlan plan, std::string_view name, std::size_t run,
                       std::shared_ptr<const Surrogate>& surrogate) const {
     plan.tests = options_.tests;
-    plan.effort.rounds = options_.rounds;
+    plan.effort.rounds = options_.rounds.value_or(plan.effort.rounds);
     plan.seed = options_.seed + run;
     return SearchLots(testbed_, plan, {options_.folder / RunPath(name, run)}, surrogate);
   }

@@ -20,7 +20,7 @@ struct StudyOptions {
   int model_runs = 1;  // Searches with each chosen model.
 
   std::size_t tests = 50;
-  int rounds = Effort().rounds;
+  std::optional<int> rounds;  // In place of each strategy's own.
   std::uint64_t seed = 1;
   std::filesystem::path folder;
 };

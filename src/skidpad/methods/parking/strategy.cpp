@@ -7,15 +7,21 @@ namespace {
 
 constexpr double kSeedProgress = 30;
 
-StrategyEntry Published(std::string_view name, PublishedSearch search,
-                        SurrogateKind surrogate = SurrogateKind::kMlp,
-                        Operators operators = Operators::kIndago) {
+StrategyEntry Published(std::string_view name, PublishedSearch search) {
   return {
       .name = name,
       .make = [search](const StrategyContext& context) { return MakePublished(search, context); },
-      .surrogate = surrogate,
-      .operators = operators,
+      .surrogate = SurrogateKind::kMlp,
       .seeds_from = search.seeds_from};
+}
+
+// The thesis names neither where its searches start nor how far they get in their three seconds.
+// docs/parking.md says how this reading was inferred.
+StrategyEntry OfTheThesis(std::string_view name, SurrogateKind surrogate) {
+  StrategyEntry entry = Published(name, {Search::kGenetic, true, kSeedProgress});
+  entry.surrogate = surrogate;
+  entry.effort = {.operators = Operators::kThesis, .rounds = 8};
+  return entry;
 }
 
 }  // namespace
@@ -26,8 +32,8 @@ const std::vector<StrategyEntry>& Strategies() {
   static const std::vector<StrategyEntry> strategies{
       {"adaptive", Log::kOptional, MakeAdaptive},
       {"random", Log::kUnused, MakeRandom},
-      Published("mlp", {kGenetic, true}, SurrogateKind::kMlp, Operators::kThesis),
-      Published("cnn", {kGenetic, true}, SurrogateKind::kCnn, Operators::kThesis),
+      OfTheThesis("mlp", SurrogateKind::kMlp),
+      OfTheThesis("cnn", SurrogateKind::kCnn),
       {.name = "prioritized-replay", .make = MakePrioritizedReplay, .seeds_from = 0},
       Published("nn", {kSampling}),
       Published("hc", {kHillClimbing}),

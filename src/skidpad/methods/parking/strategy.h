@@ -42,7 +42,7 @@ struct StrategyEntry {
   Log log = Log::kRequired;
   std::function<std::unique_ptr<Strategy>(const StrategyContext&)> make;
   std::optional<SurrogateKind> surrogate;  // Its usual one, if it needs any.
-  Operators operators = Operators::kIndago;
+  Effort effort;
   double seeds_from = -1;  // If it starts from the log's failures: their least progress.
 };
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "skidpad/base/fields.h"
+#include "skidpad/methods/roads/frontier.h"
 #include "skidpad/methods/roads/guarded_generator.h"
 #include "skidpad/methods/roads/road_runner.h"
 #include "skidpad/methods/roads/sbft_results.h"
@@ -80,6 +81,7 @@ std::optional<Repetition> ReadFinishedJob(const fs::path& run, bool sbft_files) 
   Repetition repetition = ReadRepetition(run);
   if (repetition.tests != fields.Unsigned("tests")) return std::nullopt;
   repetition.generator_seconds = fields.Number("generator_seconds", kAnyNumber);
+  repetition.frontier = ReadFrontier(run);
   return repetition;
 }
 
@@ -118,6 +120,7 @@ Repetition RunRepetition(const ContestOptions& options, const Job& job, const fs
   repetition.generator_seconds = generator.cpu_seconds();
   repetition.problem = problem;
   if (options.sbft_files) files.Finish(generator_name, repetition);
+  repetition.frontier = FindFrontier(run.folder(), against.subject, threads);
   if (problem.empty()) {
     WriteRunFile(run.folder(), kFinishedFile,
                  {{"tests", repetition.tests},

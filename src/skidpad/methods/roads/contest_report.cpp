@@ -27,6 +27,10 @@ std::vector<double> Coverages(const Standings& standings, const Entrant& entrant
                 [&](const Repetition& one) { return standings.Coverage(one); });
 }
 
+std::vector<double> Shapes(const Standings& /*standings*/, const Entrant& entrant) {
+  return Column(entrant.repetitions, &Repetition::Shapes);
+}
+
 using Measure = std::vector<double> (*)(const Standings&, const Entrant&);
 
 ResultsTable TestsTable(std::span<const Standings> subjects, Binning binning) {
@@ -42,6 +46,29 @@ ResultsTable TestsTable(std::span<const Standings> subjects, Binning binning) {
                             Percent(means.valid_share), Decimal(means.failures, 1),
                             Decimal(means.left, 1), Decimal(means.right, 1),
                             Decimal(means.sparseness, 1), Decimal(means.cells, 1)});
+    }
+  }
+  return table;
+}
+
+ResultsTable ShapesTable(std::span<const Standings> subjects) {
+  ResultsTable table{
+      "Shapes and the frontier",
+      "Two failing roads have distinct shapes if, laid on one another where the car left them, "
+      "they "
+      "part by 8 m within 30 m either way. A frontier pair is a failure with its bends eased until "
+      "it just fails, and until it just passes. The first eight shapes of a run get one each, "
+      "under "
+      "the run's frontier folder. Counts are means, and metres are medians.",
+      {"Subject", "Generator", "Distinct shapes", "Deviation", "Frontier pairs",
+       "Their tightest radius, m", "Pass and failure part by, m"}};
+  for (const Standings& standings : subjects) {
+    for (const Entrant& entrant : standings.entrants) {
+      const EntrantMeans means(standings, entrant);
+      table.rows.push_back({standings.subject, entrant.generator, Decimal(means.shapes, 1),
+                            Decimal(SampleDeviation(Shapes(standings, entrant)), 1),
+                            Decimal(means.frontier_pairs, 1), Decimal(means.frontier_radius_m, 1),
+                            Decimal(means.frontier_apart_m, 2)});
     }
   }
   return table;
@@ -78,7 +105,8 @@ ResultsTable PairsTable(std::span<const Standings> subjects, Binning binning) {
       "A is Vargha and Delaney's chance that a run of the first beats one of the second. p is "
       "Mann-Whitney's, with Holm's correction within each subject and measure. " +
           BinsNote(binning),
-      {"Subject", "First", "Second", "Coverage A", "Coverage p", "Failures A", "Failures p"}};
+      {"Subject", "First", "Second", "Coverage A", "Coverage p", "Failures A", "Failures p",
+       "Shapes A", "Shapes p"}};
   for (const Standings& standings : subjects) {
     const std::vector<Entrant>& entrants = standings.entrants;
     std::vector<std::pair<const Entrant*, const Entrant*>> pairs;
@@ -89,7 +117,7 @@ ResultsTable PairsTable(std::span<const Standings> subjects, Binning binning) {
         rows.push_back({standings.subject, first->generator, second->generator});
       }
     }
-    for (const Measure measure : {Coverages, Failures}) {
+    for (const Measure measure : {Coverages, Failures, Shapes}) {
       std::vector<double> p_values;
       for (std::size_t i = 0; i < pairs.size(); ++i) {
         const std::vector<double> first = measure(standings, *pairs[i].first);
@@ -150,7 +178,7 @@ std::string Heat(const Standings& standings, const Entrant& entrant, std::size_t
 }  // namespace
 
 std::vector<ResultsTable> ContestTables(std::span<const Standings> subjects, Binning binning) {
-  return {TestsTable(subjects, binning), RankingTable(subjects, binning)};
+  return {TestsTable(subjects, binning), ShapesTable(subjects), RankingTable(subjects, binning)};
 }
 
 std::vector<std::string> ContestProblems(std::span<const Standings> subjects) {
@@ -170,7 +198,8 @@ std::filesystem::path WriteContestReport(
     std::vector<std::pair<std::string, std::string>> settings) {
   Page page{.subject = "road contest",
             .notes = ContestProblems(subjects),
-            .tables = {RankingTable(subjects, binning), TestsTable(subjects, binning)},
+            .tables = {RankingTable(subjects, binning), TestsTable(subjects, binning),
+                       ShapesTable(subjects)},
             .detail_tables = {PairsTable(subjects, binning)},
             .settings = std::move(settings)};
   const bool any_failure = std::ranges::any_of(subjects, &Standings::cells_reached);
@@ -185,6 +214,7 @@ std::filesystem::path WriteContestReport(
          .note = BinsNote(binning),
          .panels = {{"Failures", Boxes(standings, Failures, "Failures in a repetition")},
                     {"Coverage", Boxes(standings, Coverages, "Relative coverage")},
+                    {"Shapes", Boxes(standings, Shapes, "Distinct shapes of failing road")},
                     {"Mean coverage as the budget is spent", Growth(standings)}}});
     Page::Section& maps = page.sections.emplace_back(Page::Section{
         .title = "Feature maps on " + standings.subject,
@@ -197,6 +227,7 @@ std::filesystem::path WriteContestReport(
   }
   WriteTableFiles(folder / "tables" / "ranking", page.tables[0]);
   WriteTableFiles(folder / "tables" / "tests", page.tables[1]);
+  WriteTableFiles(folder / "tables" / "shapes", page.tables[2]);
   WriteTableFiles(folder / "tables" / "pairs", page.detail_tables[0]);
   WriteFileAtomically(folder / "report.html", RenderPage(page));
   return folder / "report.html";

@@ -1,8 +1,8 @@
 #include "skidpad/methods/roads/sbft_entrant.h"
 
-#include "skidpad/base/child_process.h"
 #include "skidpad/base/python.h"
 #include "skidpad/base/text.h"
+#include "skidpad/methods/roads/pipeline_process.h"
 #include "skidpad/methods/roads/sbft_results.h"
 #include "skidpad/road/road_files.h"
 
@@ -11,20 +11,16 @@ namespace {
 
 class PipelineGenerator final : public RoadGenerator {
  public:
-  PipelineGenerator(std::vector<std::string> command, std::string address, GeneratorTask task)
-      : command_(std::move(command)), address_(std::move(address)), task_(std::move(task)) {}
+  PipelineGenerator(std::string python, std::string address, GeneratorTask task)
+      : python_(std::move(python)), address_(std::move(address)), task_(std::move(task)) {}
 
   std::vector<RoadTest> Propose(Rng& rng) override {
     if (!process_) Start(rng.Seed());
     // Only now, so that the generator does not think on while the run ends.
-    if (!untold_.is_null()) process_->Send(untold_);
-    const std::optional<Json> answer = process_->Receive();
-    if (!answer) throw InputError("{}: its process ended without a word", address_);
-    if (answer->contains("error"))
-      throw InputError("{}: {}", address_, answer->at("error").get<std::string>());
-    if (!answer->contains("road_points")) return {};
-    return {
-        {PointsFromJson(answer->at("road_points"), address_), task_.domain.DrawConditions(rng)}};
+    if (!untold_.is_null()) process_->Answer(untold_);
+    const Json question = process_->Next(address_);
+    if (!question.contains("road_points")) return {};
+    return {{PointsFromJson(question["road_points"], address_), task_.domain.DrawConditions(rng)}};
   }
 
   void Observe(const RoadTest& road, const RoadResult& /*result*/) override {
@@ -33,20 +29,20 @@ class PipelineGenerator final : public RoadGenerator {
 
  private:
   void Start(std::uint64_t seed) {
-    command_.push_back(
-        ToText(Json{{"address", address_},
-                    {"seed", seed},
-                    {"map_size", task_.domain.map_size_m},
-                    {"oob_tolerance", task_.domain.oob_tolerance},
-                    {"seconds", task_.seconds ? Json(*task_.seconds) : Json()},
-                    {"simulations", task_.seconds ? Json() : Json(task_.simulations)}}));
-    process_.emplace(command_, std::chrono::seconds(1));
+    process_.emplace(python_,
+                     Json{{"mode", "entrant"},
+                          {"address", address_},
+                          {"seed", seed},
+                          {"map_size", task_.domain.map_size_m},
+                          {"oob_tolerance", task_.domain.oob_tolerance},
+                          {"seconds", task_.seconds ? Json(*task_.seconds) : Json()},
+                          {"simulations", task_.seconds ? Json() : Json(task_.simulations)}});
   }
 
-  std::vector<std::string> command_;
+  std::string python_;
   std::string address_;
   GeneratorTask task_;
-  std::optional<ChildProcess> process_;
+  std::optional<PipelineProcess> process_;
   Json untold_;
 };
 
@@ -75,9 +71,9 @@ GeneratorEntry SbftEntrant(std::string_view address) {
   if (module.ends_with(".py") && !std::filesystem::is_regular_file(module, ignored))
     throw InputError("{}: no such file", module);
   return {*name,
-          [name, command = PythonCommand("skidpad._sbft.entrant", python),
+          [name, program = ChosenPython(python),
            whole = std::string(address)](const GeneratorTask& task) {
-            return std::make_unique<PipelineGenerator>(command, whole, task);
+            return std::make_unique<PipelineGenerator>(program, whole, task);
           },
           /*published=*/true};
 }

@@ -67,6 +67,10 @@ double RoadEditDistance(std::span<const Vec2> first, std::span<const Vec2> secon
   return row.back();
 }
 
+std::size_t Repetition::Shapes() const {
+  return std::ranges::count_if(departures, &Departure::has_new_shape);
+}
+
 void Scorekeeper::AddDriven() {
   ++repetition_.tests;
   ++repetition_.simulations;
@@ -82,7 +86,8 @@ void Scorekeeper::AddDeparture(const Road& road, const FeatureSample& place,
   }
   if (repetition_.departures.size() % stride_ == 0)
     stretches_.push_back(StretchAround(road, place));
-  repetition_.departures.push_back({repetition_.simulations, features, towards_left});
+  repetition_.departures.push_back(
+      {repetition_.simulations, features, towards_left, shapes_.Offer({road, place.along_m})});
 }
 
 void Scorekeeper::Add(const RoadTest& road, const RoadResult& result, Rules rules) {
@@ -163,11 +168,21 @@ EntrantMeans::EntrantMeans(const Standings& standings, const Entrant& entrant) {
   cells = mean([&](const Repetition& one) { return standings.Cells(one).size(); });
   coverage = mean([&](const Repetition& one) { return standings.Coverage(one); });
   generator_ms_a_road = tests > 0 ? 1000 * mean(&Repetition::generator_seconds) / tests : 0;
+  shapes = mean(&Repetition::Shapes);
   std::vector<double> known;
+  std::vector<double> counts;
+  std::vector<FrontierPair> pairs;
   for (const Repetition& repetition : entrant.repetitions) {
     if (repetition.sparseness) known.push_back(repetition.sparseness->mean);
+    if (!repetition.frontier) continue;
+    counts.push_back(static_cast<double>(repetition.frontier->size()));
+    pairs.insert(pairs.end(), repetition.frontier->begin(), repetition.frontier->end());
   }
   if (!known.empty()) sparseness = Mean(known);
+  if (!counts.empty()) frontier_pairs = Mean(counts);
+  if (pairs.empty()) return;
+  frontier_radius_m = Quantile(Column(pairs, &FrontierPair::radius_m), 0.5);
+  frontier_apart_m = Quantile(Column(pairs, &FrontierPair::apart_m), 0.5);
 }
 
 double FinalScore(std::span<const Standings> subjects, std::string_view generator) {

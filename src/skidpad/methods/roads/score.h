@@ -6,6 +6,7 @@
 #include <set>
 
 #include "skidpad/methods/roads/road_case.h"
+#include "skidpad/methods/roads/shapes.h"
 
 namespace skidpad {
 
@@ -14,6 +15,13 @@ struct Departure {
   std::size_t simulation = 0;  // How many the run had spent by then.
   Features features;
   bool towards_left = false;
+  bool has_new_shape = false;
+};
+
+struct FrontierPair {
+  std::size_t index = 0;  // In the journal, of the failure that it was eased from.
+  double radius_m = 0;    // The least within 30 m of where the failing one is left.
+  double apart_m = 0;     // Of their two shapes there.
 };
 
 struct Sparseness {
@@ -30,6 +38,9 @@ struct Repetition {
   std::optional<Sparseness> sparseness;
   double generator_seconds = 0;
   std::string problem;  // Why it ended early.
+  std::optional<std::vector<FrontierPair>> frontier;
+
+  [[nodiscard]] std::size_t Shapes() const;
 };
 
 // Gathers a repetition, test by test.
@@ -53,6 +64,7 @@ class Scorekeeper {
  private:
   std::size_t most_stretches_;
   Repetition repetition_;
+  DistinctShapes shapes_;
   // The road around every `stride_`th departure. Sparseness is quadratic in their number.
   std::vector<std::vector<Vec2>> stretches_;
   std::size_t stride_ = 1;
@@ -93,8 +105,8 @@ class Standings {
 struct EntrantMeans {
   EntrantMeans(const Standings& standings, const Entrant& entrant);
 
-  double tests, simulations, valid_share, failures, left, right, excused, cells, coverage;
-  std::optional<double> sparseness;
+  double tests, simulations, valid_share, failures, left, right, excused, cells, coverage, shapes;
+  std::optional<double> sparseness, frontier_pairs, frontier_radius_m, frontier_apart_m;
   double generator_ms_a_road;
 };
 

@@ -1,14 +1,17 @@
 """The object through which a generator has its roads driven."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
-from skidpad._sbft.budget import TimeBudget
-from skidpad._sbft.tests_generation import RoadTestFactory, xy
-from skidpad._sbft.validation import TestValidator
-from skidpad._sbft.visualization import RoadTestVisualizer
+from .budget import TimeBudget
+from .program import program
+from .tests_generation import RoadTestFactory, xy
+from .validation import TestValidator
+from .visualization import RoadTestVisualizer
 
 OUT_OF_TIME = 123
 
@@ -46,8 +49,6 @@ class Stats:
 
 @dataclass
 class Executor:
-    # From a road's points to what its test.NNNN.json holds.
-    _drive: Callable[[list[tuple[float, float]]], dict[str, Any]]
     _keep: Callable[[RoadTestFactory.RoadTest], None]
     time_budget: TimeBudget
     test_validator: TestValidator
@@ -60,9 +61,16 @@ class Executor:
         self.real_seconds = 0.0
         self.simulated_seconds = 0.0
 
-    def __deepcopy__(self, memo: object) -> Self:
+    def __deepcopy__(self, memo: object) -> Executor:
         """There is one budget and one result folder, however often a search copies its problem."""
         return self
+
+    def run(self, generator: Any) -> None:
+        try:
+            generator(executor=self, map_size=self.test_validator.map_size).start()
+        except SystemExit as end:
+            if end.code not in (OUT_OF_TIME, 0, None):
+                raise
 
     def execute_test(self, the_test: Any) -> tuple[str, str, list[Record]]:
         self.time_budget.note_test()
@@ -72,7 +80,7 @@ class Executor:
             self._count(None)
             return "INVALID", "Wrong type", []
         start = time.monotonic()
-        driven = self._drive(xy(the_test.road_points))
+        driven = program().ask(road_points=xy(the_test.road_points))
         if self.is_over():
             raise SystemExit(OUT_OF_TIME)
         the_test.set_validity(driven["is_valid"], driven["validation_message"])
@@ -116,4 +124,4 @@ class Executor:
         return self.stats
 
     def close(self) -> None:
-        """Nothing is open: the simulator is part of this process."""
+        """Nothing is open: the program keeps the simulator."""

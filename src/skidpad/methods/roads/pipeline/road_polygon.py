@@ -1,17 +1,20 @@
 """`self_driving.road_polygon`."""
 
+from __future__ import annotations
+
 from functools import cached_property
 from types import SimpleNamespace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from skidpad._optional import require
+from .packages import require
 
 
 def shapely() -> Any:
-    return require("shapely", "shapely", "this generator")
+    """Only its names that Shapely 1.8 has too, which the pipeline pins."""
+    return require("shapely.geometry", "this generator")
 
 
 class RoadPolygon:
@@ -29,7 +32,7 @@ class RoadPolygon:
         )
 
     @classmethod
-    def from_nodes(cls, nodes: Any) -> Self:
+    def from_nodes(cls, nodes: Any) -> RoadPolygon:
         """Each node is x, y, height and the road's width."""
         array = np.array(nodes, dtype=float)
         if len(array) < 2 or array.shape[1:] != (4,):
@@ -64,16 +67,17 @@ class RoadPolygon:
     @cached_property
     def polygons(self) -> list[Any]:
         corners = (self.left[:-1], self.left[1:], self.right[1:], self.right[:-1])
-        return list(shapely().polygons(np.stack(corners, axis=1)))
+        return list(map(shapely().Polygon, np.stack(corners, axis=1)))
 
     def is_valid(self) -> bool:
         """Whether the quadrilaterals between the nodes meet only along their shared sides."""
-        geometry = shapely()
         pieces = self.polygons
-        if not geometry.is_valid(pieces).all():
+        if not all(piece.is_valid for piece in pieces):
             return False
-        one, other = geometry.STRtree(pieces).query(pieces, predicate="intersects")
-        if (np.abs(one - other) > 1).any():
+        boxes = np.array([piece.bounds for piece in pieces])
+        reaches = (boxes[:, None, :2] <= boxes[None, :, 2:]).all(axis=2)
+        near = np.argwhere(np.triu(reaches & reaches.T, 2))
+        if any(pieces[one].intersects(pieces[other]) for one, other in near):
             return False
-        joints = geometry.intersection(pieces[:-1], pieces[1:])
+        joints = (one.intersection(other) for one, other in zip(pieces, pieces[1:]))
         return all(joint.geom_type == "LineString" for joint in joints)

@@ -1,5 +1,7 @@
 """`code_pipeline.tests_generation`."""
 
+from __future__ import annotations
+
 import itertools
 import json
 from functools import cached_property
@@ -7,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from skidpad import _core
-from skidpad._networks import plain
-from skidpad._sbft.road_polygon import RoadPolygon
+from .program import program
+from .road_polygon import RoadPolygon
 
 _HEIGHT_M = -28.0
 _WIDTH_M = 8.0
@@ -29,7 +30,7 @@ class RoadTestFactory:
                 raise AssertionError("the road's points must be a list that is not empty")
             if any(np.shape(point) != (2,) for point in road_points):
                 raise AssertionError("each of the road's points must be a pair")
-            nodes = _core.sbft_nodes(xy(road_points)).tolist()
+            nodes = program().ask(nodes=xy(road_points))
             self.id = next(_ids)
             self.road_points = list(road_points)
             self.interpolated_points = [(x, y, _HEIGHT_M, _WIDTH_M) for x, y in nodes]
@@ -45,7 +46,7 @@ class RoadTestFactory:
 
         def get_road_length(self, interpolate_road_points: bool = False) -> float:
             nodes = xy(self.interpolated_points)
-            line = _core.sbft_nodes(nodes) if interpolate_road_points else np.array(nodes)
+            line = np.array(program().ask(nodes=nodes) if interpolate_road_points else nodes)
             return float(np.linalg.norm(np.diff(line, axis=0), axis=1).sum())
 
         def set_validity(self, is_valid: bool, validation_message: str) -> None:
@@ -61,8 +62,8 @@ class RoadTestFactory:
                 "id": self.id,
             }
             executed = {key: getattr(self, key) for key in _EXECUTION_KEYS if hasattr(self, key)}
-            return json.dumps(stored | executed, default=plain)
+            return json.dumps(stored | executed, default=lambda value: value.tolist())
 
     @staticmethod
-    def create_road_test(road_points: list[Any]) -> "RoadTestFactory.RoadTest":
+    def create_road_test(road_points: list[Any]) -> RoadTestFactory.RoadTest:
         return RoadTestFactory.RoadTest(road_points)

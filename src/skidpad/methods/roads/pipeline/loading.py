@@ -1,6 +1,9 @@
 """Makes the pipeline's module names importable in this process, and loads a generator."""
 
+from __future__ import annotations
+
 import importlib
+import os
 import random
 import sys
 from pathlib import Path
@@ -9,16 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from skidpad._core import InputError
-from skidpad._optional import require
-from skidpad._sbft import bbox, road_polygon, tests_generation, validation, visualization
+from . import bbox, road_polygon, tests_generation, validation, visualization
+from .packages import require
+from .program import InputError
 
 _PACKAGES = {
     "code_pipeline": (tests_generation, validation, visualization),
     "self_driving": (bbox, road_polygon),
 }
-# Where pip's name differs from the module's.
-_PIP_NAMES = {"cv2": "opencv-python", "PIL": "pillow", "sklearn": "scikit-learn", "yaml": "pyyaml"}
 
 
 def _install_names() -> None:
@@ -31,6 +32,15 @@ def _install_names() -> None:
             sys.modules[f"{package_name}.{name}"] = module
 
 
+def _enter(folder: Path) -> None:
+    """Entrants name their files and modules from the root of the pipeline, where it is run."""
+    sys.path.append(str(folder))
+    for root in (folder, folder.parent):
+        if (root / "competition.py").is_file() and (root / "code_pipeline").is_dir():
+            os.chdir(root)
+            sys.path.append(str(root))
+
+
 def load_generator(module_name: str, class_name: str, folder: str | None, seed: int | None) -> Any:
     """The generator's class. Its module is sought in the working folder, and then in `folder`."""
     if folder is not None and not Path(folder).exists():
@@ -38,7 +48,7 @@ def load_generator(module_name: str, class_name: str, folder: str | None, seed: 
     _install_names()
     sys.path.insert(0, str(Path.cwd()))
     if folder is not None:
-        sys.path.append(str(Path(folder).resolve()))
+        _enter(Path(folder).resolve())
     if seed is not None:
         random.seed(seed)
         np.random.seed(seed % 2**32)
@@ -51,8 +61,10 @@ def load_generator(module_name: str, class_name: str, folder: str | None, seed: 
             raise InputError(f"no module {module_name} in {folder or Path.cwd()}") from None
         if top in _PACKAGES:
             raise InputError(f"{module_name} imports {missing}, which is not provided") from None
-        require(top, _PIP_NAMES.get(top, top), module_name)
+        require(top, module_name)
         raise
+    if seed is not None and "torch" in sys.modules:
+        sys.modules["torch"].manual_seed(seed)
     if not hasattr(module, class_name):
         raise InputError(f"{module_name} ({module.__file__}) has no class {class_name}")
     return getattr(module, class_name)

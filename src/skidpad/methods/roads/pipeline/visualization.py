@@ -1,15 +1,17 @@
 """`code_pipeline.visualization`."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
 
-from skidpad._optional import require
-from skidpad._sbft.tests_generation import xy
+from .packages import require
+from .tests_generation import xy
 
 
 def pyplot() -> Any:
-    return require("matplotlib.pyplot", "matplotlib", "plotting roads")
+    return require("matplotlib.pyplot", "plotting roads")
 
 
 class RoadTestVisualizer:

@@ -1,8 +1,10 @@
 """`self_driving.bbox`."""
 
+from __future__ import annotations
+
 from typing import Any
 
-from skidpad._sbft.road_polygon import RoadPolygon, shapely
+from .road_polygon import RoadPolygon, shapely
 
 
 class RoadBoundingBox:

@@ -1,11 +1,13 @@
 """`code_pipeline.validation`."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
 
-from skidpad import _core
-from skidpad._sbft.tests_generation import RoadTestFactory, xy
+from .program import program
+from .tests_generation import RoadTestFactory, xy
 
 _FEET_A_METRE = 3.280839895
 _LEAST_RADIUS_FEET = 47
@@ -34,7 +36,7 @@ class TestValidator:
     def validate_test(self, the_test: Any) -> tuple[bool, str]:
         if not isinstance(the_test, RoadTestFactory.RoadTest):
             return False, "Wrong type"
-        message = _core.sbft_broken_rule(xy(the_test.road_points), self.map_size)
+        message = program().ask(broken_rule=xy(the_test.road_points), map_size=float(self.map_size))
         if self.min_road_length != _USUAL_LENGTH_M and message in ("", _TOO_SHORT, _TOO_SHARP):
             short = the_test.get_road_length(interpolate_road_points=True) <= self.min_road_length
             sharp = 0 < min_radius(the_test.interpolated_points) < _LEAST_RADIUS_FEET

@@ -1,5 +1,7 @@
 """`executor.time_budget`."""
 
+from __future__ import annotations
+
 import time
 
 # What the competition's three hours allow for each of its 300 drives.
