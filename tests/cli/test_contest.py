@@ -72,6 +72,12 @@ def test_a_frontier_pair_is_two_nearly_equal_roads_that_replay_to_either_verdict
     assert skidpad(*contest).line == line
 
 
+def test_elites_breaks_the_planner_on_more_shapes_than_the_competitions_winner(skidpad):
+    size = ("--preset", "sbft-beamng", "--generators", "elites,crag", "--repetitions", 2)
+    ours, theirs = skidpad("roads", "compete", *size, "--json").lines
+    assert ours["shapes"] > 1.3 * theirs["shapes"]
+
+
 def test_a_killed_contest_resumes_to_the_same_result_on_other_threads(skidpad, tmp_path):
     contest = (*CONTEST, "--repetitions", 1, "--budget", 60)
     whole = skidpad(*contest, "--threads", 1, "--out", "whole").lines

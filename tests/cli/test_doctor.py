@@ -199,3 +199,15 @@ def test_training_writes_a_model_that_onnx_runtime_loads(skidpad, tmp_path):
     weights = onnx.load(tmp_path / "later.onnx").graph.initializer
     assert sum(np.prod(weight.dims) for weight in weights) == 140_225  # As DeepManeuver's.
     assert "already exists" in skidpad(*train, "--out", "first.onnx", expect=2).err
+
+
+def test_the_papers_recipes_train_and_their_cards_say_how(skidpad, tmp_path):
+    train = ("train", "driver", "--threads", 1, "--json", "--recipe")
+    paper = (*train, "deepmaneuver", "--frames", 128, "--learning-rate", 0.001, "--epochs")
+    first = skidpad(*paper, 1, "--out", "first.onnx").line
+    later = skidpad(*paper, 60, "--out", "later.onnx").line
+    assert later["steering_error_deg"] < 0.8 * first["steering_error_deg"]
+    assert "--recipe deepmaneuver --epochs 60" in (tmp_path / "later.toml").read_text()
+    skidpad(*train, "sbft", "--frames", 64, "--out", "mid.onnx")
+    assert "pilotnet --frames 64 --recipe sbft" in (tmp_path / "mid.toml").read_text()
+    assert "deepmaneuver" in skidpad(*train, "sbft", "--epochs", 2, "--out", "x.onnx", expect=2).err

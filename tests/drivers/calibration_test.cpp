@@ -7,7 +7,8 @@ namespace {
 RecordingSet RecordingsOf(const PlannerTuning& tuning, std::uint64_t seed) {
   RecordingSet set{.domain = {.speed_limit_kmh = 120, .risk = 1.3}};
   for (Rng rng(seed); set.recordings.size() < 40;) {
-    Recording& recording = set.recordings.emplace_back(std::make_shared<Road>(RandomRoad({}, rng)));
+    RecordedDrive& recording =
+        set.recordings.emplace_back(std::make_shared<Road>(RandomRoad({}, rng)));
     const Drive drive = DriveRegardless(tuning, recording.road, set.domain);
     recording.failed = drive.MaxOobShare() > set.domain.oob_tolerance;
     for (std::size_t i = 20; i < drive.samples.size() && drive.samples[i].oob_share < 1; i += 5) {

@@ -53,7 +53,7 @@ TEST(Shapes, PartAsCirclesDoWhereverTheRoadsLie) {
   EXPECT_FALSE(shapes.Offer(arc(80, 90)));
   EXPECT_TRUE(shapes.Offer(arc(40, 150)));
   EXPECT_FALSE(shapes.Offer(arc(35, 170)));
-  EXPECT_TRUE(shapes.Offer(arc(40, -150)));
+  EXPECT_TRUE(shapes.Offer(arc(-40, 150)));
 }
 
 TEST(EvoMbt, HasThePublishedGoalsAndGuards) {

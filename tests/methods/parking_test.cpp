@@ -194,7 +194,7 @@ TEST(ParkingStrategies, EachProposesValidFailuresAndTheSameOnAnyThreads) {
     StrategyContext context{
         log,
         entry.surrogate ? &surrogates[static_cast<std::size_t>(*entry.surrogate)] : nullptr,
-        {entry.operators, 8, 200}};
+        {entry.effort.operators, 8, 200}};
     const std::vector<Configuration> tests = Proposals(entry, context);
     EXPECT_TRUE(std::ranges::all_of(tests, &Configuration::IsValid));
     context.threads = 3;

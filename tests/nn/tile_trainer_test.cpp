@@ -29,8 +29,13 @@ TEST(TileTrainer, HasTheLossAndTheFirstStepOfTorch) {
       image[i] = images.values[(example * std::size_t{3} + i % 3) * kPixels + i / 3];
     return targets[example];
   };
-  const double loss = torch.Step({&images, 1}, targets, 0.01);
-  EXPECT_NEAR(tiles.Step(kExamples, fill, 0.01, rng), loss, 1e-4 * loss);
+  const double loss = Trainer(graph, {}).Step({&images, 1}, targets, 0.01);
+  EXPECT_NEAR(TileTrainer(graph, kWidth, kHeight, {}).Step(kExamples, fill, 0.01, rng), loss,
+              1e-4 * loss);
+  // Errors of one size have the same gradient under the other trainer's absolute loss.
+  for (float& target : targets) target = target < 0.2F ? -1e5F : 1e5F;
+  torch.Step({&images, 1}, targets, 0.01);
+  tiles.Step(kExamples, fill, 0.01, rng);
   const Graph ours = tiles.Result();
   for (const auto& [name, tensor] : torch.Result().weights) {
     const std::vector<float> wanted = tensor.Floats();

@@ -81,7 +81,7 @@ TEST(ContractProperty, AParkingStrategyProposesValidLotsFromAnyLog) {
       const StrategyContext context{
           log,
           &surrogates[static_cast<std::size_t>(entry.surrogate.value_or(SurrogateKind::kMlp))],
-          {entry.operators, 2, 20}};
+          {entry.effort.operators, 2, 20}};
       const std::size_t most = 1 + rng.Index(3);
       const std::vector<Configuration> lots = entry.make(context)->Propose(most, rng);
       RC_ASSERT(!lots.empty());

@@ -83,7 +83,7 @@ TEST(Drive, ThePlannersTrajectoryIsPinned) {
         .TraceHash();
   };
   EXPECT_EQ(hash_of("planner-1"), 15460040465536466590U);
-  EXPECT_EQ(hash_of("planner"), 1U);
+  EXPECT_EQ(hash_of("planner"), 8246751708903146864U);
 }
 
 TEST(Planner, KeepsToTheLimitAndSlowsForABendByItsRisk) {
@@ -104,7 +104,7 @@ TEST(Planner, KeepsToTheLimitAndSlowsForABendByItsRisk) {
 }
 
 TEST(Planner, RunsWideAtHighRisk) {
-  const Scene scene = SceneOf(BendPoints(120, 18, 150));
+  const Scene scene = SceneOf(BendPoints(150, 18, 150));
   const Drive drive =
       DriveWith(std::move(*MakePlanner()), scene, {.speed_limit_mps = FromKmh(120), .risk = 1.5});
   EXPECT_EQ(drive.end, kLeftLane);

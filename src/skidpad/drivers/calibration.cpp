@@ -36,7 +36,8 @@ void ComparePaths(const std::vector<PathPoint>& path, const Drive& drive, Compar
   if (!speed.empty()) comparison.speed_error_mps = Mean(speed);
 }
 
-Comparison Compare(const PlannerTuning& tuning, const Recording& recording, const Domain& domain) {
+Comparison Compare(const PlannerTuning& tuning, const RecordedDrive& recording,
+                   const Domain& domain) {
   const Drive drive = DriveRegardless(tuning, recording.road, domain);
   const auto offset_m = [&](const DriveSample& sample) {
     return sample.place.left_m - domain.layout.lane_centre_left_m();
@@ -77,10 +78,10 @@ std::vector<double> Known(const std::vector<Comparison>& comparisons,
 // How often a set's recorded drives fail.
 struct FailureRates {
   explicit FailureRates(const RecordingSet& set)
-      : all(Mean(Column(set.recordings, &Recording::failed))) {
+      : all(Mean(Column(set.recordings, &RecordedDrive::failed))) {
     constexpr std::size_t kLeastPaths = 20;
     std::vector<double> to_left;
-    for (const Recording& one : set.recordings) {
+    for (const RecordedDrive& one : set.recordings) {
       if (one.failed && !one.path.empty())
         to_left.push_back(one.path.back().left_m > set.domain.layout.lane_centre_left_m() ? 1 : 0);
     }
@@ -248,7 +249,7 @@ std::vector<Fidelity> CrossValidatePlanner(std::span<const RecordingSet> sets,
   for (const RecordingSet& set : sets) {
     std::vector<bool> verdicts;
     verdicts.reserve(set.recordings.size());
-    for (const Recording& recording : set.recordings) verdicts.push_back(recording.failed);
+    for (const RecordedDrive& recording : set.recordings) verdicts.push_back(recording.failed);
     fold_of.push_back(StratifiedFolds(verdicts, folds, rng));
   }
   std::vector<std::vector<Comparison>> comparisons(sets.size());

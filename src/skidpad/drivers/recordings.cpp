@@ -45,10 +45,11 @@ void AddPaths(const std::filesystem::path& drives, const std::map<std::string, s
       throw InputError("{}: a drive needs an 'id' and a list of 'samples'", where);
     const auto found = by_id.find(PlainText(*id));
     if (found == by_id.end()) return;
-    Recording& recording = set.recordings[found->second];
+    RecordedDrive& recording = set.recordings[found->second];
     recording.path = PathFrom(*samples, *recording.road, set.domain, where);
   });
-  if (std::ranges::all_of(set.recordings, [](const Recording& one) { return one.path.empty(); }))
+  if (std::ranges::all_of(set.recordings,
+                          [](const RecordedDrive& one) { return one.path.empty(); }))
     throw InputError("{}: no drive has the id of one of the roads and starts on that road",
                      drives.string());
 }

@@ -17,7 +17,7 @@ struct PathPoint {
   std::optional<double> speed_mps;
 };
 
-struct Recording {
+struct RecordedDrive {
   std::shared_ptr<const Road> road;
   bool failed = false;
   std::vector<PathPoint> path;  // Empty if only the verdict is known.
@@ -28,7 +28,7 @@ struct RecordingSet {
   std::string name;
   Domain domain;
   double weight = 1;  // In a fit. At 0 the set is only measured.
-  std::vector<Recording> recordings;
+  std::vector<RecordedDrive> recordings;
   std::vector<std::string> skipped;  // Why some entries are not among them.
 };
 

@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include <map>
 #include "skidpad/base/order.h"
 #include "skidpad/methods/roads/generators/elites_surrogate.h"
 #include "skidpad/methods/roads/road_runner.h"
@@ -17,6 +18,14 @@ constexpr int kChildrenAParent = 12;
 constexpr double kWearM = 0.02;
 
 int Bin(double value, double width) { return static_cast<int>(std::floor(value / width)); }
+
+// How far the road turns on the way to the critical place, and after it.
+std::array<int, 2> Surroundings(const Design& design) {
+  std::array<double, 2> turns_rad{};
+  for (int step = -5; step < 5; ++step)
+    turns_rad[step >= 0 ? 1 : 0] += design.CurvatureAt(step) * kProfileStepM;
+  return {Bin(turns_rad[0] + 0.25, 0.5), Bin(turns_rad[1] + 0.25, 0.5)};
+}
 
 class Elites final : public RoadGenerator {
  public:
@@ -64,6 +73,7 @@ class Elites final : public RoadGenerator {
     }
     const FeaturePoint features = elite.features;
     crowding_.Add(features);
+    ++surroundings_[Surroundings(elite.design)];
     failures_.Offer(niche,
                     {Bin(features[0], 0.05), Bin(features[1], 0.005), Bin(features[2], 10),
                      Bin(features[3], 0.1)},
@@ -128,12 +138,18 @@ class Elites final : public RoadGenerator {
     std::vector<Design> children;
     std::vector<Prospect> prospects;
     std::vector<double> scores;
+    // Small changes alone would keep to the few roads that failed first. What a camera fails on
+    // does not survive the move.
+    const bool moves = !climbs && !task_.has_camera && rng.Chance(0.7);
     for (const Elite* parent : parents) {
       for (int i = 0; i < kChildrenAParent; ++i) {
-        const Design& child = children.emplace_back(Breed(parent->design, task_, rng));
+        const Design& child = children.emplace_back(moves ? Transplant(parent->design, task_, rng)
+                                                          : Breed(parent->design, task_, rng));
         const Prospect& prospect = prospects.emplace_back(child, *parent);
         scores.push_back(climbs ? surrogate_.Departure(prospect)
                                 : surrogate_.Gain(prospect, crowding_));
+        if (moves)
+          scores.back() = (scores.back() + 1e-3) / (1 + 3 * surroundings_[Surroundings(child)]);
       }
     }
     for (const std::size_t i : FallingOrder(scores)) {
@@ -157,6 +173,7 @@ class Elites final : public RoadGenerator {
   EliteArchive<Elite> failures_;
   EliteArchive<Elite> near_misses_;
   Crowding crowding_;
+  std::map<std::array<int, 2>, int> surroundings_;  // Of failures.
   Surrogate surrogate_;
 };
 

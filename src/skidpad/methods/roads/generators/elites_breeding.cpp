@@ -175,6 +175,31 @@ Design Breed(Design parent, const GeneratorTask& task, Rng& rng) {
   return parent;
 }
 
+Design Transplant(const Design& parent, const GeneratorTask& task, Rng& rng) {
+  const double limit = 1 / task.domain.min_radius_m;
+  const auto append_arcs = [&](CurvatureProfile& profile, int steps) {
+    const std::size_t size = profile.size() + steps;
+    while (profile.size() < size)
+      profile.insert(profile.end(), rng.Integer(2, 6),
+                     limit * std::clamp(rng.Uniform(-1.6, 1.6), -1.0, 1.0));
+    profile.resize(size);
+  };
+  Design child = parent;
+  child.profile.clear();
+  // A failure can depend on how far the car has come.
+  if (rng.Chance(0.3)) child.critical_step = rng.Integer(2, 30);
+  const int before = std::min(child.critical_step, rng.Integer(0, 3));
+  const int changed = std::min(child.critical_step - before, 7);
+  for (int step = -child.critical_step; step < -before - changed; ++step)
+    child.profile.push_back(parent.CurvatureAt(step) / 2);
+  append_arcs(child.profile, changed);
+  for (int step = -before, after = rng.Integer(0, 2); step <= after; ++step)
+    child.profile.push_back(parent.CurvatureAt(step));
+  append_arcs(child.profile, kStepsAfter);
+  EaseProfile(child.profile, task.domain.min_radius_m);
+  return child;
+}
+
 std::vector<const Condition*> HazardsOf(const GeneratorTask& task) {
   std::vector<const Condition*> hazards = task.domain.Occasional();
   std::erase_if(hazards,

@@ -26,6 +26,9 @@ struct Design {
 
 Design Breed(Design parent, const GeneratorTask& task, Rng& rng);
 
+// The few metres where the parent failed, with another way there and another way on.
+Design Transplant(const Design& parent, const GeneratorTask& task, Rng& rng);
+
 // With no parent, but likelier to be hard than a random one.
 Road FreshRoad(const GeneratorTask& task, Rng& rng);
 
