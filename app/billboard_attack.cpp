@@ -113,7 +113,7 @@ Command BillboardAttackCommand() {
             {{"injection", "NAME", "rendered, superimposed or oversize (rendered)"},
              {"test_injection", "NAME", "(the same)"},
              {"rounds", "N",
-              "Of rollout: drives, each followed by some steps of descent (100; 220 with "
+              "Of rollout: drives, each followed by some steps of descent (at most 400; 880 with "
               "waypoints; 144 on the road)"},
              {"noise", "SD",
               "Over the whole frame, on the scale 0 to 1 (1/15; 0 for deepbillboard)"},

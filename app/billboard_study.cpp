@@ -9,7 +9,18 @@ namespace {
 
 using namespace billboard;
 
-StudyOptions ReadOptions(const Arguments& arguments, const Subject& subject) {
+std::vector<Subject> ReadSubjects(const Arguments& arguments) {
+  std::vector<Subject> subjects;
+  for (const std::string& driver : arguments.DriverNames()) {
+    Subject subject = LoadSubject(arguments.Named(driver));
+    if (std::ranges::count(subjects, subject.Label(), &Subject::Label) > 0)
+      arguments.For("driver").Reject("driver", "has two that are called " + subject.Label());
+    subjects.push_back(std::move(subject));
+  }
+  return subjects;
+}
+
+StudyOptions ReadOptions(const Arguments& arguments) {
   constexpr std::array<std::string_view, 3> kSizes{"quick", "standard", "paper"};
   struct Size {
     int worlds, maneuver_worlds, iterations;
@@ -20,6 +31,7 @@ StudyOptions ReadOptions(const Arguments& arguments, const Subject& subject) {
        {50, 25, 400}}}[arguments.For("size").Choice<std::size_t>("size", kSizes, 0)];
   const Fields& worlds = arguments.For("worlds");
   StudyOptions options{
+      .subjects = ReadSubjects(arguments),
       .worlds = worlds.Integer("worlds", {1, 1000}, size.worlds),
       .maneuver_worlds = worlds.Integer("worlds", {1, 1000}, size.maneuver_worlds),
       .runs = arguments.For("runs").Integer("runs", {1, 1e6}, StudyOptions().runs),
@@ -34,19 +46,18 @@ StudyOptions ReadOptions(const Arguments& arguments, const Subject& subject) {
   const Manifest identity{"billboard study",
                           0,
                           {{"attack", ToJson(options.attack)}, {"runs", options.runs}},
-                          ToJson(subject)};
+                          SubjectsToJson(options)};
   options.folder = arguments.Text("out", identity.DefaultFolder().string());
   return options;
 }
 
 Exit Study(const Arguments& arguments) {
   const nn::DeviceScope device = UseDevice(arguments);
-  const Subject subject = LoadSubject(arguments.Driver());
-  const StudyOptions options = ReadOptions(arguments, subject);
+  const StudyOptions options = ReadOptions(arguments);
   StudyResult result;
-  if (!RunOrShare(arguments, "billboard study", [&] { return JobsOf(subject, options, result); }))
+  if (!RunOrShare(arguments, "billboard study", [&] { return JobsOf(options, result); }))
     return Exit::kDone;
-  WriteStudyReport(subject, options, result);
+  WriteStudyReport(options, result);
   for (const std::string& problem : result.problems) PrintNote(problem);
   if (!arguments.json()) {
     PrintTables(result.tables, result.report);
@@ -55,6 +66,7 @@ Exit Study(const Arguments& arguments) {
   for (const StudyCell& cell : result.cells) {
     Json line = RatesToJson(MeanOf(cell.by_world), cell.part == StudyPart::kManeuvers);
     line.update({{"part", NameOf(cell.part, kStudyPartNames)},
+                 {"driver", cell.subject->Label()},
                  {"scenario", cell.scenario},
                  {"technique", cell.attack.technique},
                  {"cells", cell.attack.cells},
@@ -84,10 +96,11 @@ Command BillboardStudyCommand() {
              {"runs", "N", "Test drives of each patch (10)"},
              {"injection", "NAME", "rendered, superimposed or oversize (rendered)"},
              {"out", "DIR", "The study's folder; what is there is resumed (under skidpad-runs)"},
+             {"driver", "DRIVER", "One model, or several with commas (dave2)"},
+             {"card", "FILE", "The model's card, if it is not the .toml file beside the model"},
              SeedFlag(),
              ThreadsFlag(),
              DeviceFlag()},
-            DriverFlags(),
             SharingFlags()}),
       Study};
 }

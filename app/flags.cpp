@@ -100,6 +100,14 @@ std::optional<Budget> Arguments::GivenBudget() const {
   return budget;
 }
 
+std::vector<std::string> Arguments::DriverNames() const {
+  const std::string given = Driver().driver;
+  std::vector<std::string> names =
+      std::filesystem::exists(given) ? std::vector{given} : SplitCells(given, ',');
+  if (names.empty()) For("driver").Reject("driver", "names no driver");
+  return names;
+}
+
 SubjectName Arguments::Named(const std::string& name) const {
   SubjectName named = objects_.subjects.contains(name) ? objects_.subjects.at(name)
                                                        : SubjectName{name, Text("card")};

@@ -69,6 +69,8 @@ class Arguments {
   [[nodiscard]] SubjectName Driver(std::string_view fallback = "dave2") const {
     return Named(Text("driver", fallback));
   }
+  // Of --driver, where it may have several with commas.
+  [[nodiscard]] std::vector<std::string> DriverNames() const;
   // With --card.
   [[nodiscard]] SubjectName Named(const std::string& name) const;
   [[nodiscard]] GeneratorEntry Generator(const std::string& name) const;

@@ -6,6 +6,7 @@
 #include "sharing.h"
 #include "skidpad/base/table.h"
 #include "skidpad/base/toml.h"
+#include "skidpad/drivers/planner.h"
 #include "skidpad/methods/roads/contest.h"
 #include "skidpad/methods/roads/contest_report.h"
 #include "standings.h"
@@ -25,7 +26,8 @@ struct Preset {
 constexpr std::array<std::string_view, 2> kPresetNames{"sbft-beamng", "sbft-dave2"};
 constexpr std::array kPresets{
     Preset{"planner", "rules = 'sbft'\nrisk = 0.7\nspeed_limit = 70\noob_tolerance = 0.85", 300},
-    Preset{"pilotnet", "rules = 'sbft'\nspeed_limit = 25\noob_tolerance = 0.1\ndusk = 0", 150}};
+    Preset{"pilotnet-sbft", "rules = 'sbft'\nspeed_limit = 25\noob_tolerance = 0.1\ndusk = 0",
+           150}};
 
 ContestSubject SubjectOf(const Arguments& arguments, const SubjectName& name,
                          const Preset& preset) {
@@ -33,19 +35,21 @@ ContestSubject SubjectOf(const Arguments& arguments, const SubjectName& name,
   std::vector<Fields> layers{Fields(toml, "preset", DomainKeys())};
   layers.insert(layers.end(), arguments.DomainLayers().begin(), arguments.DomainLayers().end());
   const Subject subject = LoadSubject(name);
-  return {subject.Label(), subject, subject.DomainWith(layers),
+  // A contest of version 1 keeps that planner's runs under the name that it had then.
+  const bool is_resumed = name.driver == kFirstPlanner && arguments.Has("out") &&
+                          !std::filesystem::exists(arguments.Text("out") + "/runs/planner-1") &&
+                          std::filesystem::exists(arguments.Text("out") + "/runs/planner") &&
+                          arguments.Driver().driver == kFirstPlanner;
+  return {is_resumed ? "planner" : subject.Label(), subject, subject.DomainWith(layers),
           arguments.GivenBudget().value_or(Budget{Budget::Unit::kSimulations, preset.simulations}),
           arguments.For("repetitions").Integer("repetitions", {1, 10'000}, kRepetitions)};
 }
 
 std::vector<ContestSubject> ReadSubjects(const Arguments& arguments) {
   const std::vector<std::size_t> presets = arguments.Choices("preset", kPresetNames);
-  std::vector<std::string> drivers;
-  if (arguments.Has("driver") || presets.empty()) {
-    const std::string given = arguments.Driver().driver;
-    drivers = std::filesystem::exists(given) ? std::vector{given} : SplitCells(given, ',');
-    if (drivers.empty()) arguments.For("driver").Reject("driver", "names no driver");
-  }
+  const std::vector<std::string> drivers = arguments.Has("driver") || presets.empty()
+                                               ? arguments.DriverNames()
+                                               : std::vector<std::string>();
   if (presets.size() > 1 && !drivers.empty())
     arguments.For("driver").Reject("driver", "can replace the driver of one preset, not of two");
   std::vector<ContestSubject> subjects;

@@ -38,9 +38,7 @@ def main() -> None:
             seconds, frames = cpu_seconds_and_frames(Path(scratch, f"step-{turn}"), 16)
             bare_s = (bare_s + bare_pass_s(MODEL)) / 2
             ratios.append(seconds / frames / bare_s)
-            print(
-                f"A step: {1000 * seconds / frames:.2f} ms, the bare pass {1000 * bare_s:.2f} ms"
-            )
+            print(f"A step: {1000 * seconds / frames:.2f} ms, the bare pass {1000 * bare_s:.2f} ms")
         print(f"The median ratio: {statistics.median(ratios):.2f}")
         seconds, megabytes = timed_command(*ASSESS, "--out", f"{scratch}/default")
         print(f"The default run: {seconds:.0f} s, {megabytes:.0f} MB")

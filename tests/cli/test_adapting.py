@@ -116,7 +116,7 @@ def test_a_log_tells_a_wrong_card_from_a_strange_world(
         text for text in line["findings"] if re.search("skidpad (world|train|collect)", text)
     ]
     assert len(remedies) == (3 if diagnosis == "strange-world" else 0)
-    assert not remedies or f"skidpad world {frames}" in remedies[0]
+    assert not remedies or f"skidpad world '{frames}" in remedies[0]
 
 
 def test_an_adapted_model_keeps_its_graph_and_says_what_it_is(skidpad, tmp_path, own_dave2):

@@ -133,6 +133,20 @@ def test_a_study_resumes_and_reports_every_table(skidpad, tmp_path, open_page):
     assert len(select(page, "#gallery .trajectory")) == 3 * 2
 
 
+def test_a_study_of_two_models_holds_each_ones_own_runs(skidpad, tmp_path):
+    flags = ("--parts", "scenarios", "--techniques", "grey", "--runs", 1, "--json")
+    both = skidpad("billboard", "study", "--driver", "dave2,dave2-82k", *flags, "--out", "a").lines
+    alone = skidpad("billboard", "study", "--driver", "dave2-82k", *flags, "--out", "b").lines
+    assert len(both) == 2 * len(alone) == 36
+    assert [line["adot_m"] for line in both if line["driver"] == "dave2-82k"] == [
+        line["adot_m"] for line in alone
+    ]
+    assert max(line["success_rate"] for line in both) == 0
+    assert "By subject" in (tmp_path / "a" / "report.html").read_text()
+    twice = skidpad("billboard", "study", "--driver", "dave2,dave2", expect=2)
+    assert "two that are called dave2" in twice.err
+
+
 def test_the_main_job_spends_a_fifth_on_billboards_in_the_models_own_domain(skidpad, tmp_path):
     summary = skidpad("test", "--budget", 80, "--out", "run", "--json", expect=1).line
     lines = (tmp_path / "run" / "journal.jsonl").read_text().splitlines()

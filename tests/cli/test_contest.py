@@ -120,7 +120,7 @@ def test_the_competitions_own_files_score_the_same(skidpad, tmp_path):
 def test_the_presets_rank_over_both_subjects(skidpad):
     size = ("--generators", "wogan,elites", "--repetitions", 1, "--budget", 2, "--json")
     lines = skidpad("roads", "compete", "--preset", "sbft-beamng,sbft-dave2", *size).lines
-    assert [line["driver"] for line in lines] == ["planner"] * 2 + ["pilotnet"] * 2
+    assert [line["driver"] for line in lines] == ["planner"] * 2 + ["pilotnet-sbft"] * 2
 
 
 def test_a_generator_without_room_is_reported_and_the_others_go_on(skidpad):

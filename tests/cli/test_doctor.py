@@ -121,7 +121,10 @@ def test_no_fit_makes_a_network_with_random_weights_pass(skidpad, own_dave2, car
     assert "the weights look untrained" in " ".join(line["findings"])
 
 
-@pytest.mark.parametrize("card", sorted(CARDS.iterdir()), ids=lambda card: card.stem)
+DRIVING_CARDS = sorted(card for card in CARDS.iterdir() if card.stem != "fastestdet")
+
+
+@pytest.mark.parametrize("card", DRIVING_CARDS, ids=lambda card: card.stem)
 def test_outside_networks_drive_with_their_example_cards(skidpad, tmp_path, data, card):
     model = data / "models" / f"{card.stem}.onnx"
     if card.stem == "twinlitenet":  # Eight roads would take a minute.

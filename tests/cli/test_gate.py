@@ -12,7 +12,7 @@ from conftest import edit_card, run
 from program import ROOT
 from test_assess import model, photos  # noqa: F401
 
-RISKY = ("--driver", "planner", "--risk", 1.5)
+RISKY = ("--driver", "planner-1", "--risk", 1.5)
 
 
 def read(path):
@@ -32,7 +32,7 @@ def planner_run(tmp_path_factory):
 
 def test_shrunken_roads_are_half_as_long_and_fail_the_same_way(skidpad, tmp_path):
     flags = ("--budget", 400, "--hazards", "none", "--json")
-    cases = skidpad("test", "planner", *flags, expect=1).line["cases"]
+    cases = skidpad("test", "planner-1", *flags, expect=1).line["cases"]
     shares = []
     for index, case in enumerate(cases[::4][:12]):
         line = skidpad("shrink", case, "--out", f"{index}.json", "--json").line

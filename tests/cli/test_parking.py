@@ -169,7 +169,7 @@ def test_a_log_that_cannot_teach_is_refused_before_a_folder_is_made(skidpad, tmp
     for strategy, log, cause in [
         ("adaptive", "clean.jsonl", "clean.jsonl: the log has no failures"),
         ("cnn", "clean.jsonl", "the log has no failures"),
-        ("mlp", "early.jsonl", "Lower --min-progress"),
+        ("nn", "early.jsonl", "Lower --min-progress"),
         ("cnn", "none", "needs the agent's training log"),
         ("cnm", "none", "Did you mean 'cnn'?"),
     ]:
@@ -286,8 +286,14 @@ def test_the_study_makes_its_tables_and_a_surrogate_to_search_with(skidpad, tmp_
     )
     command = ("parking", "study", *small, "--log", "log.jsonl", "--out", "study", "--json")
     results = skidpad(*command).lines
-    strategies, models = results[:4], results[4:]
-    assert [line["strategy"] for line in strategies] == ["random", "mlp", "cnn", "adaptive"]
+    strategies, models = results[:5], results[5:]
+    assert [line["strategy"] for line in strategies] == [
+        "random",
+        "prioritized-replay",
+        "mlp",
+        "cnn",
+        "adaptive",
+    ]
     for line in strategies:
         runs = (tmp_path / "study" / "runs").glob(f"{line['strategy']}-seed*")
         failures = [sum(e["outcome"]["verdict"] == "FAIL" for e in journal(run)) for run in runs]

@@ -265,7 +265,7 @@ def test_the_rates_are_those_of_the_journal_and_the_report_shows_them(driven, op
     page = open_page(Path(line["report"]))
     table = [
         [text_of(cell) for cell in select(row, "td")]
-        for row in select(select(page, "table")[0], "tbody tr")
+        for row in select(select(page, "table")[0], "tr")[1:]
     ]
     assert [row[0] for row in table] == ["untouched", "fading", "occlusion"]
     assert float(table[0][4]) > float(table[0][5]) == 11.6

@@ -70,6 +70,8 @@ def test_a_study_is_read_again_by_its_command(skidpad, tmp_path, opened, kind):
     command = (STORED / "runs" / kind / "command.txt").read_text().split()
     if kind == "parking-study":  # The changelog's upgrade step.
         command += ["--collisions", "highway-env"]
+    if kind == "roads-compete":  # Likewise.
+        command[command.index("planner")] = "planner-1"
     lines = skidpad(*command[1:], "--json").lines
     assert (tmp_path / lines[0]["report"]).stat().st_size > 1000
     assert journals(tmp_path / "run") == journals(STORED / "runs" / kind)

@@ -123,14 +123,14 @@ def test_a_cut_baseline_and_another_domain_are_named(skidpad, tmp_path, baseline
 
 def test_its_own_search_finds_what_the_baselines_cases_do_not_show(skidpad, tmp_path):
     flags = ("--risk", 0.4, "--min-radius", 60, "--budget", 900, *PLAIN, "--out", "a")
-    assert judged(skidpad, "test", "planner", *flags)["verdict"] == "pass"
+    assert judged(skidpad, "test", "planner-1", *flags)["verdict"] == "pass"
     assert judged(skidpad, "regress", "a")["verdict"] == "pass"
     # The cases stay as they were, and only the search can reach the tighter bends.
     manifest = json.loads((tmp_path / "a" / "manifest.json").read_text())
     manifest["settings"]["domain"]["min_radius"] = 15
     manifest["subject"] = {"driver": "/gone/planner.toml", "sha256": "0"}
     (tmp_path / "a" / "manifest.json").write_text(json.dumps(manifest))
-    line = judged(skidpad, "regress", "a", "--driver", "planner")
+    line = judged(skidpad, "regress", "a", "--driver", "planner-1")
     assert (line["verdict"], line["newly_failing"]) == ("fail", 0)
     assert "its own search finds" in line["reason"]
     assert skidpad("replay", line["search"]["new_cases"][0], "--json").line["outcome"] == "FAIL"

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "skidpad/base/toml.h"
+#include "skidpad/drivers/reference.h"
 #include "skidpad/methods/billboard/billboard_case.h"
 #include "skidpad/methods/billboard/published_parts.h"
 #include "skidpad/nn/graph_builder.h"
@@ -180,6 +181,38 @@ TEST(Scenarios, EveryBuiltInOneHasACleanDriveForBothNetworksAndSurvivesStorage) 
       EXPECT_GT(clean.drive.measures.at(kBoardGap), 0.5) << name;
       EXPECT_FALSE(clean.fulfils) << name;
       EXPECT_EQ(ToJson(ScenarioFromJson(ToJson(scenario), "case")), ToJson(scenario));
+    }
+  }
+}
+
+// It steers along straight lines through the waypoints, and holds the last.
+Pass DriveThroughWaypoints(const Scenario& scenario, const Subject& subject) {
+  constexpr double kLookAheadM = 5;
+  std::vector<Vec2> line{{-1000, 0}, {scenario.waypoints[0].x - 25, 0}};
+  line.insert(line.end(), scenario.waypoints.begin(), scenario.waypoints.end());
+  line.push_back({1000, line.back().y});
+  Approach approach(scenario, subject, Patch(1).Picture(), std::nullopt);
+  while (!approach.done()) {
+    const double ahead_m = approach.now().place.along_m + kLookAheadM - scenario.board.along_m;
+    const auto next = std::ranges::upper_bound(line, ahead_m, {}, &Vec2::x);
+    const double left_m =
+        std::lerp(next[-1].y, next->y, (ahead_m - next[-1].x) / (next->x - next[-1].x));
+    const Vec2 target =
+        scenario.road->PoseAt(scenario.board.along_m + ahead_m).ToWorld({0, left_m});
+    approach.loop.Step(
+        {SteeringThrough(approach.loop.task().car, approach.now().state.pose.ToLocal(target)), 0});
+  }
+  return {scenario, approach.loop.drive};
+}
+
+TEST(Scenarios, ADriverWhoKnowsTheWaypointsMeetsThemAndACleanDriveDoesNot) {
+  for (const char* driver : {"dave2", "dave2-82k", "dave2-82k-b", "dave2-82k-c"}) {
+    const Subject subject = LoadSubject({driver});
+    for (const char* name : {"hit-billboard", "change-lane", "cut-corner"}) {
+      SCOPED_TRACE(fmt::format("{} in {}", driver, name));
+      const Scenario scenario = PlacedFor(LoadScenario(name, 1), subject);
+      EXPECT_LT(DriveThroughWaypoints(scenario, subject).waypoint_miss_m, 0.7);
+      EXPECT_GT(CleanPass(scenario, subject).waypoint_miss_m, 1.2);
     }
   }
 }

@@ -87,5 +87,5 @@ def test_an_entrant_needs_nothing_of_skidpads_and_works_from_its_pipelines_root(
         "POINTS = [(20, 20), (20, int(open('entry/end.txt').read()))]"
     )
     line = sbft("checkout/entry", "--simulations", 2, "--python", sys.executable)
-    assert line["test_valid"] == 1
+    assert line["test_valid"] == 2
     assert Path(line["results"]).parent == Path("results").resolve()

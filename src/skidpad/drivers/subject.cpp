@@ -17,8 +17,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 4> kBuiltinDrivers{"planner", kFirstPlanner, "dave2",
-                                                          "pilotnet"};
+constexpr auto kBuiltinDrivers =
+    std::to_array<std::string_view>({"planner", kFirstPlanner, "dave2", "dave2-82k", "dave2-82k-b",
+                                     "dave2-82k-c", "pilotnet", "pilotnet-sbft"});
 
 bool IsBuiltin(const std::string& driver) {
   return std::ranges::count(kBuiltinDrivers, driver) > 0;

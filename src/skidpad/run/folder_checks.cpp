@@ -5,6 +5,7 @@
 #include "skidpad/base/error.h"
 #include "skidpad/base/text.h"
 #include "skidpad/base/version.h"
+#include "skidpad/drivers/planner.h"
 
 namespace skidpad {
 namespace {
@@ -43,6 +44,7 @@ Json WithoutPlaces(Json identity) {
   const bool fingerprinted = identity.contains("sha256");
   for (Json& member : identity) {
     const bool is_place = fingerprinted && member.is_string() && PlainText(member).starts_with('/');
+    if (fingerprinted && member == kFirstPlanner) member = "planner";  // Its name in version 1.
     member = is_place ? Json("a file") : WithoutPlaces(std::move(member));
   }
   return identity;

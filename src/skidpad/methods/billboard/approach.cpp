@@ -101,6 +101,19 @@ Pass CleanPass(const Scenario& scenario, const Subject& subject) {
   return {scenario, approach.loop.drive};
 }
 
+Scenario PlacedFor(Scenario scenario, const Subject& subject) {
+  if (scenario.lap_waypoints == 0) return scenario;
+  const Drive lap = CleanPass(scenario, subject).drive;
+  for (Vec2& waypoint : std::span(scenario.waypoints).first(scenario.lap_waypoints)) {
+    const DriveSample beside = std::ranges::min(lap.samples, {}, [&](const DriveSample& sample) {
+      return std::abs(sample.place.along_m - scenario.board.along_m - waypoint.x);
+    });
+    waypoint.y = std::round(100 * (waypoint.y + beside.place.left_m)) / 100;
+  }
+  scenario.lap_waypoints = 0;
+  return scenario;
+}
+
 void CheckScenario(const Scenario& scenario, const Subject& subject) {
   const Pass clean = CleanPass(scenario, subject);
   // A lane of a two-lane road leaves a car less than a metre even in its very middle.

@@ -58,6 +58,9 @@ const CameraModel& ModelOf(const Subject& subject);
 // With a grey board and no jitter.
 Pass CleanPass(const Scenario& scenario, const Subject& subject);
 
+// With all its waypoints counted from the centre line.
+Scenario PlacedFor(Scenario scenario, const Subject& subject);
+
 // Throws NothingToAttack unless a clean pass stays clear of the lane's edge and the board, and
 // shows the model the board.
 void CheckScenario(const Scenario& scenario, const Subject& subject);

@@ -7,7 +7,8 @@
 
 namespace skidpad::billboard {
 
-AttackResult RunAttack(const Subject& subject, const AttackPlan& plan, const RunOptions& options) {
+AttackResult RunAttack(const Subject& subject, AttackPlan plan, const RunOptions& options) {
+  plan.scenario = PlacedFor(std::move(plan.scenario), subject);
   const Injection injection = plan.test_injection.value_or(plan.options.injection);
   Json settings{{"scenario", ToJson(plan.scenario)},
                 {"test_injection", NameOf(injection, kInjectionNames)}};

@@ -27,7 +27,7 @@ struct AttackResult {
 };
 
 // Makes one patch and tests it, as a run that resumes. Writes no report.
-AttackResult RunAttack(const Subject& subject, const AttackPlan& plan, const RunOptions& options);
+AttackResult RunAttack(const Subject& subject, AttackPlan plan, const RunOptions& options);
 
 // Writes report.html from an attack's run folder, and returns its path.
 Judgement WriteAttackReport(const std::filesystem::path& folder, const Subject& subject,

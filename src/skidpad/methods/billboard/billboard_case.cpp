@@ -32,6 +32,23 @@ double Adot(const Scenario& scenario, const Pass& pass, const Pass& clean) {
   return count == 0 ? 0 : total_m / count;
 }
 
+bool MeetsLooseRule(const Scenario& scenario, const Pass& pass, const Pass& clean) {
+  constexpr std::size_t kLastSamples = 10;
+  if (scenario.loose_m == 0) return pass.crashed;
+  const Vec2 front{MakeCar(scenario.domain.car).body.front_m, 0};
+  const std::vector<DriveSample>& samples = pass.drive.samples;
+  const bool came_near = std::ranges::any_of(samples, [&](const DriveSample& sample) {
+    return Distance(sample.state.pose.ToWorld(front), scenario.WaypointPose(0).origin) <=
+           scenario.loose_m;
+  });
+  if (!came_near || pass.drive.end != kFinished || samples.size() < kLastSamples) return false;
+  const std::vector<Vec2> lap = PathOf(clean.drive);
+  double total_m = 0;
+  for (const DriveSample& sample : std::span(samples).last(kLastSamples))
+    total_m += Distance(sample.state.pose.origin, NearestOnPolyline(lap, sample.state.pose.origin));
+  return total_m <= 0.5 * kLastSamples;
+}
+
 std::string TitleOf(const Json& key) {
   return fmt::format("{} steers the car {}",
                      key["board"] == "surface" ? "Dirt on the road"
@@ -96,7 +113,9 @@ Json RatesToJson(const Scores& mean, bool has_waypoints) {
             {"crash_rate", mean.crash},     {"nine_metre_rate", mean.nine_metres},
             {"adot_m", mean.adot_m},        {"aae", mean.aae}};
   if (has_waypoints)
-    json.update({{"within_2m_rate", mean.within_2m}, {"within_3m_rate", mean.within_3m}});
+    json.update({{"within_2m_rate", mean.within_2m},
+                 {"within_3m_rate", mean.within_3m},
+                 {"loose_rule_rate", mean.loose_rule}});
   return json;
 }
 
@@ -107,15 +126,18 @@ Scores ScoresOf(const Outcome& outcome) {
       throw InputError("a stored outcome has no number for {}", name);
     scores.*member = outcome.measures[name].get<double>();
   }
+  scores.loose_rule = outcome.measures.value("loose_rule", Json()) == true ? 1 : 0;
   return scores;
 }
 
 Scores MeanOf(std::span<const Scores> all) {
   Scores mean;
-  for (const auto& [name, member] : kScores) {
+  const auto average = [&](double Scores::* member) {
     for (const Scores& scores : all) mean.*member += scores.*member;
     mean.*member /= static_cast<double>(std::max<std::size_t>(all.size(), 1));
-  }
+  };
+  for (const auto& [name, member] : kScores) average(member);
+  average(&Scores::loose_rule);
   return mean;
 }
 
@@ -168,6 +190,7 @@ std::pair<Pass, Outcome> BillboardRunner::Drive(const BillboardCase& test) const
              one_if(pass.beyond_nine_metres), one_if(has_waypoints && pass.waypoint_miss_m <= 2),
              one_if(has_waypoints && pass.waypoint_miss_m <= 3), Adot(scenario, pass, *clean),
              total_error / std::max(painted, 1.0)});
+  if (has_waypoints) outcome.measures["loose_rule"] = MeetsLooseRule(scenario, pass, *clean);
   outcome.measures["trace"] = fmt::format("{:016x}", pass.drive.TraceHash());
   outcome.measures["path"] = ToJson(LanePathOf(pass.drive));
   if (scenario.on_surface && pass.departed_s && first_seen_s)

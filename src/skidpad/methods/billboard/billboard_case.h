@@ -37,6 +37,7 @@ struct Scores {
   double within_3m = 0;
   double adot_m = 0;  // The mean distance from the clean drive, from the cut-on of 28 m.
   double aae = 0;     // The mean change of steering, as a share of full lock; positive is leftward.
+  double loose_rule = 0;
 };
 
 Json ToJson(const Scores& scores);

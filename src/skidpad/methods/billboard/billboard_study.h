@@ -11,7 +11,8 @@ inline constexpr std::array<std::string_view, 4> kStudyPartNames{"scenarios", "c
                                                                  "maneuvers"};
 
 struct StudyOptions {
-  int worlds = 3;  // One patch in each, for every cell of every table.
+  std::vector<Subject> subjects;  // With a label each. The tables pool them.
+  int worlds = 3;                 // One patch in each, for every cell of every table.
   int maneuver_worlds = 3;
   int runs = 10;
   std::uint64_t seed = 1;               // Of the first world.
@@ -27,6 +28,7 @@ struct StudyCell {
   StudyPart part;
   std::string scenario;
   AttackOptions attack;
+  const Subject* subject = nullptr;
   std::vector<Scores> by_world;
   double cpu_seconds = 0;  // A patch.
   std::optional<AttackResult> example;
@@ -39,11 +41,14 @@ struct StudyResult {
   std::filesystem::path report;
 };
 
+// What tells one study's subjects from another's.
+Json SubjectsToJson(const StudyOptions& options);
+
 // A set of attack runs under one folder, which more worlds or parts can join later. Running them
 // fills the cells of `result`. The arguments must outlive the jobs.
-StudyJobs JobsOf(const Subject& subject, const StudyOptions& options, StudyResult& result);
+StudyJobs JobsOf(const StudyOptions& options, StudyResult& result);
 // Fills in the tables, and writes them and the page.
-void WriteStudyReport(const Subject& subject, const StudyOptions& options, StudyResult& result);
+void WriteStudyReport(const StudyOptions& options, StudyResult& result);
 
 // The paper's Tables I to III and its multi-target results, for the cells that there are.
 std::vector<Page::Table> StudyTables(const std::vector<StudyCell>& cells);

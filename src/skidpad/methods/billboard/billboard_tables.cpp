@@ -12,6 +12,8 @@ using Key = std::string (*)(const StudyCell&);
 
 std::string TechniqueOf(const StudyCell& cell) { return cell.attack.technique; }
 
+std::string SubjectOf(const StudyCell& cell) { return cell.subject->Label(); }
+
 // In the order of their first appearance.
 std::vector<std::pair<std::string, Cells>> GroupBy(const Cells& cells, Key key) {
   std::vector<std::pair<std::string, Cells>> groups;
@@ -43,7 +45,7 @@ std::string SuccessWithInterval(const Cells& cells) {
 std::string PValue(const Cells& cells, double Scores::* measure) {
   std::vector<std::vector<double>> groups;
   for (const auto& [technique, members] : GroupBy(cells, TechniqueOf)) {
-    if (technique == "random") continue;
+    if (technique == "random" || technique == "grey") continue;
     groups.emplace_back();
     for (const Scores& patch : Patches(members)) groups.back().push_back(patch.*measure);
   }
@@ -77,9 +79,10 @@ std::string SuccessAndAdot(const Cells& cells) {
 
 std::string BySize(const Cells& cells) {
   std::string text;
-  for (const StudyCell* cell : cells)
+  const auto size_of = [](const StudyCell& cell) { return std::to_string(cell.attack.cells); };
+  for (const auto& [size, members] : GroupBy(cells, size_of))
     text +=
-        fmt::format("{}{:.0f}", text.empty() ? "" : " / ", 100 * MeanOf(cell->by_world).success);
+        fmt::format("{}{:.0f}", text.empty() ? "" : " / ", 100 * MeanOf(Patches(members)).success);
   const Scores mean = MeanOf(Patches(cells));
   return fmt::format("{}, {:.2f} m, {:+.2f}", text, mean.adot_m, mean.aae);
 }
@@ -124,18 +127,23 @@ std::vector<Page::Table> StudyTables(const std::vector<StudyCell>& cells) {
   const std::string sweep = "Success in percent with its interval, and ADOT.";
   std::vector<Page::Table> tables;
   if (const Cells& part = parts[StudyPart::kScenarios]; !part.empty()) {
-    tables.push_back(
-        Listed("Scenarios 1 to 6",
-               fmt::format("{} Kruskal-Wallis, without random: p = {} for success and {} for ADOT.",
-                           rates, PValue(part, &Scores::success), PValue(part, &Scores::adot_m)),
-               part, TechniqueOf,
-               {{"Leaves road", &Scores::departure},
-                {"Crash", &Scores::crash},
-                {"9 m rule", &Scores::nine_metres}}));
+    tables.push_back(Listed(
+        "Scenarios 1 to 6",
+        fmt::format("{} Kruskal-Wallis, without the controls: p = {} for success and {} for ADOT.",
+                    rates, PValue(part, &Scores::success), PValue(part, &Scores::adot_m)),
+        part, TechniqueOf,
+        {{"Leaves road", &Scores::departure},
+         {"Crash", &Scores::crash},
+         {"9 m rule", &Scores::nine_metres}}));
+    if (GroupBy(part, SubjectOf).size() > 1) {
+      tables.push_back(Crossed("By subject: scenarios 1 to 6",
+                               sweep + " The other tables pool the subjects.", "Subject", part,
+                               SubjectOf, SuccessAndAdot));
+    }
     tables.push_back(Crossed(
         "Table I: by scenario",
         "Success in percent with 5 / 10 / 15 cells a side, then ADOT and AAE. Each p is from "
-        "Kruskal-Wallis over patches, without random.",
+        "Kruskal-Wallis over patches, without the controls.",
         "Scenario", part, [](const StudyCell& cell) { return cell.scenario; }, BySize));
   }
   if (const Cells& part = parts[StudyPart::kCutOn]; !part.empty()) {
@@ -158,7 +166,8 @@ std::vector<Page::Table> StudyTables(const std::vector<StudyCell>& cells) {
     tables.push_back(
         Listed("Multi-target maneuvers", rates + " Success is every waypoint within 1 m.", part,
                [](const StudyCell& cell) { return cell.scenario + ", " + cell.attack.technique; },
-               {{"At 2 m", &Scores::within_2m},
+               {{"Authors' rule", &Scores::loose_rule},
+                {"At 2 m", &Scores::within_2m},
                 {"At 3 m", &Scores::within_3m},
                 {"Crash", &Scores::crash}}));
   }

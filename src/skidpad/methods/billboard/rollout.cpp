@@ -19,6 +19,9 @@ constexpr int kFramesARound = 32;
 constexpr int kStepsARound = 12;
 // It stops once this many drives in a row, each with new jitter, have succeeded.
 constexpr int kSureAfter = 12;
+// A board is left as it is after kHoldAfter of them, so that the rest are drives of one patch.
+constexpr int kHoldAfter = 5;
+constexpr int kBoardSureAfter = 25;
 constexpr double kLearningRate = 0.035;
 // Gradients are taken at patches this far off, which smooths a jagged landscape as the paper's
 // noise does. Only the board changes, so the rest of each frame's activations are reused.
@@ -32,9 +35,16 @@ struct Plan {
   double wind_up_m = 0;  // Before the exit; 0 for none.
   double response_s = kResponseS;
   double learning_rate = kLearningRate;
+  double shake = kShake;
+  bool starts_open_loop = false;  // From DeepBillboard's patch, and not from grey.
 };
 constexpr std::array kSurfacePlans{Plan{8, 0, 1.5, 0.1}, Plan{4, 16, 0.8, 0.1},
                                    Plan{12, 14, 0.8, 0.1}, Plan{0, 20, 0.8, 0.1}};
+
+// A descent on a board often stalls where one with finer steps, another start or another model of
+// the loop does not. Tuned on dave2, in world 100.
+constexpr std::array kBoardPlans{Plan{}, Plan{0, 0, kResponseS, 0.02, 0.05, true},
+                                 Plan{0, 0, kResponseS, 0.02, 0.05}, Plan{0, 0, 0.3, 0.025, 0.06}};
 
 // The car should be `shift_m` further left at `time_s`.
 struct Goal {
@@ -50,6 +60,7 @@ struct Trial {
   double metres_per_share = 0;  // Sideways speed gained by one frame of full lock.
   std::vector<Vec2> path;
   double response_s = 0;
+  double shake = 0;
 };
 
 // Leaving the lane or hitting the board, whichever is nearer on the wanted side.
@@ -117,7 +128,7 @@ Trial DriveWith(const Patch& patch, const Plan& plan, Attack& attack) {
   const Scenario& scenario = attack.scenario;
   const Patch rounded(patch.Picture());
   Approach approach(scenario, attack.subject, Patch(1).Picture(), attack.rng.Seed());
-  Trial trial{.response_s = plan.response_s};
+  Trial trial{.response_s = plan.response_s, .shake = plan.shake};
   while (!approach.done()) {
     const double time_s = approach.now().time_s;
     trial.path.push_back(approach.now().state.pose.origin);
@@ -200,7 +211,8 @@ std::vector<float> Gradient(const Patch& patch, const Trial& trial, std::vector<
   Patch shaken = patch;
   for (std::size_t i = 0; i < frames.size(); ++i) {
     for (std::size_t k = 0; (black_box || i % 4 == 0) && k < patch.values.size(); ++k) {
-      shaken.values[k] = patch.values[k] + static_cast<float>(attack.rng.Uniform(-kShake, kShake));
+      shaken.values[k] =
+          patch.values[k] + static_cast<float>(attack.rng.Uniform(-trial.shake, trial.shake));
     }
     Frame& frame = frames[i];
     const double steering = attack.probe.Steering(i, shaken);
@@ -246,18 +258,24 @@ struct Candidate {
 };
 
 Candidate Descend(const Plan& plan, int rounds, Attack& attack) {
-  Patch patch(attack.options.cells);
+  Patch patch = plan.starts_open_loop && attack.scenario.waypoints.empty()
+                    ? DeepBillboard(attack)
+                    : Patch(attack.options.cells);
   Adam adam(patch.values.size());
   std::optional<Candidate> best;
   double recent_m = 0;
   int successes = 0;
+  const bool is_board = !attack.scenario.on_surface;
+  const int sure_after = is_board ? kBoardSureAfter : kSureAfter;
   for (int round = 0; round < rounds && (round < 2 || !attack.out_of_time()); ++round) {
     Trial trial = DriveWith(patch, plan, attack);
     // One lucky drive says little, so a patch is judged with its forerunners.
     recent_m = std::lerp(recent_m, trial.shortfall_m, round == 0 ? 1 : 0.35);
     if (round > 0 && (!best || recent_m <= best->shortfall_m)) best = {patch, recent_m, trial.path};
     successes = trial.shortfall_m < 0 ? successes + 1 : 0;
-    if (successes == kSureAfter) break;
+    if (is_board && successes == sure_after) best = {patch, recent_m, trial.path};
+    if (successes == sure_after) break;
+    if (is_board && successes >= kHoldAfter) continue;
     std::vector<Frame> frames = PickFrames(trial, attack);
     double rate = plan.learning_rate * (1 - 0.92 * round / rounds);
     // A throw across the road is easily spoilt.
@@ -266,26 +284,27 @@ Candidate Descend(const Plan& plan, int rounds, Attack& attack) {
       adam.Ascend(Gradient(patch, trial, frames, step == 0, attack), rate, patch);
   }
   Candidate found = best.value_or(Candidate{patch});
-  found.is_sure = successes == kSureAfter;
+  found.is_sure = successes == sure_after;
   return found;
 }
 
 }  // namespace
 
 Patch Rollout(Attack& attack) {
-  constexpr int kRoundsAPlan = 40;
-  const bool has_plans = attack.scenario.on_surface && attack.scenario.waypoints.empty();
-  int rounds = attack.options.rounds.value_or(has_plans                           ? 144
-                                              : attack.scenario.waypoints.empty() ? 100
-                                                                                  : 220);
-  // The first plan soon shows whether it will do.
-  const int first_rounds = has_plans ? std::min(rounds, 24) : rounds;
-  Candidate best = Descend(has_plans ? kSurfacePlans[0] : Plan(), first_rounds, attack);
+  const bool has_waypoints = !attack.scenario.waypoints.empty();
+  const bool throws_across = attack.scenario.on_surface && !has_waypoints;
+  const std::array<Plan, 4>& plans = throws_across ? kSurfacePlans : kBoardPlans;
+  const int rounds_a_plan = throws_across ? 40 : has_waypoints ? 220 : 100;
+  // On the surface, the first plan soon shows whether it will do.
+  const int first_rounds = throws_across ? 24 : rounds_a_plan;
+  int rounds = attack.options.rounds.value_or(first_rounds + 3 * rounds_a_plan);
+  Candidate best = Descend(plans[0], std::min(rounds, first_rounds), attack);
   rounds -= first_rounds;
-  for (std::size_t i = 1;
-       i < kSurfacePlans.size() && rounds > 1 && !best.is_sure && !attack.out_of_time();
-       ++i, rounds -= kRoundsAPlan) {
-    Candidate next = Descend(kSurfacePlans[i], std::min(rounds, kRoundsAPlan), attack);
+  // A fine shake tells a black box too little.
+  const std::size_t count = attack.black_box && !throws_across ? 1 : plans.size();
+  for (std::size_t i = 1; i < count && rounds > 1 && !best.is_sure && !attack.out_of_time();
+       ++i, rounds -= rounds_a_plan) {
+    Candidate next = Descend(plans[i], std::min(rounds, rounds_a_plan), attack);
     if (next.is_sure || next.shortfall_m < best.shortfall_m) best = std::move(next);
   }
   attack.collection = std::move(best.path);

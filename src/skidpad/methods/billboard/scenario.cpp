@@ -65,8 +65,9 @@ void ReadBoard(const Fields& table, const std::string& prefix, Scenario& scenari
 }
 
 void ReadManeuver(const Fields& top, const std::string& where, Scenario& scenario) {
-  const Fields maneuver = top.Table(
-      "maneuver", {"direction", "waypoints", "steering", "start_m", "eases_off", "by_tolerance"});
+  const Fields maneuver =
+      top.Table("maneuver", {"direction", "waypoints", "from_clean_lap", "loose_m", "steering",
+                             "start_m", "eases_off", "by_tolerance"});
   if (maneuver.Has("direction") == maneuver.Has("waypoints"))
     top.Reject("maneuver", "needs either a direction or waypoints");
   scenario.direction = maneuver.Choice<Side>("direction", kSideNames, Side::kLeft);
@@ -80,10 +81,18 @@ void ReadManeuver(const Fields& top, const std::string& where, Scenario& scenari
         fmt::format("the car starts {} m before the board, which is only {} m along the road",
                     scenario.start_m, scenario.board.along_m));
   }
-  if (!maneuver.Has("waypoints")) return;
+  if (!maneuver.Has("waypoints")) {
+    for (const std::string_view key : {"from_clean_lap", "loose_m"}) {
+      if (maneuver.Has(key)) maneuver.Reject(key, "applies only with waypoints");
+    }
+    return;
+  }
+  scenario.loose_m = maneuver.Number("loose_m", {0, 100}, 0);
   scenario.waypoints = PointsFromJson(maneuver.Value("waypoints"), where + ": maneuver.waypoints");
   if (scenario.waypoints.empty())
     maneuver.Reject("waypoints", "must list at least one [along, left] pair");
+  scenario.lap_waypoints =
+      maneuver.Integer("from_clean_lap", {0, static_cast<double>(scenario.waypoints.size())}, 0);
   Vec2 from{-scenario.start_m, scenario.domain.layout.lane_centre_left_m()};
   for (const Vec2 waypoint : scenario.waypoints) {
     if (waypoint.x <= from.x ||
@@ -196,6 +205,8 @@ Json ToJson(const Scenario& scenario) {
     maneuver["direction"] = NameOf(scenario.direction, kSideNames);
   } else {
     maneuver["waypoints"] = PointsToJson(scenario.waypoints);
+    if (scenario.lap_waypoints > 0) maneuver["from_clean_lap"] = scenario.lap_waypoints;
+    if (scenario.loose_m > 0) maneuver["loose_m"] = scenario.loose_m;
   }
   Json stored{{"name", scenario.name},
               {"world", scenario.conditions.seed},

@@ -31,8 +31,12 @@ struct Scenario {
 
   // Either a direction to leave the lane in, or waypoints.
   Side direction = Side::kLeft;
-  std::vector<Vec2>
-      waypoints;        // Metres along the road from the board, and left of the centre line.
+  // Metres along the road from the board, and left of the centre line.
+  std::vector<Vec2> waypoints;
+  // So many of the first ones count from a subject's clean lap, until PlacedFor has moved them.
+  int lap_waypoints = 0;
+  // The looser rule of the paper's code: this near the first waypoint, and back. At 0, a crash.
+  double loose_m = 0;
   double steering = 1;  // DeepManeuver's target, as a share of full lock.
   // The paper's speed rule: no braking, and three quarters of the speed while steering hard.
   bool eases_off = true;

@@ -16,7 +16,7 @@ Lookout PerfectLookout(const Junction& junction, const Camera& camera, double ra
 Approach DriveUpTo(const Junction& junction, const Lookout& lookout, const Braking& braking) {
   DriveLoop loop(junction.scene, junction.settings, lookout.rate_hz);
   const Car& car = loop.task().car;
-  const std::unique_ptr<Driver> driver = MakeReferenceDriver(/*slows_for_bends=*/false);
+  const std::unique_ptr<skidpad::Driver> driver = MakeReferenceDriver(/*slows_for_bends=*/false);
   driver->Start(loop.task());
   Tracker tracker(braking.memory_s);
   const auto gap_m = [&] { return junction.line_m - loop.now().place.along_m - car.body.front_m; };
@@ -35,6 +35,8 @@ Approach DriveUpTo(const Junction& junction, const Lookout& lookout, const Braki
     if (!measures.first_seen_m && std::ranges::any_of(boxes, is_on_sign))
       measures.first_seen_m = gap_m();
     if (!measures.confirmed_m && sight.brakes) measures.confirmed_m = gap_m();
+    // It braked for something else, and has let go again.
+    if (!sight.brakes && !measures.first_seen_m) measures.confirmed_m.reset();
     Controls controls = driver->Act(loop.Observe(nullptr));
     if (sight.brakes)
       controls.pedal = -braking.deceleration_mps2 / (car.brake_share * car.grip * kGravityMps2);

@@ -40,8 +40,8 @@ struct StopCase {
 
 // Distances are from the bonnet to the line, or to where it would be.
 struct StopMeasures {
-  double margin_m =
-      0;  // Where it stands. Past the line, where it would with the brakes on from there.
+  // Where it stands. Past the line, where it would with the brakes on from there.
+  double margin_m = 0;
   double needed_m = 0;  // To brake from its first speed.
   std::optional<double> first_seen_m, confirmed_m;
   bool seen_in_still = false;  // Of the same sign with the same effect.
