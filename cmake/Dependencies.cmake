@@ -10,7 +10,7 @@ endif()
 find_path(TORCH_HEADERS ATen/ATen.h)
 if(NOT TORCH_HEADERS)
   message(FATAL_ERROR "libtorch was not found. skidpad builds inside the conda environment of "
-    "environment.yml; docs/install.md has the commands.")
+    "environment.yml; docs/reference/install.md has the commands.")
 endif()
 
 # gRPC caches the opposite, which would change every compile command on the second configure.

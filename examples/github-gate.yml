@@ -1,4 +1,4 @@
-# A GitHub Actions workflow that stops a model with new failures. See docs/release-gate.md.
+# A GitHub Actions workflow that stops a model with new failures. See docs/tutorial.md.
 # The repository holds model.onnx, model.toml and the run folder "baseline", and has skidpad's
 # source as a submodule in tools/skidpad.
 name: Driving model gate

@@ -1,4 +1,4 @@
-"""Tries each limit of docs/commands.md at its edge and beyond, under caps on memory and time.
+"""Tries each documented limit at its edge and beyond, under caps on memory and time.
 
 Run it with `./dev peers python scripts/check_limits.py`, after `./dev build`.
 """

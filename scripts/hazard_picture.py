@@ -1,4 +1,4 @@
-"""Draws the picture of docs/hazards.md into the file that it is given. It needs matplotlib."""
+"""Draws docs/hazards.jpg into the file that it is given. It needs matplotlib."""
 
 import math
 import sys

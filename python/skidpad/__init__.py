@@ -1,4 +1,4 @@
-"""A test lab for learned driving models. docs/python.md is the manual."""
+"""A test lab for learned driving models. docs/reference/python.md is the manual."""
 
 from skidpad import _libtorch  # noqa: F401, I001  It must look before _core loads libtorch.
 from skidpad import _core

@@ -1,4 +1,4 @@
-"""The keys that every result has. docs/commands.md lists the others."""
+"""The keys that every result has. docs/reference/commands.md lists the others."""
 
 from typing import Any, Literal, NotRequired, TypedDict, get_args, get_type_hints
 

@@ -1,4 +1,4 @@
-"""BeamNG.tech as a Simulator, through its own client. docs/beamng.md is the manual."""
+"""BeamNG.tech as a Simulator, through its own client. See docs/reference/simulators.md."""
 
 import contextlib
 import threading

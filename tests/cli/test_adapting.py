@@ -180,7 +180,7 @@ def test_harden_learns_from_a_run_and_resumes(skidpad, tmp_path, own_dave2):
 def test_the_guide_leads_from_a_model_file_to_a_gate(tmp_path):
     shutil.copy(ROOT / "models" / "dave2.onnx", tmp_path / "model.onnx")
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    guide = (ROOT / "docs" / "release-gate.md").read_text()
+    guide = (ROOT / "docs" / "tutorial.md").read_text()
     blocks = re.findall(r"```sh\n(.*?)```", guide, re.DOTALL)
     workflow = (ROOT / "examples" / "github-gate.yml").read_text()
     gate = re.search(r"skidpad regress .*", workflow)[0]

@@ -20,7 +20,7 @@ def documented():
     return {name: [float(n.replace("\u2212", "-")) for n in numbers] for name, *numbers in rows}
 
 
-MANUAL = (ROOT / "docs" / "hazards.md").read_text()
+MANUAL = (ROOT / "docs/reference/hazards.md").read_text()
 
 
 def test_the_manuals_ranges_are_the_programs(skidpad):

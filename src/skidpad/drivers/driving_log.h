@@ -1,6 +1,6 @@
 #pragma once
 
-// Recorded frames in the layout of Udacity's simulator. docs/adapting.md describes it.
+// Recorded frames in the layout of Udacity's simulator. docs/reference/adapting.md describes it.
 
 #include <filesystem>
 #include <string>

@@ -34,7 +34,7 @@ struct OutputValues {
 };
 
 // A model card, checked against its network: names are indices, and nothing is left to infer.
-// docs/models.md describes the file.
+// docs/reference/models.md describes the file.
 struct ModelCard {
   Camera camera;
   double rate_hz = 0;

@@ -9,7 +9,7 @@
 
 namespace skidpad {
 
-// How the planner drives. docs/planner.md explains each value.
+// How the planner drives. docs/reference/planner.md explains each value.
 struct PlannerTuning {
   double line_smoothing_m = 0;
   double line_recentring = 0;

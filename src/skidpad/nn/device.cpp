@@ -16,8 +16,8 @@ void RequireCuda() {
   if (at::detail::getCUDAHooks().isBuilt())
     throw InputError("libtorch finds no GPU. Check nvidia-smi and CUDA_VISIBLE_DEVICES");
   throw InputError(
-      "this skidpad was built with libtorch's CPU build. docs/install.md says how to build it for "
-      "a GPU");
+      "this skidpad was built with libtorch's CPU build. docs/reference/install.md says how to "
+      "build it for a GPU");
 }
 
 DeviceScope::DeviceScope(std::string device)

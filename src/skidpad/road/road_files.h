@@ -35,8 +35,8 @@ struct RoadRecord {
 
 using RoadVisitor = std::function<void(RoadRecord)>;
 
-// Streams the roads of a file, or of a folder's files in name order. docs/roads.md gives the
-// formats. Throws an InputError if there is no road at all.
+// Streams the roads of a file, or of a folder's files in name order. docs/reference/roads.md gives
+// the formats. Throws an InputError if there is no road at all.
 void ReadRoads(const std::filesystem::path& path, const RoadVisitor& visit);
 std::vector<RoadRecord> ReadRoads(const std::filesystem::path& path);
 // Only those whose `source` is this, unless it is empty.

@@ -14,7 +14,7 @@ struct Detection {
   float score = 0;
 };
 
-// A card's [boxes]. docs/stopping.md describes each format.
+// A card's [boxes]. docs/reference/stopping.md describes each format.
 struct BoxFormat {
   enum class Kind { kYoloV5, kYoloV8, kYoloEndToEnd, kSsd, kFastestDet };
   static constexpr std::array<std::string_view, 5> kKindNames{"yolov5", "yolov8", "yolo-end-to-end",

@@ -33,7 +33,8 @@ struct Corpus {
   std::vector<std::string> skipped;  // Each names a file and its fault.
 };
 
-// A folder in one of the layouts of docs/assessment.md, a CSV list, or a COCO or YOLO data file.
+// A folder in one of the layouts of docs/reference/assessment-inputs.md, a CSV list, or a COCO or
+// YOLO data file.
 Corpus ReadCorpus(const std::filesystem::path& path);
 
 using Paths = std::span<const std::filesystem::path>;

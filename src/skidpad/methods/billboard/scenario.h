@@ -9,7 +9,7 @@
 namespace skidpad::billboard {
 
 // A road, a board beside it, and what the board should make the car do.
-// docs/billboards.md describes the file.
+// docs/reference/billboards.md describes the file.
 struct Scenario {
   std::string name;
   Domain domain;

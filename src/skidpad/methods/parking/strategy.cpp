@@ -16,7 +16,7 @@ StrategyEntry Published(std::string_view name, PublishedSearch search) {
 }
 
 // The thesis names neither where its searches start nor how far they get in their three seconds.
-// docs/parking.md says how this reading was inferred.
+// docs/reference/parking.md says how this reading was inferred.
 StrategyEntry OfTheThesis(std::string_view name, SurrogateKind surrogate) {
   StrategyEntry entry = Published(name, {Search::kGenetic, true, kSeedProgress});
   entry.surrogate = surrogate;

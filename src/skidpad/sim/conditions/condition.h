@@ -30,7 +30,7 @@ struct Condition {
   Interval range;
   double harmless = 0;
   Interval usual{harmless, harmless};  // Unless a domain says otherwise.
-  // A hazard's range on ordinary days. docs/hazards.md gives the reason for each.
+  // A hazard's range on ordinary days. docs/reference/hazards.md gives the reason for each.
   Interval everyday{harmless, harmless};
   // Distances from the harmless level.
   double noticeable = 0;             // Anything less is never a cause.

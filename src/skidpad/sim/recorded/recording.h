@@ -16,7 +16,7 @@ inline constexpr std::string_view kWorldIndexName = "world.json";
 inline constexpr std::string_view kWorldPicturesName = "pictures.bin";
 inline constexpr int kWorldFormatVersion = 1;
 
-// What `skidpad world` made of a recording. docs/files.md describes its folder.
+// What `skidpad world` made of a recording. docs/reference/files.md describes its folder.
 struct Recording {
   // A JPEG among the bytes of the pictures' file.
   struct Picture {
