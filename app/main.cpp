@@ -1,3 +1,4 @@
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -124,13 +125,21 @@ Exit MainOrMessage(int argc, char** argv) {
   }
 }
 
+// LLVM's OpenMP keeps a file for each process, which only its destructors remove. If a killed
+// process left an empty one, the next with that id dies of SIGBUS.
+void RemoveOpenMpFile() {
+  shm_unlink(fmt::format("/__KMP_REGISTERED_LIB_{}_{}", getpid(), getuid()).c_str());
+}
+
 }  // namespace
 }  // namespace skidpad::app
 
 int main(int argc, char** argv) {
+  skidpad::app::RemoveOpenMpFile();
   const auto code = static_cast<int>(skidpad::app::MainOrMessage(argc, argv));
   // No static object is destroyed: libtorch's take a tenth of a second, and a stalled generator's
   // thread may still use ours.
   std::fflush(nullptr);
+  skidpad::app::RemoveOpenMpFile();
   _exit(code);
 }

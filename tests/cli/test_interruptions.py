@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from program import BUILD
@@ -96,3 +97,13 @@ def test_nothing_finished_is_lost_and_the_resumed_run_is_the_same(tmp_path, kind
         assert_part_of(kept, kept := job.files())
         assert_part_of(kept, whole)
     assert job.finish() == whole
+
+
+def test_an_empty_file_of_openmp_does_no_harm_and_none_is_left(tmp_path):
+    """A killed process leaves one under its id, which a later process gets again."""
+    (tmp_path / "road.json").write_text("[[20, 20], [45, 20]]")
+    script = 'left=/dev/shm/__KMP_REGISTERED_LIB_$$_$(id -u); : >$left; echo $left; exec "$@"'
+    command = ["sh", "-c", script, "sh", BUILD / "skidpad", "drive", "road.json"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0
+    assert not Path(done.stdout.splitlines()[0]).exists()
