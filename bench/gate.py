@@ -73,6 +73,7 @@ def print_table(lines: list[dict[str, Any]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench-gate")
     parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
     parser.add_argument("--out", type=Path, default=ROOT / "build" / "gate-bench")
     parser.add_argument("--program", type=Path, default=BUILD / "skidpad")
     options = parser.parse_args()
@@ -87,7 +88,7 @@ def main() -> None:
 
     # One run works while the other is in its serial parts.
     with ThreadPoolExecutor(2) as pool:
-        seeds = range(FIRST_SEED, FIRST_SEED + options.seeds)
+        seeds = range(options.first_seed, options.first_seed + options.seeds)
         runs = [pool.submit(results_of, name, seed) for seed in seeds for name in networks()]
     print_table([line for run in runs for line in run.result()])
 
