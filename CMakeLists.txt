@@ -6,9 +6,9 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-# Most of a file's compile time is its headers, so a folder's files are compiled several at a time.
+# Most of a file's compile time is its headers, so a folder's files are compiled together.
 option(CMAKE_UNITY_BUILD "Compile several files at a time" ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 8 CACHE STRING "How many; 0 for a whole folder")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0 CACHE STRING "How many; 0 for a whole folder")
 set(CMAKE_UNITY_BUILD_RELOCATABLE ON)
 set(SKIDPAD_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
 option(SKIDPAD_PYTHON_MODULE "Build the module behind 'import skidpad'" ON)

@@ -1,5 +1,9 @@
 add_subdirectory(service)
 
+# `skidpad test`, and what all commands share.
+add_library(skidpad_frame STATIC console.cpp flags.cpp options.cpp search_summary.cpp test.cpp)
+target_link_libraries(skidpad_frame PUBLIC skidpad_testing PRIVATE indicators::indicators)
+
 # A library, because the Python module runs the commands too.
 add_library(skidpad_commands STATIC)
 target_include_directories(skidpad_commands INTERFACE .)
@@ -10,10 +14,8 @@ function(add_commands group)
   set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
 endfunction()
 
-add_commands(frame commands.cpp completion.cpp console.cpp flags.cpp options.cpp
-                      confirm.cpp search_summary.cpp)
-add_commands(driving convert.cpp doctor.cpp drive.cpp replay.cpp report.cpp test.cpp
-                     train_driver.cpp)
+add_commands(driving commands.cpp completion.cpp confirm.cpp convert.cpp doctor.cpp drive.cpp
+                     replay.cpp report.cpp train_driver.cpp)
 add_commands(gate collect.cpp envelope.cpp export.cpp harden.cpp regress.cpp shrink.cpp
                   world.cpp)
 add_commands(roads roads_check.cpp roads_compete.cpp roads_score.cpp roads_search.cpp
@@ -27,8 +29,14 @@ add_commands(clusters merge.cpp ray_engine.cpp ray_job.cpp sharing.cpp)
 skidpad_embed(skidpad_commands ray_runner.py)
 
 target_link_libraries(skidpad_commands
-  PUBLIC skidpad_workflows PRIVATE skidpad_rebuilding skidpad_service indicators::indicators)
+  PUBLIC skidpad_frame skidpad_workflows PRIVATE skidpad_rebuilding skidpad_service)
+
+add_library(skidpad_program STATIC program.cpp)
+target_link_libraries(skidpad_program PUBLIC skidpad_frame PRIVATE CLI11::CLI11 rt)
 
 add_executable(skidpad main.cpp)
-target_link_libraries(skidpad PRIVATE skidpad_commands CLI11::CLI11)
-set_target_properties(skidpad PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(skidpad PRIVATE skidpad_program skidpad_commands)
+add_executable(skidpad_demo demo.cpp)
+target_link_libraries(skidpad_demo PRIVATE skidpad_program)
+set_target_properties(skidpad skidpad_demo PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+skidpad_compile_quickly(skidpad_frame skidpad_commands skidpad_program)

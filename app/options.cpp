@@ -20,6 +20,9 @@ SearchOptions SearchOptionsOf(const Arguments& arguments) {
           .budget = arguments.GivenBudget(),
           .limits = ReadLimits(arguments),
           .run = {arguments.Text("out"), arguments.Threads()},
+          .batch = arguments.Has("batch")
+                       ? std::optional(arguments.For("batch").Integer("batch", {1, 256}))
+                       : std::nullopt,
           .shrink = !arguments.Switch("no_shrink"),
           .billboards = !arguments.Switch("no_billboards"),
           .stop_early = arguments.Switch("stop_early"),

@@ -6,6 +6,7 @@ namespace skidpad::app {
 namespace {
 
 Exit RunTest(const Arguments& arguments) {
+  const nn::DeviceScope device = UseDevice(arguments);
   SearchOptions options = SearchOptionsOf(arguments);
   options.on_start = PrintNote;
   const RunSummary summary =
@@ -26,7 +27,9 @@ Command TestCommand() {
             {StopEarlyFlag(),
              {"no_billboards", "",
               "Make no billboards or dirt, and spend the whole budget on roads"},
-             {"no_shrink", "", "Do not shrink the failures"}},
+             {"no_shrink", "", "Do not shrink the failures"},
+             DeviceFlag(),
+             {"batch", "N", "Drives that share one pass of the network (1, and 16 on a GPU)"}},
             DomainFlags()}),
       RunTest};
 }

@@ -3,6 +3,7 @@
 
 #include "skidpad/methods/billboard/technique.h"
 #include "skidpad/methods/roads/road_suite.h"
+#include "skidpad/nn/steadiness.h"
 #include "skidpad/sim/viewer.h"
 
 namespace skidpad {
@@ -78,8 +79,9 @@ void FullFrames(benchmark::State& state) {
 }
 
 // Items are frame-iterations.
-void MakePatches(benchmark::State& state, const billboard::AttackOptions& options) {
-  const Subject subject = LoadSubject({"dave2"});
+void MakePatches(benchmark::State& state, const billboard::AttackOptions& options,
+                 const char* driver = "dave2") {
+  const Subject subject = LoadSubject({driver});
   const billboard::Scenario scenario = billboard::LoadScenario("1", 1);
   std::int64_t total = 0;
   while (state.KeepRunning()) total += MakePatch(scenario, subject, options, 1).frame_iterations;
@@ -99,12 +101,33 @@ void RolloutInEveryScenario(benchmark::State& state) {
   state.SetItemsProcessed(total);
 }
 
+// The bare network, for several drives at once.
+void PassesTogether(benchmark::State& state, const char* driver) {
+  const Subject subject = LoadSubject({driver});
+  const nn::Program& program = *subject.model->card().program;
+  std::vector<std::unique_ptr<nn::Session>> owned;
+  std::vector<nn::Session*> sessions;
+  while (std::ssize(sessions) < state.range()) {
+    sessions.push_back(owned.emplace_back(program.NewSession()).get());
+    nn::FillWithPattern(sessions.back()->Input(0));
+  }
+  while (state.KeepRunning()) program.RunTogether(sessions);
+  state.SetItemsProcessed(state.iterations() * state.range());
+}
+
+void MakePatchesFor(benchmark::State& state, const char* driver) {
+  MakePatches(state, {.technique = "deepmaneuver", .iterations = 1}, driver);
+}
+
 // outside.py names a model, with its card beside it.
-const char* const kGivenModel = std::getenv("SKIDPAD_BENCH_MODEL");
-const auto* const kGivenModelSteps =
-    kGivenModel == nullptr
-        ? nullptr
-        : benchmark::RegisterBenchmark("GivenModelSteps", ClosedLoopSteps, kGivenModel)->MinTime(2);
+const bool kHasGivenModel = [] {
+  const char* const model = std::getenv("SKIDPAD_BENCH_MODEL");
+  if (model == nullptr) return false;
+  benchmark::RegisterBenchmark("GivenModelSteps", ClosedLoopSteps, model)->MinTime(2);
+  benchmark::RegisterBenchmark("GivenModelPasses", PassesTogether, model)->Arg(1)->Arg(4);
+  benchmark::RegisterBenchmark("GivenModelPatches", MakePatchesFor, model)->Iterations(1);
+  return true;
+}();
 
 BENCHMARK(RolloutInEveryScenario)->Iterations(1);
 BENCHMARK_CAPTURE(MakePatches, deepmaneuver, {.technique = "deepmaneuver", .iterations = 25})

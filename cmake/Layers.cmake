@@ -45,10 +45,18 @@ function(skidpad_layer name)
     if(SKIDPAD_SANITIZE MATCHES fuzzer)
       target_link_libraries(skidpad_${name}_torch PRIVATE skidpad_sanitizers)
     endif()
-    set_target_properties(skidpad_${name}_torch PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
     target_sources(skidpad_${name} PRIVATE $<TARGET_OBJECTS:skidpad_${name}_torch>)
     target_link_libraries(skidpad_${name} PRIVATE skidpad_torch)
   endif()
+endfunction()
+
+# For targets that only hand out work and write results. They compile in two thirds of the time.
+function(skidpad_compile_quickly)
+  foreach(target IN LISTS ARGN)
+    if(NOT SKIDPAD_SANITIZE)
+      target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+    endif()
+  endforeach()
 endfunction()
 
 # Under ThreadSanitizer, protobuf's and Abseil's headers disagree with their prebuilt libraries.

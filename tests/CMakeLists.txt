@@ -19,10 +19,11 @@ add_executable(skidpad_tests
   methods/roads_test.cpp
   methods/selection_test.cpp
   methods/stopping_test.cpp
+  nn/fused_test.cpp
+  nn/lockstep_test.cpp
   nn/network_test.cpp
   nn/onnx_node_test.cpp
   nn/pretrained_test.cpp
-  nn/residual_test.cpp
   nn/tile_trainer_test.cpp
   properties/contract_properties_test.cpp
   properties/format_properties_test.cpp
@@ -48,10 +49,12 @@ add_executable(skidpad_tests
   stats/paired_test.cpp
   stats/stats_test.cpp
   support/leaks_test.cpp
+  support/random_graph.cpp
   support/recorded_copy.cpp
   support/support.cpp
   workflows/causes_test.cpp
   workflows/gate_test.cpp)
+set_target_properties(skidpad_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 27)
 target_include_directories(skidpad_tests PRIVATE .)
 target_link_libraries(skidpad_tests
   PRIVATE skidpad_workflows skidpad_fuzz_readers skidpad_highway rapidcheck

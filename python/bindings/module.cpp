@@ -95,6 +95,7 @@ void DefineJobs(nb::module_& module) {
     });
   };
   define("test", [](const app::Arguments& given) {
+    const nn::DeviceScope device = app::UseDevice(given);
     return ToJson(
         Test(given.Driver(), given.DomainLayers(), app::WithProgress(app::SearchOptionsOf(given))));
   });

@@ -52,15 +52,9 @@ class PythonSession final : public nn::ReversibleSession {
     return outputs_.at(index);
   }
 
-  std::span<const float> Gradient(std::size_t input, std::size_t output, std::size_t element,
-                                  const nn::InputRegion& /*region*/) override {
-    std::vector<float> weights(Output(output).size());
-    weights.at(element) = 1;
-    return Backward(input, output, weights);
-  }
-
   std::span<const float> Backward(std::size_t input, std::size_t output,
-                                  std::span<const float> weights) override {
+                                  std::span<const float> weights,
+                                  const nn::InputRegion& /*region*/) override {
     const Gil gil;
     const nb::object gradient = network_->attr("gradient")(
         *arrays_, input, output,

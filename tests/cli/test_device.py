@@ -1,6 +1,6 @@
 import pytest
 
-COMMANDS = ["assess", "billboard attack", "billboard study", "harden run", "train driver"]
+COMMANDS = ["assess", "billboard attack", "billboard study", "harden run", "test", "train driver"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

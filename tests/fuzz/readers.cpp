@@ -13,7 +13,6 @@
 #include "skidpad/methods/roads/road_runner.h"
 #include "skidpad/methods/selection/ranker.h"
 #include "skidpad/nn/onnx_file.h"
-#include "skidpad/nn/residual.h"
 #include "skidpad/road/spline.h"
 #include "skidpad/road/validity.h"
 #include "skidpad/run/run_folder.h"
@@ -149,8 +148,7 @@ void UseOnnx(const fs::path& file) {
   const std::unique_ptr<nn::Program> program = network->Compile(shapes);
   if (shapes.empty()) return;
   RunOnce(*program);
-  if (shapes[0].size() != 4 || shapes[0][0] != 1) return;
-  if (const auto fused = nn::CompileResidual(graph, shapes[0])) RunOnce(*fused);
+  RunOnce(*network->Compile(shapes, nn::Kernels::kGeneral));
 }
 
 }  // namespace

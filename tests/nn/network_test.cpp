@@ -178,8 +178,8 @@ TEST(OutsideNetworks, GiveTheirListedOutputs) {
     std::vector<float> pattern(nn::ElementCount(BatchOfOne(*network)));
     for (std::size_t i = 0; i < pattern.size(); ++i)
       pattern[i] = static_cast<float>(top * static_cast<double>(7919 * i % 251) / 250);
-    for (const nn::Kernels kernels :
-         {nn::Kernels::kFastest, nn::Kernels::kGeneral, nn::Kernels::kTorch}) {
+    for (const nn::Kernels kernels : {nn::Kernels::kFastest, nn::Kernels::kGeneral,
+                                      nn::Kernels::kRuntime, nn::Kernels::kTorch}) {
       const auto program = network->Compile({BatchOfOne(*network)}, kernels);
       EXPECT_EQ(program->first_input_read.empty(), kernels != nn::Kernels::kFastest) << file;
       EXPECT_NEAR(Forward(*program, pattern)[0], on_pattern, 1e-5) << file;

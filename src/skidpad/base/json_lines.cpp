@@ -82,6 +82,7 @@ class EntrySplitter {
     while (buffer_.sgetc() != EOF) {
       const char letter = Advance();
       if (text.size() <= kMaxEntryBytes) text.push_back(letter);
+      if (letter >= ' ' && letter < '[' && letter != '"' && !scanner.in_string()) continue;
       scanner.Take(letter);
       const bool line_ends = letter == '\n' || letter == '\r';
       if (scanner.depth() <= 0 &&

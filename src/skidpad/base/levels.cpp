@@ -4,13 +4,11 @@
 #define HWY_TARGET_INCLUDE "skidpad/base/levels.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/highway.h>
+#include "skidpad/base/pixels-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace skidpad::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 // Calls `step(tag, i)` for whole vectors. The last one overlaps the one before it, so a step must
 // not read what it writes.
@@ -45,26 +43,40 @@ HWY_INLINE auto Clip(Tag tag, hn::Vec<Tag> levels) {
 
 }  // namespace
 
-void SplitChannelsKernel(const std::uint8_t* rgb, std::span<float> red, float* green, float* blue) {
-  ForEachVector(red.size(), [&](auto tag, std::size_t i) HWY_ATTR {
-    const hn::Rebind<std::uint8_t, decltype(tag)> bytes;
-    hn::Vec<decltype(bytes)> r, g, b;
-    hn::LoadInterleaved3(bytes, rgb + 3 * i, r, g, b);
-    hn::StoreU(Widen(tag, r), tag, red.data() + i);
-    hn::StoreU(Widen(tag, g), tag, green + i);
-    hn::StoreU(Widen(tag, b), tag, blue + i);
-  });
+void SplitChannelsKernel(const std::uint8_t* rgb, std::span<float> red, float* green, float* blue,
+                         std::array<LevelMap, 3> maps) {
+  constexpr hn::ScalableTag<float> kFloats;
+  const std::array lines{red.data(), green, blue};
+  for (std::size_t i = 0; i < red.size(); i += PixelPacker::kPixels) {
+    const std::size_t left = red.size() - i;
+    const auto levels = PixelPacker::Read(rgb + 3 * i, static_cast<int>(left));
+    HWY_UNROLL(3)
+    for (std::size_t channel = 0; channel < 3; ++channel) {
+      const auto mapped =
+          hn::ConvertTo(kFloats, levels[channel]) * hn::Set(kFloats, maps[channel].gain) +
+          hn::Set(kFloats, maps[channel].offset);
+      if (left >= PixelPacker::kPixels) {
+        hn::StoreU(mapped, kFloats, lines[channel] + i);
+      } else {
+        hn::StoreN(mapped, kFloats, lines[channel] + i, left);
+      }
+    }
+  }
 }
 
 void JoinChannelsKernel(std::span<const float> red, const float* green, const float* blue,
                         std::uint8_t* rgb) {
-  ForEachVector(red.size(), [&](auto tag, std::size_t i) HWY_ATTR {
-    const hn::Rebind<std::uint8_t, decltype(tag)> bytes;
+  constexpr hn::ScalableTag<float> kFloats;
+  for (std::size_t i = 0; i < red.size(); i += PixelPacker::kPixels) {
+    const std::size_t left = red.size() - i;
     const auto rounded = [&](const float* levels) HWY_ATTR {
-      return hn::DemoteTo(bytes, hn::NearestInt(Clip(tag, hn::LoadU(tag, levels + i))));
+      return hn::NearestInt(Clip(kFloats, left >= PixelPacker::kPixels
+                                              ? hn::LoadU(kFloats, levels + i)
+                                              : hn::LoadN(kFloats, levels + i, left)));
     };
-    hn::StoreInterleaved3(rounded(red.data()), rounded(green), rounded(blue), bytes, rgb + 3 * i);
-  });
+    PixelPacker::Write(rounded(red.data()), rounded(green), rounded(blue), static_cast<int>(left),
+                       rgb + 3 * i);
+  }
 }
 
 int FloatLanesKernel() { return static_cast<int>(hn::Lanes(hn::ScalableTag<float>())); }
@@ -117,8 +129,9 @@ HWY_EXPORT(AddNoiseKernel);
 HWY_EXPORT(MapClippedLevelsKernel);
 HWY_EXPORT(MaskClippedKernel);
 
-void SplitChannels(const std::uint8_t* rgb, std::span<float> red, float* green, float* blue) {
-  HWY_DYNAMIC_DISPATCH(SplitChannelsKernel)(rgb, red, green, blue);
+void SplitChannels(const std::uint8_t* rgb, std::span<float> red, float* green, float* blue,
+                   const std::array<LevelMap, 3>& maps) {
+  HWY_DYNAMIC_DISPATCH(SplitChannelsKernel)(rgb, red, green, blue, maps);
 }
 
 void JoinChannels(std::span<const float> red, const float* green, const float* blue,

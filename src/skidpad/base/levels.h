@@ -3,6 +3,7 @@
 // Vectorised loops over rows of pixel levels. Nothing is fused, so every processor gives the same
 // bits.
 
+#include <array>
 #include <cstdint>
 #include <span>
 
@@ -15,7 +16,8 @@ struct LevelMap {
 };
 
 // `rgb` holds three bytes for each value of the rows.
-void SplitChannels(const std::uint8_t* rgb, std::span<float> red, float* green, float* blue);
+void SplitChannels(const std::uint8_t* rgb, std::span<float> red, float* green, float* blue,
+                   const std::array<LevelMap, 3>& maps = {});
 
 // The reverse, with each level clipped and rounded.
 void JoinChannels(std::span<const float> red, const float* green, const float* blue,

@@ -3,14 +3,15 @@
 #include <algorithm>
 
 #include "skidpad/drivers/overlay.h"
+#include "skidpad/nn/lockstep.h"
 
 namespace skidpad {
 namespace {
 
 class CameraDriver final : public NetworkDriver {
  public:
-  explicit CameraDriver(const CameraModel& model)
-      : model_(model), card_(model.card()), feeds_(card_.feeds) {
+  CameraDriver(const CameraModel& model, nn::Lockstep* lockstep)
+      : model_(model), lockstep_(lockstep), card_(model.card()), feeds_(card_.feeds) {
     feeds_.push_back(CameraFeed(card_.image, card_.frame_step, model.preparation()));
     feeds_.back().input = card_.image_input;
   }
@@ -31,7 +32,11 @@ class CameraDriver final : public NetworkDriver {
   Controls Act(const Observation& observation) override {
     const FeedSources sources = Sources(observation.state, observation.frame);
     for (const Feed& feed : feeds_) feed.fill(sources, session_->Input(feed.input));
-    session_->Run();
+    if (lockstep_ != nullptr) {
+      lockstep_->Run(*session_);
+    } else {
+      session_->Run();
+    }
     has_run_ = true;
     if (const int kept = (card_.image.frames - 1) * card_.frame_step; kept > 0) {
       earlier_frames_.push_front(*observation.frame);
@@ -97,6 +102,7 @@ class CameraDriver final : public NetworkDriver {
   }
 
   const CameraModel& model_;
+  nn::Lockstep* lockstep_;
   const ModelCard& card_;
   std::vector<Feed> feeds_;
   const Task* task_ = nullptr;
@@ -114,8 +120,8 @@ CameraModel::CameraModel(std::shared_ptr<const nn::Network> network, ModelCard c
       card_(std::move(card)),
       preparation_(card_.image, card_.program->first_input_read) {}
 
-std::unique_ptr<NetworkDriver> CameraModel::NewDriver() const {
-  return std::make_unique<CameraDriver>(*this);
+std::unique_ptr<NetworkDriver> CameraModel::NewDriver(nn::Lockstep* lockstep) const {
+  return std::make_unique<CameraDriver>(*this, lockstep);
 }
 
 Image CameraModel::InputPicture(const Image& frame) const {

@@ -7,6 +7,10 @@
 
 namespace skidpad {
 
+namespace nn {
+class Lockstep;
+}
+
 class NetworkDriver : public Driver {
  public:
   // By input, what the next step would feed beside its new frame: speed, state, constants and
@@ -27,7 +31,7 @@ class CameraModel {
   [[nodiscard]] const Preparation& preparation() const { return preparation_; }
 
   // Its view covers only the pixels that can reach the network's output.
-  [[nodiscard]] std::unique_ptr<NetworkDriver> NewDriver() const;
+  [[nodiscard]] std::unique_ptr<NetworkDriver> NewDriver(nn::Lockstep* lockstep = nullptr) const;
 
   // What the network receives for a whole frame, as a picture.
   [[nodiscard]] Image InputPicture(const Image& frame) const;

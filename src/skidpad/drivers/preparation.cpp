@@ -213,15 +213,14 @@ void Preparation::Apply(const Image& frame, int slot, std::span<float> tensor) c
   const auto width = static_cast<std::size_t>(from.width());
   const bool direct = IsPointwise();
   thread_local Planes planes;
-  planes.Reset(direct ? PixelWindow{from.left, 0, from.right, 1} : from);
+  if (!direct && planes.window != from) planes.Reset(from);
+  const auto maps = direct ? std::array{MapOf(0), MapOf(1), MapOf(2)} : std::array<LevelMap, 3>();
   for (int y = from.top; y < from.bottom; ++y) {
-    const auto row = [&](int channel) { return planes.At(channel, from.left, direct ? 0 : y); };
-    SplitChannels(frame.Pixel(from.left, y), {row(0), width}, row(1), row(2));
-    for (int channel = 0; channel < 3 && direct; ++channel) {
-      MapClippedLevels(
-          row(channel), MapOf(channel),
-          tensor.subspan(Offset(slot, channel, y - format_.crop.top, computed_.left), width));
-    }
+    const auto row = [&](int channel) {
+      return direct ? &tensor[Offset(slot, channel, y - format_.crop.top, computed_.left)]
+                    : planes.At(channel, from.left, y);
+    };
+    SplitChannels(frame.Pixel(from.left, y), {row(0), width}, row(1), row(2), maps);
   }
   if (!direct) Write(planes, slot, computed_, tensor);
 }

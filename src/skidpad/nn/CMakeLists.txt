@@ -1,10 +1,12 @@
 skidpad_layer(nn
-  SOURCES chain.cpp conversion.cpp graph.cpp graph_builder.cpp hub.cpp network.cpp onnx_file.cpp
-          onnx_model.cpp onnx_network.cpp onnx_runtime.cpp pickle.cpp residual_compiler.cpp
-          residual_program.cpp resnet.cpp safetensors.cpp state_dict.cpp steadiness.cpp
-          tile_trainer.cpp untrained.cpp vgg.cpp
-  KERNELS chain_kernels.cpp tile_kernels.cpp
-  TORCH_SOURCES chain_compiler.cpp device.cpp interpreter.cpp ops_elementwise.cpp ops_layers.cpp
+  SOURCES chain.cpp conversion.cpp graph.cpp graph_builder.cpp hub.cpp lockstep.cpp network.cpp onnx_file.cpp
+          onnx_model.cpp onnx_network.cpp onnx_runtime.cpp pickle.cpp resnet.cpp safetensors.cpp
+          state_dict.cpp steadiness.cpp tile_trainer.cpp untrained.cpp vgg.cpp
+          fused/arena.cpp fused/compiler.cpp fused/filter.cpp fused/nodes.cpp fused/planes.cpp
+          fused/program.cpp
+  KERNELS chain_kernels.cpp tile_kernels.cpp fused/activation.cpp fused/filter_kernels.cpp
+          fused/pixel_kernels.cpp
+  TORCH_SOURCES chain_compiler.cpp device.cpp folding.cpp interpreter.cpp ops_elementwise.cpp ops_layers.cpp
                 ops_recurrent.cpp ops_resize.cpp ops_shapes.cpp tensor_limit.cpp torch_graph.cpp
                 torch_session.cpp torchscript_network.cpp trainer.cpp
   USES base

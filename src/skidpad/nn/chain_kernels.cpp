@@ -97,20 +97,29 @@ HWY_NOINLINE void Convolve(const LayerPart& part, int channel, float* output) {
   const Floats floor =
       hn::Set(kFloats, FusesRelu(layer) ? 0 : -std::numeric_limits<float>::infinity());
 
-  int row = pixels.top;
-  int column = pixels.left;
-  while (row < pixels.bottom) {
-    std::array<const float*, kPixels> windows{};
-    std::array<float*, kPixels> results{};
+  const std::span<const int> taps = layer.taps;
+  const float* const biases = &layer.biases[channel];
+  const PixelWindow all = pixels;
+  const std::ptrdiff_t input_step = std::ptrdiff_t{grid.column_step} * layer.column_stride;
+  const std::ptrdiff_t input_row_step = std::ptrdiff_t{grid.row_step} * layer.row_stride;
+  std::ptrdiff_t window = grid.At(all.top * layer.row_stride, all.left * layer.column_stride, 0);
+  std::ptrdiff_t result = target.At(all.top, all.left, channel);
+  const float* const source = input;
+  int in_row = all.width();
+  for (int left = all.width() * all.height(); left > 0; left -= kPixels) {
+    std::array<const float*, kPixels> windows;
+    std::array<float*, kPixels> results;
+    HWY_UNROLL(8)
     for (int p = 0; p < kPixels; ++p) {
-      // Past the end, the last row is computed again.
-      const int y = std::min(row, pixels.bottom - 1);
-      windows[p] = input + grid.At(y * layer.row_stride, column * layer.column_stride, 0);
-      results[p] = output + target.At(y, column, channel);
-      if (++column == pixels.right) {
-        column = pixels.left;
-        ++row;
-      }
+      windows[p] = source + window;
+      results[p] = output + result;
+      if (left - p <= 1) continue;  // Past the end, the last pixel is computed again.
+      window += input_step;
+      result += target.column_step;
+      if (--in_row > 0) continue;
+      in_row = all.width();
+      window += input_row_step - in_row * input_step;
+      result += target.row_step - in_row * target.column_step;
     }
 
     std::array<std::array<Floats, kVectors>, kPixels> sums;
@@ -118,10 +127,10 @@ HWY_NOINLINE void Convolve(const LayerPart& part, int channel, float* output) {
     for (int p = 0; p < kPixels; ++p) {
       HWY_UNROLL(4)
       for (int v = 0; v < kVectors; ++v)
-        sums[p][v] = hn::LoadU(kFloats, &layer.biases[channel + v * kLanes]);
+        sums[p][v] = hn::LoadU(kFloats, biases + std::ptrdiff_t{v} * kLanes);
     }
     const float* weights = first_weights;
-    for (const std::ptrdiff_t tap : layer.taps) {
+    for (const std::ptrdiff_t tap : taps) {
       HWY_UNROLL(8)
       for (int p = 0; p < kPixels; ++p) {
         const Floats value = hn::Set(kFloats, windows[p][tap]);
@@ -165,19 +174,53 @@ void ConvolveAll(const LayerPart& part, float* output) {
   }
 }
 
+HWY_INLINE Floats Larger(Floats most, Floats value) {
+  return hn::IfThenElse(hn::Or(value > most, hn::IsNaN(value)), value, most);
+}
+
 HWY_INLINE Floats Largest(const LayerPart& part, const PixelWindow& window, int channel) {
   Floats most = hn::Set(kFloats, -std::numeric_limits<float>::infinity());
   for (int y = window.top; y < window.bottom; ++y) {
-    for (int x = window.left; x < window.right; ++x) {
-      const Floats value = hn::LoadU(kFloats, part.input + part.grid.At(y, x, channel));
-      most = hn::IfThenElse(hn::Or(value > most, hn::IsNaN(value)), value, most);
-    }
+    for (int x = window.left; x < window.right; ++x)
+      most = Larger(most, hn::LoadU(kFloats, part.input + part.grid.At(y, x, channel)));
   }
   return most;
 }
 
+// At an edge, one row or column is read twice.
+void PoolTwoByTwo(const LayerPart& part, float* output) {
+  const auto [layer, pixels, grid, input] = part;
+  const Grid target = layer.Output();
+  const int stride = layer.column_stride;
+  const int pad = layer.pad_left;
+  for (int row = pixels.top; row < pixels.bottom; ++row) {
+    const PixelWindow band = layer.Reads({0, row, 1, row + 1});
+    const float* upper = input + grid.At(band.top, 0, 0);
+    const float* lower = input + grid.At(band.bottom - 1, 0, 0);
+    for (int channel = 0; channel < target.channels; channel += kLanes) {
+      for (int column = pixels.left; column < pixels.right; ++column) {
+        const int left = std::max(column * stride - pad, 0) * grid.column_step + channel;
+        const int right =
+            std::min(column * stride - pad + 1, grid.columns - 1) * grid.column_step + channel;
+        hn::StoreU(
+            Larger(Larger(hn::LoadU(kFloats, upper + left), hn::LoadU(kFloats, upper + right)),
+                   Larger(hn::LoadU(kFloats, lower + left), hn::LoadU(kFloats, lower + right))),
+            kFloats, output + target.At(row, column, channel));
+      }
+    }
+  }
+}
+
 void Pool(const LayerPart& part, float* output) {
   const auto& [layer, pixels, grid, input] = part;
+  const PixelWindow first = layer.Reads({0, 0, 1, 1});
+  const PixelWindow last =
+      layer.Reads({layer.columns - 1, layer.rows - 1, layer.columns, layer.rows});
+  if (layer.kernel_rows == 2 && layer.kernel_columns == 2 &&
+      std::min({first.width(), first.height(), last.width(), last.height()}) > 0) {
+    PoolTwoByTwo(part, output);
+    return;
+  }
   const Grid target = layer.Output();
   for (int row = pixels.top; row < pixels.bottom; ++row) {
     for (int column = pixels.left; column < pixels.right; ++column) {

@@ -124,7 +124,8 @@ Call Interpreter::CallOf(const Node& node, const Values& values) const {
   return {node, graph_.opset, std::move(inputs)};
 }
 
-Interpreter::Values Interpreter::Evaluate(const Tensors& inputs, bool keep_all) const {
+Interpreter::Values Interpreter::Evaluate(const Tensors& inputs, bool keep_all,
+                                          const Watch& watch) const {
   Values values(weights_.begin(), weights_.end());
   for (std::size_t i = 0; i < graph_.inputs.size(); ++i)
     values[graph_.inputs[i].name] = inputs.at(i).to(device_);
@@ -132,7 +133,8 @@ Interpreter::Values Interpreter::Evaluate(const Tensors& inputs, bool keep_all) 
   for (std::size_t i = 0; i < graph_.nodes.size(); ++i) {
     const Node& node = graph_.nodes[i];
     try {
-      const Tensors results = Operators().find(node.op)->second(CallOf(node, values));
+      const Call call = CallOf(node, values);
+      const Tensors results = Operators().find(node.op)->second(call);
       for (std::size_t k = 0; k < node.outputs.size(); ++k) {
         if (node.outputs[k].empty()) continue;
         if (k >= results.size()) throw Unsupported("output {} is not supported", k + 1);
@@ -140,6 +142,7 @@ Interpreter::Values Interpreter::Evaluate(const Tensors& inputs, bool keep_all) 
         TensorLimit::Check(ElementCount(results[k].sizes().vec()) * results[k].itemsize());
         values[node.outputs[k]] = results[k].to(device_);  // Shapes and constants start on the CPU.
       }
+      if (watch) watch(node, call, results);
     } catch (const Unsupported& error) {
       throw Unsupported("{}: {}", node.op, error.what());
     } catch (const TooLarge& error) {
@@ -158,11 +161,11 @@ Interpreter::Values Interpreter::Evaluate(const Tensors& inputs, bool keep_all) 
 }
 
 Interpreter::Values Interpreter::Trace(const Tensors& inputs) const {
-  return Evaluate(inputs, /*keep_all=*/true);
+  return Evaluate(inputs, /*keep_all=*/true, {});
 }
 
-Tensors Interpreter::Run(const Tensors& inputs) const {
-  const Values values = Evaluate(inputs, /*keep_all=*/false);
+Tensors Interpreter::Run(const Tensors& inputs, const Watch& watch) const {
+  const Values values = Evaluate(inputs, /*keep_all=*/false, watch);
   Tensors outputs;
   for (const Port& port : graph_.outputs) outputs.push_back(values.at(port.name));
   return outputs;

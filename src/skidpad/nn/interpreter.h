@@ -19,13 +19,15 @@ class Interpreter {
   [[nodiscard]] at::Device device() const { return device_; }
   [[nodiscard]] const std::map<std::string, at::Tensor>& weights() const { return weights_; }
 
-  [[nodiscard]] Tensors Run(const Tensors& inputs) const;
+  // `watch` sees each node's call and results.
+  using Watch = std::function<void(const Node&, const Call&, const Tensors&)>;
+  [[nodiscard]] Tensors Run(const Tensors& inputs, const Watch& watch = {}) const;
   // Keeps every value on the way, weights included.
   [[nodiscard]] Values Trace(const Tensors& inputs) const;
   [[nodiscard]] Call CallOf(const Node& node, const Values& values) const;
 
  private:
-  [[nodiscard]] Values Evaluate(const Tensors& inputs, bool keep_all) const;
+  [[nodiscard]] Values Evaluate(const Tensors& inputs, bool keep_all, const Watch& watch) const;
 
   Graph graph_;
   at::Device device_{CurrentDevice()};

@@ -44,15 +44,22 @@ class Program {
   virtual ~Program() = default;
 
   [[nodiscard]] virtual std::unique_ptr<Session> NewSession() const = 0;
+  // Runs several of its sessions on this thread. On the CPU, each gets the bits that it would
+  // alone.
+  virtual void RunTogether(std::span<Session* const> sessions) const {
+    for (Session* session : sessions) session->Run();
+  }
 
-  std::vector<Port> outputs;  // With their actual shapes.
+  std::vector<Port> outputs;   // With their actual shapes.
+  bool shares_passes = false;  // Otherwise RunTogether saves nothing.
   // Which elements of the first input can reach an output. Empty if any may.
   std::vector<bool> first_input_read;
 };
 
 enum class Kernels {
-  kFastest,  // Fused kernels where the graph is a plain chain of layers, and otherwise kGeneral.
-  kGeneral,  // ONNX Runtime forward, and libtorch backward.
+  kFastest,  // Those of chain.h where the graph is a plain chain of layers, and otherwise kGeneral.
+  kGeneral,  // Those of fused/compiler.h where it is mostly convolutions, and otherwise kRuntime.
+  kRuntime,  // ONNX Runtime forward, and libtorch backward.
   kTorch,
 };
 

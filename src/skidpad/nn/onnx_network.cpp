@@ -1,9 +1,11 @@
-// Chooses what runs an ONNX model: fused kernels, or ONNX Runtime with libtorch for its gradients.
+// Chooses what runs an ONNX model: kernels of our own, or ONNX Runtime with libtorch for its
+// gradients.
 #include <algorithm>
 #include <cmath>
 #include <mutex>
 
 #include "skidpad/nn/device.h"
+#include "skidpad/nn/fused/compiler.h"
 #include "skidpad/nn/onnx_file.h"
 #include "skidpad/nn/onnx_runtime.h"
 #include "skidpad/nn/reversible_session.h"
@@ -29,11 +31,12 @@ class Lazy {
   mutable std::optional<std::unique_ptr<const Value>> value_;
 };
 
-bool NearlyEqual(std::span<const float> ours, std::span<const float> theirs) {
-  float largest = 1e-2F;
-  for (const float value : theirs) largest = std::max(largest, std::abs(value));
-  return std::ranges::equal(ours, theirs,
-                            [&](float a, float b) { return std::abs(a - b) <= 1e-2F * largest; });
+bool HasNoBranch(const FoldedGraph& folded) {
+  std::size_t reads = 0;
+  for (const Node& node : folded.graph.nodes) {
+    for (const std::string& name : node.inputs) reads += folded.shapes.count(name);
+  }
+  return reads == folded.graph.nodes.size();
 }
 
 class RuntimeProgram final : public Program {
@@ -56,7 +59,9 @@ class RuntimeProgram final : public Program {
     return twin_.Get([&]() -> std::unique_ptr<Program> {
       try {
         std::unique_ptr<Program> twin = make_twin_();
-        return Agrees(*twin) ? std::move(twin) : nullptr;
+        return OutputsNear(*twin, inputs_.size(), OutputsForPattern(*this, inputs_.size()))
+                   ? std::move(twin)
+                   : nullptr;
       } catch (const InputError&) {
         return nullptr;
       }
@@ -64,21 +69,6 @@ class RuntimeProgram final : public Program {
   }
 
  private:
-  [[nodiscard]] bool Agrees(const Program& twin) const {
-    const std::unique_ptr<ForwardPass> pass = NewPass();
-    const std::unique_ptr<Session> session = twin.NewSession();
-    for (std::size_t i = 0; i < inputs_.size(); ++i) {
-      FillWithPattern(pass->Input(i));
-      FillWithPattern(session->Input(i));
-    }
-    pass->Run();
-    session->Run();
-    for (std::size_t i = 0; i < outputs.size(); ++i) {
-      if (!NearlyEqual(session->Output(i), pass->Output(i))) return false;
-    }
-    return true;
-  }
-
   const RuntimeModel& model_;
   std::vector<Port> inputs_;
   MakeTwin make_twin_;
@@ -96,15 +86,12 @@ class RuntimeSession final : public ReversibleSession {
     return pass_->Output(index);
   }
 
-  std::span<const float> Gradient(std::size_t input, std::size_t output, std::size_t element,
-                                  const InputRegion& region) override {
-    return FeedTwin() ? twin_->Gradient(input, output, element, region) : std::span<const float>();
-  }
-
   std::span<const float> Backward(std::size_t input, std::size_t output,
-                                  std::span<const float> output_gradient) override {
+                                  std::span<const float> output_gradient,
+                                  const InputRegion& region) override {
     if (!FeedTwin()) return {};
-    return dynamic_cast<ReversibleSession&>(*twin_).Backward(input, output, output_gradient);
+    return dynamic_cast<ReversibleSession&>(*twin_).Backward(input, output, output_gradient,
+                                                             region);
   }
 
  private:
@@ -147,8 +134,8 @@ class OnnxNetwork final : public Network {
                                                  Kernels kernels) const override {
     const std::vector<Port> shaped = WithShapes(inputs, input_shapes);
     if (kernels == Kernels::kTorch || device_ != "cpu") return Torch()->Compile(shaped);
-    if (kernels == Kernels::kFastest) {
-      if (std::unique_ptr<Program> fused = Fused(shaped)) return fused;
+    if (kernels != Kernels::kRuntime) {
+      if (std::unique_ptr<Program> fused = Fused(shaped, kernels)) return fused;
     }
     CheckTensorSizes(model_, input_shapes);
     std::unique_ptr<Program> program;
@@ -189,11 +176,22 @@ class OnnxNetwork final : public Network {
     return torch_.Get([&] { return std::make_unique<TorchGraph>(GraphOf(model_)); });
   }
 
-  [[nodiscard]] std::unique_ptr<Program> Fused(const std::vector<Port>& shaped) const {
-    if (!torch_has_operators_ || inputs.size() != 1 || model_.output_count != 1) return nullptr;
+  [[nodiscard]] std::unique_ptr<Program> Fused(const std::vector<Port>& shaped,
+                                               Kernels kernels) const {
+    if (!torch_has_operators_) return nullptr;
     try {
       const DeviceScope scope(device_);
-      return TorchGraph(GraphOf(model_)).CompileFused(shaped);
+      std::optional<TorchGraph> graph(GraphOf(model_));
+      std::optional<FoldedGraph> folded = graph->Fold(shaped);
+      if (!folded) return nullptr;
+      if (kernels == Kernels::kFastest && HasNoBranch(*folded)) {
+        if (std::unique_ptr<Program> chain = graph->CompileAsChain(shaped)) return chain;
+      }
+      graph.reset();
+      const std::vector<std::vector<float>> expected = std::move(folded->outputs_for_pattern);
+      std::unique_ptr<Program> program = fused::Compile(std::move(*folded));
+      return program && OutputsNear(*program, inputs.size(), expected) ? std::move(program)
+                                                                       : nullptr;
     } catch (const TooLarge&) {
       throw;
     } catch (const InputError&) {

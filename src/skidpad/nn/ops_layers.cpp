@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <ATen/functorch/BatchedTensorImpl.h>
 #include "skidpad/nn/ops.h"
 
 namespace skidpad::nn {
@@ -44,11 +45,41 @@ Tensor Conv(const Call& call) {
   const Sliding sliding(call, call[1].sizes().slice(2).vec());
   const bool symmetric = sliding.pads_before == sliding.pads_after;
   Tensor x = symmetric ? call[0] : FitToWindows(call[0], sliding, 0);
-  if (x.dim() == 4) x = x.contiguous(at::MemoryFormat::ChannelsLast);
+  if (x.dim() == 4 && !at::functorch::isBatchedTensor(x))
+    x = x.contiguous(at::MemoryFormat::ChannelsLast);
   const Shape none(sliding.kernel.size());
   return at::convolution(x, call[1], call.Given(2) ? call[2] : Tensor(), sliding.strides,
                          symmetric ? sliding.pads_before : none, sliding.dilations,
                          /*transposed=*/false, none, call.Int("group", 1));
+}
+
+Tensor ConvTranspose(const Call& call) {
+  const auto rank = static_cast<std::size_t>(std::max<std::int64_t>(call[1].dim() - 2, 0));
+  const Shape strides = call.Ints("strides", Shape(rank, 1));
+  const Shape none(rank);
+  const Tensor whole =
+      at::convolution(call[0], call[1], {}, strides, none, call.Ints("dilations", Shape(rank, 1)),
+                      /*transposed=*/true, none, call.Int("group", 1));
+  const Shape pads = call.Ints("pads", Shape(2 * rank));
+  const Shape extra = call.Ints("output_padding", none);
+  const Shape wanted = call.Ints("output_shape");
+  const std::string auto_pad = call.Text("auto_pad", "NOTSET");
+  Shape growth;
+  for (std::size_t i = rank; i-- > 0;) {
+    const auto axis = static_cast<std::int64_t>(i) + 2;
+    std::int64_t before = pads.at(i);
+    std::int64_t cut = before + pads.at(i + rank);
+    if (!wanted.empty() || auto_pad.starts_with("SAME")) {
+      cut = whole.size(axis) + extra.at(i) -
+            (wanted.empty() ? call[0].size(axis) * strides.at(i) : wanted.at(i));
+      before = std::max<std::int64_t>(0, auto_pad == "SAME_UPPER" ? cut / 2 : cut - cut / 2);
+    }
+    growth.insert(growth.end(), {-before, extra.at(i) + before - cut});
+  }
+  const Tensor fitted = at::constant_pad_nd(whole, growth, 0);
+  Shape by_channel(rank + 1, 1);
+  by_channel[0] = -1;
+  return call.Given(2) ? fitted + call[2].reshape(by_channel) : fitted;
 }
 
 Tensor MaxPool(const Call& call) {
@@ -157,6 +188,7 @@ Sliding::Sliding(const Call& call, Shape kernel_shape) : kernel(std::move(kernel
 
 void AddLayerOperators(OperatorTable& table) {
   Define(table, "Conv", Conv);
+  Define(table, "ConvTranspose", ConvTranspose);
   Define(table, "MaxPool", MaxPool);
   Define(table, "AveragePool", AveragePool);
   Define(table, "GlobalAveragePool",

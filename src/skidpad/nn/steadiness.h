@@ -17,6 +17,12 @@ class RandomModel : public InputError {
 // Values from 0 to 1 that are always the same, and look like noise.
 void FillWithPattern(std::span<float> values);
 
+std::vector<std::vector<float>> OutputsForPattern(const Program& program, std::size_t input_count);
+// Whether its outputs for that pattern are these, but for rounding.
+bool OutputsNear(const Program& program, std::size_t input_count,
+                 const std::vector<std::vector<float>>& expected);
+bool NearlyEqual(std::span<const float> ours, std::span<const float> theirs);
+
 // Whether new sessions give the same outputs for the same inputs.
 bool IsSteady(const Program& program, std::size_t input_count);
 

@@ -10,6 +10,10 @@
 #include <algorithm>
 #include <array>
 
+#include <ATen/functorch/BatchedTensorImpl.h>
+#include <ATen/functorch/DynamicLayer.h>
+#include <ATen/functorch/PlumbingHelper.h>
+#include <ATen/ops/stack.h>
 #include "skidpad/base/text.h"
 #include "skidpad/nn/reversible_session.h"
 
@@ -52,25 +56,11 @@ class TorchSession final : public ReversibleSession {
     return FloatsOf(outputs_.at(index));
   }
 
-  std::span<const float> Gradient(std::size_t input, std::size_t output, std::size_t element,
-                                  const InputRegion& /*region*/) override {
-    return Differentiate(input, output, [&](const at::Tensor& values) {
-      return values[static_cast<std::int64_t>(element)];
-    });
-  }
-
   std::span<const float> Backward(std::size_t input, std::size_t output,
-                                  std::span<const float> output_gradient) override {
+                                  std::span<const float> output_gradient,
+                                  const InputRegion& /*region*/) override {
     const at::Tensor weights = at::empty({std::ssize(output_gradient)}, at::kFloat);
     std::ranges::copy(output_gradient, FloatsOf(weights).begin());
-    return Differentiate(input, output, [&](const at::Tensor& values) {
-      return values.to(at::kCPU, at::kFloat).dot(weights);
-    });
-  }
-
- private:
-  std::span<const float> Differentiate(std::size_t input, std::size_t output,
-                                       const std::function<at::Tensor(const at::Tensor&)>& loss) {
     UseOneTorchThread();
     const c10::AutoGradMode gradients(true);
     Tensors typed = TypedInputs();
@@ -79,13 +69,16 @@ class TorchSession final : public ReversibleSession {
     typed[input] = typed[input].is_floating_point()
                        ? leaf.to(typed[input].scalar_type(), false, /*copy=*/true)
                        : leaf.clone();
-    const at::Tensor value = loss(forward_(typed).at(output).flatten());
+    const at::Tensor value =
+        forward_(typed).at(output).flatten().to(at::kCPU, at::kFloat).dot(weights);
     gradient_ = value.requires_grad() ? torch::autograd::grad({value}, {leaf}, {}, false, false,
                                                               /*allow_unused=*/true)[0]
                                       : at::Tensor();
     gradient_ = gradient_.defined() ? gradient_.contiguous() : at::zeros(leaf.sizes(), at::kFloat);
     return FloatsOf(gradient_);
   }
+
+  void SetOutputs(Tensors outputs) { outputs_ = std::move(outputs); }
 
   [[nodiscard]] Tensors TypedInputs() const {
     Tensors typed;
@@ -98,6 +91,7 @@ class TorchSession final : public ReversibleSession {
     return typed;
   }
 
+ private:
   std::vector<Port> ports_;
   std::function<Tensors(const Tensors&)> forward_;
   Tensors inputs_;
@@ -105,7 +99,48 @@ class TorchSession final : public ReversibleSession {
   at::Tensor gradient_;
 };
 
+// While it lives, torch maps each operation over a hidden axis, as torch.vmap does.
+class MappedScope {
+ public:
+  explicit MappedScope(std::int64_t size)
+      : level(at::functorch::initAndPushDynamicLayer(at::functorch::TransformType::Vmap, size,
+                                                     at::functorch::RandomnessType::Error)) {}
+  MappedScope(const MappedScope&) = delete;
+  MappedScope& operator=(const MappedScope&) = delete;
+  ~MappedScope() { at::functorch::popDynamicLayerAndDeleteMetadata(); }
+
+  const std::int64_t level;
+};
+
 }  // namespace
+
+void RunAsBatch(std::span<Session* const> sessions,
+                const std::function<Tensors(const Tensors&)>& forward) {
+  UseOneTorchThread();
+  const c10::NoGradGuard no_gradients;
+  std::vector<Tensors> by_input;
+  for (Session* session : sessions) {
+    const Tensors typed = dynamic_cast<TorchSession&>(*session).TypedInputs();
+    by_input.resize(typed.size());
+    for (std::size_t i = 0; i < typed.size(); ++i) by_input[i].push_back(typed[i]);
+  }
+  Tensors inputs;
+  for (const Tensors& parts : by_input) inputs.push_back(at::stack(parts));
+  std::vector<std::tuple<at::Tensor, std::optional<std::int64_t>>> results;
+  {
+    const MappedScope scope(std::ssize(sessions));
+    for (at::Tensor& input : inputs) input = at::functorch::addBatchDim(input, 0, scope.level);
+    for (const at::Tensor& output : forward(inputs))
+      results.push_back(at::functorch::unwrapTensorAtLevel(output, scope.level));
+  }
+  for (auto& [values, axis] : results) values = values.to(at::kCPU, at::kFloat);
+  for (std::int64_t i = 0; i < std::ssize(sessions); ++i) {
+    Tensors own;
+    for (const auto& [values, axis] : results)
+      own.push_back((axis ? values.select(*axis, i) : values).contiguous());
+    dynamic_cast<TorchSession&>(*sessions[i]).SetOutputs(std::move(own));
+  }
+}
 
 at::ScalarType TorchType(ElementType type) {
   return std::ranges::find(kTypes, type, &decltype(kTypes)::value_type::first)->second;

@@ -26,4 +26,9 @@ Tensors ZerosFor(const std::vector<Port>& ports);
 std::unique_ptr<Session> MakeTorchSession(const std::vector<Port>& inputs,
                                           std::function<Tensors(const Tensors&)> forward);
 
+// One call of `forward` serves all of these sessions, even if it was written for a batch of one.
+// Throws where torch cannot map it over a batch.
+void RunAsBatch(std::span<Session* const> sessions,
+                const std::function<Tensors(const Tensors&)>& forward);
+
 }  // namespace skidpad::nn

@@ -4,3 +4,4 @@ skidpad_layer(report
   USES drivers run
   LIBRARIES pantor::inja)
 skidpad_embed(skidpad_report page.html page.css page.js table.html)
+skidpad_compile_quickly(skidpad_report)

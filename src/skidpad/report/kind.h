@@ -40,9 +40,7 @@ struct CaseKind {
   // Writes the report of such a run, from its folder alone.
   RunSummary (*report)(const std::filesystem::path& folder, const ReportOptions& options);
 
-  // Either a driver runs it, which must outlive the runner.
-  std::unique_ptr<CaseRunner> (*runner_for)(const Subject& subject) = nullptr;
-  // Or it has subjects of its own.
+  // Null if a driver runs it. Otherwise it has subjects of its own.
   Rig (*open)(const Json& stored, const std::string& where, const SubjectName& other) = nullptr;
   bool (*is_finished)(const std::filesystem::path& folder, const Tally& total) = nullptr;
   bool has_domain = open == nullptr;  // If not, it takes no overrides.

@@ -66,6 +66,13 @@ Road::Road(std::vector<Vec2> points, Rules rules) : points_(std::move(points)), 
 }
 
 std::size_t Road::SegmentAt(double along_m) const {
+  // Nodes lie nearly evenly, so the guess is mostly right.
+  const double share = along_m / length_m();
+  if (share >= 0 && share < 1) {
+    const auto guess = static_cast<std::size_t>(share * static_cast<double>(segment_count()));
+    if (guess < segment_count() && along_m_[guess] <= along_m && along_m < along_m_[guess + 1])
+      return guess;
+  }
   const auto after = std::upper_bound(along_m_.begin() + 1, along_m_.end() - 1, along_m);
   return static_cast<std::size_t>(after - along_m_.begin()) - 1;
 }

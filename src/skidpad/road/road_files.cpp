@@ -8,6 +8,7 @@
 #include "skidpad/base/json_lines.h"
 #include "skidpad/base/text.h"
 #include "skidpad/road/csv_roads.h"
+#include "skidpad/road/plain_points.h"
 #include "skidpad/road/road.h"
 #include "skidpad/road/road_labels.h"
 
@@ -77,6 +78,15 @@ class EntryReader {
 
   void Take(std::string_view text, std::size_t line) {
     const std::string where = fmt::format("{}, line {}", path_.string(), line);
+    if (std::optional<PlainPoints> plain = CutPlainPoints(text)) {
+      const Json rest = Json::parse(plain->rest, nullptr, /*allow_exceptions=*/false);
+      const Json* points = Find(&rest, {"roadpoints"});
+      if (points != nullptr && *points == kCutPoints &&
+          Find(&rest, {"roads", "tests"}) == nullptr) {
+        TakeRoad(rest, where, std::move(plain->points));
+        return;
+      }
+    }
     Json entry;
     try {
       entry = ParseJsonEntry(text, where);
@@ -100,8 +110,8 @@ class EntryReader {
  private:
   std::string NextId() { return fmt::format("{}-{}", path_.stem().string(), ++count_); }
 
-  void TakeRoad(const Json& entry, const std::string& where) {
-    RoadRecord record{.id = NextId()};
+  void TakeRoad(const Json& entry, const std::string& where, std::vector<Vec2> cut_points = {}) {
+    RoadRecord record{.id = NextId(), .points = std::move(cut_points)};
     if (const Json* id = Find(&entry, {"id", "testid"})) {
       if (const Json* oid = Find(id, {"$oid"})) id = oid;
       record.id = PlainText(*id);
@@ -115,7 +125,7 @@ class EntryReader {
       return;
     }
     try {
-      ReadPoints(*points, where, record);
+      if (record.points.empty()) ReadPoints(*points, where, record);
       if (Find(&entry, {"case"}) == nullptr) ReadLabels(entry, where, record);
       if (const Json* sdc_info = Find(Find(&entry, {"metadata"}), {"testinfo"}))
         ReadLabels(*sdc_info, where, record);

@@ -50,20 +50,40 @@ void CentreLine::FindSpans(const Pose& eye, const View& view, std::span<const Gr
   const double focal_px = view.camera.focal_px();
   const Pose turned{{}, eye.forward};
 
+  if (first_line == end_line) return;
+  const double middle = view.camera.width / 2.0;
+  const double widest_slope =
+      (std::max(middle - window.left, window.right - middle) + 2) / focal_px;
+  // Neighbouring segments start at nearly the same line, so the search goes on from the last.
+  auto nearer = first_line;
+  double wraps_m = 0;
+  const double behind_m = (end_line - 1)->x_m - 1.21 * reach_m;
+
   segment_boxes.ForEachTouching(Box::Around(eye.origin, reach.ahead_m), [&](std::size_t i) {
     const Node& from = nodes[i];
     const Node& to = nodes[i + 1];
     const Vec2 start = eye.ToLocal(from.position);
     const Vec2 end = eye.ToLocal(to.position);
+    if (std::max(start.x, end.x) < behind_m) return;
     const Vec2 start_mitre = turned.ToLocal(from.mitre);
     const Vec2 end_mitre = turned.ToLocal(to.mitre);
-    const Vec2 forward = turned.ToLocal(from.direction);
     // A mitre is about two units long.
     const double spread_m =
         0.6 * reach_m * std::max(std::abs(start_mitre.y), std::abs(end_mitre.y));
-    auto line = std::ranges::lower_bound(first_line, end_line, std::max(start.x, end.x) + spread_m,
-                                         std::greater(), &GroundLine::x_m);
-    for (; line != end_line && line->x_m >= std::min(start.x, end.x) - spread_m; ++line) {
+    const double farthest_m = std::max(start.x, end.x) + spread_m;
+    const double nearest_m = std::min(start.x, end.x) - spread_m;
+    while (nearer != first_line && (nearer - 1)->x_m <= farthest_m) --nearer;
+    while (nearer != end_line && nearer->x_m > farthest_m) ++nearer;
+    if (nearer == end_line || nearer->x_m < nearest_m) return;
+    // Unless the road has a kink here, its verges end within this of the axis.
+    const bool is_smooth = std::min(Dot(from.mitre, from.mitre), Dot(to.mitre, to.mitre)) > 3;
+    const double aside_m =
+        is_smooth ? std::max(std::min(start.y, end.y), -std::max(start.y, end.y)) - 1.2 * reach_m
+                  : 0;
+    while (wraps_m + reach.period_m <= from.along_m) wraps_m += reach.period_m;
+    const Vec2 forward = turned.ToLocal(from.direction);
+    for (auto line = nearer; line != end_line && line->x_m >= nearest_m; ++line) {
+      if (aside_m > widest_slope * line->depth) return;
       const Vec2 on_axis{line->x_m, 0};
       const double left_m = Cross(forward, on_axis - start);
       Interval y_m{-1e9, 1e9};
@@ -78,8 +98,7 @@ void CentreLine::FindSpans(const Pose& eye, const View& view, std::span<const Gr
       const int first_column = column(y_m.high);
       const int end_column = column(y_m.low);
       if (first_column >= end_column) continue;
-      const double along_m =
-          std::fmod(from.along_m, reach.period_m) + Dot(forward, on_axis - start);
+      const double along_m = from.along_m - wraps_m + Dot(forward, on_axis - start);
       spans[static_cast<std::size_t>(line - lines.begin())].push_back(
           {first_column, end_column, static_cast<float>(left_m), static_cast<float>(along_m),
            static_cast<float>(forward.x), static_cast<float>(forward.y)});

@@ -39,10 +39,11 @@ Renderer::Renderer(const Camera& camera)
   const auto stride = static_cast<std::size_t>(canvas_.stride);
   for (auto& plane : canvas_.planes) plane.resize(stride * static_cast<std::size_t>(camera.height));
   for (auto& line : canvas_.noise) line.resize(stride);
-  canvas_.noise_cells.resize(stride);
-  for (auto* line : {&canvas_.sunward, &canvas_.ridge_heights[0], &canvas_.ridge_heights[1],
-                     &canvas_.road_left_m, &canvas_.road_along_m, &canvas_.road_forward_x,
-                     &canvas_.road_forward_y}) {
+  for (auto& line : canvas_.noise_scratch) line.resize(stride);
+  for (auto& line : canvas_.horizon) line.resize(stride);
+  for (auto* line : {&canvas_.shades, &canvas_.zeros, &canvas_.sunward, &canvas_.ridge_heights[0],
+                     &canvas_.ridge_heights[1], &canvas_.road_left_m, &canvas_.road_along_m,
+                     &canvas_.road_forward_x, &canvas_.road_forward_y}) {
     line->resize(stride);
   }
   for (int x = 0; x < canvas_.stride; ++x) {
@@ -51,6 +52,19 @@ Renderer::Renderer(const Camera& camera)
     column_bearings_rad_.push_back(std::atan(slope * pitch_.x));
   }
   PlanGroundLines();
+  PlanSky();
+}
+
+void Renderer::PlanSky() {
+  for (const RowRay& ray : std::span(canvas_.rows).first(static_cast<std::size_t>(sky_rows_))) {
+    for (const float slope : canvas_.column_slopes) {
+      const float elevation =
+          ray.up / (std::sqrt(ray.forward * ray.forward + slope * slope) + 1e-6F);
+      const float height = std::max(elevation, 0.0F);
+      canvas_.elevations.push_back(elevation);
+      canvas_.zenith_shares.push_back(std::min(1.25F * height / (height + 0.25F), 1.0F));
+    }
+  }
 }
 
 void Renderer::PlanGroundLines() {
@@ -100,6 +114,14 @@ void Renderer::AimAtSky(const Lighting& lighting, const Pose& eye) {
                                     heights[(before + 1) % Lighting::kRidgeSteps] * share;
     }
   }
+}
+
+bool Renderer::MayShow(double most_x_m, Interval y_m, double top_m) const {
+  const double depth = most_x_m * pitch_.x + (top_m + camera_.height_m) * std::abs(pitch_.y);
+  const double middle = camera_.width / 2.0;
+  return depth > 0 &&
+         y_m.low * focal_px_ < depth * (std::max(middle - canvas_.window.left, 0.0) + 2) &&
+         -y_m.high * focal_px_ < depth * (std::max(canvas_.window.right - middle, 0.0) + 2);
 }
 
 PixelWindow Renderer::Outline(Vec2 left, Vec2 right, const Panel& panel) const {
@@ -152,10 +174,14 @@ void Renderer::PlacePanels(const Scenery& scenery, const Pose& eye) {
       const Vec2 cast = Lerp(panel.left, panel.right, 0.5) -
                         lighting.to_sun * (lighting.shadow_length * panel.top_m * 0.4);
       const auto [x_m, y_m] = ToFloats(eye.ToLocal(cast));
-      shadows_.push_back({x_m, y_m, static_cast<float>(width_m / 2)});
+      if (MayShow(x_m + width_m, {y_m - width_m, y_m + width_m}, 0))
+        shadows_.push_back({x_m, y_m, static_cast<float>(width_m / 2)});
     } else if (panel.kind != PanelKind::kBarrier && Cross(right, left) <= 0) {
       return;
     }
+    if (!MayShow(std::max(left.x, right.x), {std::min(left.y, right.y), std::max(left.y, right.y)},
+                 panel.top_m))
+      return;
     const PixelWindow outline = Outline(left, right, panel);
     const PixelWindow& window = canvas_.window;
     const PixelWindow pixels{std::max(outline.left, window.left), std::max(outline.top, window.top),

@@ -28,9 +28,12 @@ class Renderer {
 
  private:
   void PlanGroundLines();
+  void PlanSky();
   void AimAtSky(const Lighting& lighting, const Pose& eye);
   void PlacePanels(const Scenery& scenery, const Pose& eye);
   void DrawGround(const Scenery& scenery);
+  // A quick test, which passes all that can show of what is up to `top_m` high within these bounds.
+  [[nodiscard]] bool MayShow(double most_x_m, Interval y_m, double top_m) const;
   // The pixels that a panel between two points of the camera's ground frame can touch.
   [[nodiscard]] PixelWindow Outline(Vec2 left, Vec2 right, const Panel& panel) const;
 

@@ -8,6 +8,8 @@
 #define HWY_TARGET_INCLUDE "skidpad/sim/shading.cpp"
 #include <hwy/foreach_target.h>
 
+#include "skidpad/base/pixels-inl.h"
+#include "skidpad/sim/shading_noise-inl.h"
 #include "skidpad/sim/shading_panels-inl.h"
 #include "skidpad/sim/shading_tools-inl.h"
 
@@ -17,54 +19,6 @@ namespace {
 
 constexpr float kFarAway = 1e6F;
 
-// Texture fades out before its features get smaller than a pixel.
-float Detail(float pixel_m, float feature_m) {
-  return std::clamp(1.6F - 1.5F * pixel_m / feature_m, 0.0F, 1.0F);
-}
-
-// A line across a level plane, at `x_m` ahead. A column's y on it is its slope times `depth`.
-struct NoiseLine {
-  std::array<float, 2> origin_m;
-  float x_m, depth, pixel_m;
-};
-
-// Noise of one size for each column. Its cells are looked up one by one, between two vector loops,
-// because AMD's processors take several times as long to gather them.
-void DrawNoise(Canvas& canvas, const NoiseLine& line, float feature_m, AlignedFloats& values) {
-  const float detail = Detail(line.pixel_m, feature_m);
-  const int right = canvas.window.right;
-  if (detail == 0) {
-    for (int x = canvas.window.left; x < right; x += kLanes) Store(All(0), values, x);
-    return;
-  }
-  const Floats east = All((line.origin_m[0] + canvas.heading[0] * line.x_m) / feature_m);
-  const Floats north = All((line.origin_m[1] + canvas.heading[1] * line.x_m) / feature_m);
-  const Floats east_per_m = All(-canvas.heading[1] / feature_m);
-  const Floats north_per_m = All(canvas.heading[0] / feature_m);
-  const Floats depth = All(line.depth);
-  const int left = canvas.window.left;
-  std::int32_t* const cells = canvas.noise_cells.data();
-  for (int x = left; x < right; x += kLanes) {
-    const Floats y_m = Load(canvas.column_slopes, x) * depth;
-    hn::StoreU(NoiseCell(east + east_per_m * y_m, north + north_per_m * y_m), kInts, cells + x);
-  }
-  for (int x = left; x < right; x += kLanes) {
-    // A vector spans fewer cells than the table's side, so equal ends mean one cell.
-    if (cells[x] == cells[x + kLanes - 1]) {
-      hn::StoreU(hn::Set(kInts, kNoiseCorners[cells[x]]), kInts, cells + x);
-      continue;
-    }
-    HWY_UNROLL(16)
-    for (int i = x; i < x + kLanes; ++i) cells[i] = kNoiseCorners[cells[i]];
-  }
-  for (int x = left; x < right; x += kLanes) {
-    const Floats y_m = Load(canvas.column_slopes, x) * depth;
-    Store(All(detail) * Noise(east + east_per_m * y_m, north + north_per_m * y_m,
-                              hn::LoadU(kInts, cells + x)),
-          values, x);
-  }
-}
-
 void PaintSkyRow(const Lighting& lighting, int row, Canvas& canvas) {
   const RowRay ray = canvas.rows[row];
   const float up = std::max(ray.up, 0.001F);
@@ -73,73 +27,111 @@ void PaintSkyRow(const Lighting& lighting, int row, Canvas& canvas) {
   const float pixel = canvas.pixel_slope * reach * std::max(reach, 1.0F);
   const std::array origin{static_cast<float>(lighting.texture_shift_m.x),
                           static_cast<float>(lighting.texture_shift_m.y)};
-  auto& banks = canvas.noise[0];
-  auto& wisps = canvas.noise[1];
-  DrawNoise(canvas, {origin, reach * ray.forward, reach, pixel}, 1.1F, banks);
-  DrawNoise(canvas, {origin, reach * ray.forward, reach, pixel}, 0.3F, wisps);
-  const float highest_ridge = 0.18F;
+  const NoiseLine line{origin, reach * ray.forward, reach, pixel};
+  const float* banks = DrawNoise(canvas, line, 1.1F, canvas.noise[0]);
+  const float* wisps = DrawNoise(canvas, line, 0.3F, canvas.noise[1]);
+  const Floats above_ridges = All(0.18F + canvas.pixel_slope);
+  const Floats per_pixel = All(1 / canvas.pixel_slope);
+  const Colours zenith = All(lighting.zenith);
+  const Colours cloud = All(lighting.cloud);
+  const Floats cloud_cover = All(lighting.cloud_cover);
+  const std::array ridges{std::pair(canvas.ridge_heights[0].data(), lighting.ridges[0].colour),
+                          std::pair(canvas.ridge_heights[1].data(), lighting.ridges[1].colour)};
+  const ColourLines horizon(canvas.horizon);
+  const ColourLines planes(canvas.planes);
+  const int start = row * canvas.stride;
+  const float* elevations = &canvas.elevations[start];
+  const float* zenith_shares = &canvas.zenith_shares[start];
 
-  for (int x = canvas.window.left; x < canvas.window.right; x += kLanes) {
-    const Floats slope = Load(canvas.column_slopes, x);
-    const Floats elevation = All(ray.up) / (Length(All(ray.forward), slope) + All(1e-6F));
-    const Floats height = hn::Max(elevation, All(0));
-    const Colours horizon = Blend(All(lighting.haze), All(lighting.glow), Load(canvas.sunward, x));
-    Colours colour =
-        Blend(horizon, All(lighting.zenith), Saturate(All(1.25F) * height / (height + All(0.25F))));
-
-    const Floats density = Load(banks, x) + All(0.35F) * Load(wisps, x) + All(lighting.cloud_cover);
-    colour = Blend(colour, All(lighting.cloud),
-                   Saturate(density * All(2.5F)) * hn::Min(height * All(7), All(0.9F)));
-
-    if (!hn::AllTrue(kFloats, elevation > All(highest_ridge + canvas.pixel_slope))) {
-      for (std::size_t i = 0; i < lighting.ridges.size(); ++i) {
-        const Floats below =
-            (Load(canvas.ridge_heights[i], x) - elevation) * All(1 / canvas.pixel_slope);
-        colour = Blend(colour, All(lighting.ridges[i].colour), Saturate(below + All(0.5F)));
+  for (int x = canvas.window.left, right = canvas.window.right; x < right; x += kLanes) {
+    const Floats elevation = Load(elevations, x);
+    const Floats density = Load(banks, x) + All(0.35F) * Load(wisps, x) + cloud_cover;
+    Colours colour = Blend(
+        Blend(horizon.At(x), zenith, Load(zenith_shares, x)), cloud,
+        Saturate(density * All(2.5F)) * hn::Min(hn::Max(elevation, All(0)) * All(7), All(0.9F)));
+    if (!hn::AllTrue(kFloats, elevation > above_ridges)) {
+      for (const auto& [heights, ridge] : ridges) {
+        const Floats below = (Load(heights, x) - elevation) * per_pixel;
+        colour = Blend(colour, All(ridge), Saturate(below + All(0.5F)));
       }
     }
-    StoreColours(colour, canvas, row * canvas.stride + x);
+    planes.Set(start + x, colour);
   }
 }
 
-// Gives each column the road coordinates of the nearest segment that covers it.
-void LayRoad(const GroundLine& line, std::span<const RoadSpan> spans, Canvas& canvas) {
-  for (int x = canvas.window.left; x < canvas.window.right; x += kLanes)
-    Store(All(kFarAway), canvas.road_left_m, x);
-  for (const RoadSpan& span : spans) {
-    for (int x = span.first_column; x < span.end_column; x += kLanes) {
-      const Floats y_m = Load(canvas.column_slopes, x) * All(line.depth);
+// By column, for one line on the ground.
+struct RoadLines {
+  float *left_m, *along_m, *forward_x, *forward_y;
+};
+
+// Gives each column the road coordinates of the nearest segment that covers it. Vectors keep to the
+// same places, because a load that overlaps part of a recent store must wait for it.
+RoadLines LayRoad(float depth, std::span<const RoadSpan> spans, Canvas& canvas) {
+  const RoadLines road{canvas.road_left_m.data(), canvas.road_along_m.data(),
+                       canvas.road_forward_x.data(), canvas.road_forward_y.data()};
+  const float* slopes = canvas.column_slopes.data();
+  const int left = canvas.window.left;
+  for (int x = left, right = canvas.window.right; x < right; x += kLanes)
+    Store(All(kFarAway), road.left_m, x);
+  for (const RoadSpan span : spans) {
+    for (int x = left + (span.first_column - left) / kLanes * kLanes; x < span.end_column;
+         x += kLanes) {
+      const Ints columns = hn::Iota(kInts, 0) + hn::Set(kInts, x);
+      const auto covered = hn::AndNot(columns < hn::Set(kInts, span.first_column),
+                                      columns < hn::Set(kInts, span.end_column));
+      const Floats y_m = Load(slopes, x) * All(depth);
       const Floats left_m = All(span.left_m) + All(span.forward_x) * y_m;
-      const auto nearer =
-          hn::And(hn::FirstN(kFloats, static_cast<std::size_t>(span.end_column - x)),
-                  hn::Abs(left_m) < hn::Abs(Load(canvas.road_left_m, x)));
-      const auto keep = [&](Floats values, AlignedFloats& target) HWY_ATTR {
+      const auto nearer = hn::And(hn::RebindMask(kFloats, covered),
+                                  hn::Abs(left_m) < hn::Abs(Load(road.left_m, x)));
+      const auto keep = [&](Floats values, float* target) HWY_ATTR {
         Store(hn::IfThenElse(nearer, values, Load(target, x)), target, x);
       };
-      keep(left_m, canvas.road_left_m);
-      keep(All(span.along_m) + All(span.forward_y) * y_m, canvas.road_along_m);
-      keep(All(span.forward_x), canvas.road_forward_x);
-      keep(All(span.forward_y), canvas.road_forward_y);
+      keep(left_m, road.left_m);
+      keep(All(span.along_m) + All(span.forward_y) * y_m, road.along_m);
+      keep(All(span.forward_x), road.forward_x);
+      keep(All(span.forward_y), road.forward_y);
     }
   }
+  return road;
+}
+
+// How much of the sun each column lacks, in `shades` or elsewhere.
+const float* CastShadows(const Canvas& canvas, const GroundLine& line, float pixel_m,
+                         std::span<const Shadow> shadows, const float* fine, const float* coarse,
+                         float* shades) {
+  const float* slopes = canvas.column_slopes.data();
+  const float* before = canvas.zeros.data();
+  const Floats depth = All(line.depth);
+  for (const Shadow shadow : shadows) {
+    const float detail = Detail(pixel_m, shadow.radius_m);
+    if (detail == 0) continue;
+    const float ahead = (line.x_m - shadow.x_m) / shadow.radius_m;
+    for (int x = canvas.window.left, right = canvas.window.right; x < right; x += kLanes) {
+      const Floats grain = Load(fine, x) + Load(coarse, x) * All(0.6F);
+      const Floats aside = (Load(slopes, x) * depth - All(shadow.y_m)) * All(1 / shadow.radius_m);
+      const Floats inside =
+          Saturate((All(1 - ahead * ahead) - aside * aside) * (All(2.5F) + grain * All(2)));
+      Store(hn::Max(Load(before, x), inside * All(detail)), shades, x);
+    }
+    before = shades;
+  }
+  return before;
 }
 
 // The verge, the asphalt and its paint, over `ground`.
-HWY_INLINE Colours AddRoad(const Scenery& scenery, const GroundLine& line, const Canvas& canvas,
-                           int x, Colours ground, Floats grain, Floats patches) {
-  const Lighting& lighting = scenery.lighting;
-  const Floats left_m = Load(canvas.road_left_m, x);
-  const auto on_road = left_m < All(kFarAway);
-  if (hn::AllFalse(kFloats, on_road)) return ground;
-  const Floats forward_x = Load(canvas.road_forward_x, x);
-  const Floats forward_y = Load(canvas.road_forward_y, x);
-  const Floats pixel_m = All(line.depth * canvas.pixel_slope);
-  const Floats y_spread_m = Load(canvas.column_slopes, x) * All(line.depth * line.depth_spread);
+HWY_INLINE Colours AddRoad(const Lighting& lighting, const RoadLayout& layout,
+                           const GroundLine& line, const RoadLines& road, int x, Floats slope,
+                           Floats pixel_m, Colours ground, Floats grain, Floats patches) {
+  const Floats left_m = Load(road.left_m, x);
+  if (hn::AllFalse(kFloats, left_m < All(kFarAway))) return ground;
+  const Floats forward_x = Load(road.forward_x, x);
+  const Floats forward_y = Load(road.forward_y, x);
+  const Floats y_spread_m = slope * All(line.depth * line.depth_spread);
   const Floats across_m =
       Length(forward_x * pixel_m, forward_x * y_spread_m - forward_y * All(line.x_spread_m));
   const Extent across(left_m, across_m + All(0.01F));
 
-  const auto half_m = static_cast<float>(scenery.layout.width_m / 2);
+  const auto half_m = static_cast<float>(layout.width_m / 2);
   const Extent ragged(hn::Abs(left_m) + grain * All(0.5F), across_m + All(0.35F));
   ground = Blend(ground, Scale(All(lighting.verge), All(1) + grain * All(0.4F)),
                  ragged.In(-kFarAway, half_m + 0.75F));
@@ -147,7 +139,7 @@ HWY_INLINE Colours AddRoad(const Scenery& scenery, const GroundLine& line, const
       Scale(All(lighting.asphalt), All(1) + grain * All(0.13F) + patches * All(0.12F));
   ground = Blend(ground, asphalt, across.In(-half_m - 0.2F, half_m + 0.2F));
 
-  const Markings markings = scenery.layout.markings;
+  const Markings markings = layout.markings;
   if (markings == Markings::kNone) return ground;
   ground = Blend(ground, All(lighting.white_paint),
                  across.In(half_m - 0.2F, half_m) + across.In(-half_m, 0.2F - half_m));
@@ -157,7 +149,7 @@ HWY_INLINE Colours AddRoad(const Scenery& scenery, const GroundLine& line, const
     const Floats along_m =
         Length(forward_y * pixel_m, forward_y * y_spread_m + forward_x * All(line.x_spread_m));
     centre_line *=
-        Extent(Load(canvas.road_along_m, x), along_m + All(0.01F)).InStripes(0, 3, kDashPeriodM);
+        Extent(Load(road.along_m, x), along_m + All(0.01F)).InStripes(0, 3, kDashPeriodM);
   }
   return Blend(
       ground,
@@ -168,68 +160,68 @@ HWY_INLINE Colours AddRoad(const Scenery& scenery, const GroundLine& line, const
 }  // namespace
 
 void PaintSkyKernel(const Lighting& lighting, int end_row, Canvas& canvas) {
-  for (int row = canvas.window.top; row < canvas.window.bottom; ++row) {
+  const PixelWindow window = canvas.window;
+  for (int x = window.left; x < window.right; x += kLanes) {
+    ColourLines(canvas.horizon)
+        .Set(x, Blend(All(lighting.haze), All(lighting.glow), Load(canvas.sunward.data(), x)));
+  }
+  for (int row = window.top; row < window.bottom; ++row) {
     if (row < end_row) PaintSkyRow(lighting, row, canvas);
-    for (int x = canvas.window.left; x < canvas.window.right; x += kLanes) {
-      Store(All(kFarAway), canvas.planes[3], row * canvas.stride + x);
-    }
+    float* depths = &canvas.planes[3][static_cast<std::size_t>(row) * canvas.stride];
+    for (int x = window.left; x < window.right; x += kLanes) Store(All(kFarAway), depths, x);
   }
 }
 
-void PaintGroundKernel(const Scenery& scenery, const GroundLine& line,
+void PaintGroundKernel(const Scenery& scenery, const GroundLine& given,
                        std::span<const RoadSpan> spans, std::span<const Shadow> shadows,
                        Canvas& canvas) {
   const Lighting& lighting = scenery.lighting;
-  LayRoad(line, spans, canvas);
-  const float pixel_m = std::max(line.depth * canvas.pixel_slope, line.x_spread_m);
+  const RoadLayout layout = scenery.layout;
+  const GroundLine line = given;
+  const RoadLines road = LayRoad(line.depth, spans, canvas);
+  const float across_m = line.depth * canvas.pixel_slope;
+  const float pixel_m = std::max(across_m, line.x_spread_m);
   constexpr std::array kFeaturesM{0.125F, 0.5F, 2.0F, 16.0F};
-  auto& sizes = canvas.noise;
-  for (std::size_t i = 0; i < sizes.size(); ++i)
-    DrawNoise(canvas, {canvas.texture_origin_m, line.x_m, line.depth, pixel_m}, kFeaturesM[i],
-              sizes[i]);
+  std::array<const float*, 4> sizes{};
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    sizes[i] = DrawNoise(canvas, {canvas.texture_origin_m, line.x_m, line.depth, pixel_m},
+                         kFeaturesM[i], canvas.noise[i]);
+  }
+  const float* shades =
+      CastShadows(canvas, line, pixel_m, shadows, sizes[0], sizes[1], canvas.shades.data());
   // The ground ends at the foot of the hills, and must not be hazier than they are.
   const Floats hazy = All(1 - lighting.Clearness(std::min(line.depth, 350.0F)));
+  const float* slopes = canvas.column_slopes.data();
+  const ColourLines planes(canvas.planes);
+  const int start = line.row * canvas.stride;
 
-  for (int x = canvas.window.left; x < canvas.window.right; x += kLanes) {
-    const Floats y_m = Load(canvas.column_slopes, x) * All(line.depth);
+  for (int x = canvas.window.left, right = canvas.window.right; x < right; x += kLanes) {
     const Floats grain = Load(sizes[0], x) + Load(sizes[1], x) * All(0.6F);
     const Floats patches = Load(sizes[2], x) * All(0.6F) + Load(sizes[3], x);
     Colours colour =
         Blend(All(lighting.grass), All(lighting.dry_grass), Saturate(patches + All(0.35F)));
-    colour = AddRoad(scenery, line, canvas, x, Scale(colour, All(1) + grain * All(0.38F)), grain,
-                     patches);
-
-    Floats shade = All(0);
-    for (const Shadow& shadow : shadows) {
-      const float ahead = (line.x_m - shadow.x_m) / shadow.radius_m;
-      const Floats aside = (y_m - All(shadow.y_m)) * All(1 / shadow.radius_m);
-      const Floats inside =
-          Saturate((All(1 - ahead * ahead) - aside * aside) * (All(2.5F) + grain * All(2)));
-      shade = hn::Max(shade, inside * All(Detail(pixel_m, shadow.radius_m)));
-    }
-    colour = Blend(Scale(colour, All(1) - shade * All(lighting.shadow_strength)),
+    colour = AddRoad(lighting, layout, line, road, x, Load(slopes, x), All(across_m),
+                     Scale(colour, All(1) + grain * All(0.38F)), grain, patches);
+    colour = Blend(Scale(colour, All(1) - Load(shades, x) * All(lighting.shadow_strength)),
                    All(lighting.haze), hazy);
-
-    const int at = line.row * canvas.stride + x;
-    StoreColours(
-        line.weight == 1 ? colour : Blend(LoadColours(canvas, at), colour, All(line.weight)),
-        canvas, at);
+    planes.Set(start + x,
+               line.weight == 1 ? colour : Blend(planes.At(start + x), colour, All(line.weight)));
   }
 }
 
 void DevelopKernel(const Canvas& canvas, Image& image) {
-  const hn::Rebind<std::uint8_t, decltype(kFloats)> bytes;
-  const auto to_bytes = [&](Floats values) HWY_ATTR {
-    return hn::DemoteTo(bytes, hn::ConvertTo(kInts, values * All(255) + All(0.5F)));
-  };
-  std::array<std::uint8_t, std::size_t{3} * kLanes> last{};
-  for (int row = canvas.window.top; row < canvas.window.bottom; ++row) {
-    for (int x = canvas.window.left; x < canvas.window.right; x += kLanes) {
-      const Colours colour = LoadColours(canvas, row * canvas.stride + x);
-      const int count = canvas.window.right - x;
-      hn::StoreInterleaved3(to_bytes(colour.r), to_bytes(colour.g), to_bytes(colour.b), bytes,
-                            count >= kLanes ? image.Pixel(x, row) : last.data());
-      if (count < kLanes) std::copy_n(last.begin(), 3 * count, image.Pixel(x, row));
+  const PixelWindow window = canvas.window;
+  for (int row = window.top; row < window.bottom; ++row) {
+    const auto start = static_cast<std::size_t>(row) * canvas.stride;
+    const std::array lines{&canvas.planes[0][start], &canvas.planes[1][start],
+                           &canvas.planes[2][start]};
+    std::uint8_t* bytes = image.Pixel(window.left, row);
+    for (int x = window.left; x < window.right; x += kLanes, bytes += std::ptrdiff_t{3} * kLanes) {
+      const auto level = [&](int channel) HWY_ATTR {
+        return hn::ConvertInRangeTo(
+            kInts, hn::Clamp(Load(lines[channel], x) * All(255) + All(0.5F), All(0), All(255)));
+      };
+      PixelPacker::Write(level(0), level(1), level(2), window.right - x, bytes);
     }
   }
 }
@@ -240,14 +232,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace skidpad {
 
-constexpr std::array<std::int32_t, std::size_t{kNoiseSize} * kNoiseSize> kNoiseCorners = [] {
-  std::array<std::int32_t, std::size_t{kNoiseSize} * kNoiseSize> corners{};
+constexpr NoiseTable kNoiseCorners = [] {
+  NoiseTable corners{};
   constexpr unsigned kSize = kNoiseSize;
   for (unsigned cell = 0; cell < corners.size(); ++cell) {
     std::uint32_t packed = 0;
     for (unsigned corner = 0; corner < 4; ++corner) {
-      const unsigned column = (cell + corner % 2) % kSize;
-      const unsigned row = (cell / kSize + corner / 2) % kSize;
+      const unsigned column = (cell % kNoiseStride + corner % 2) % kSize;
+      const unsigned row = (cell / kNoiseStride + corner / 2) % kSize;
       packed |= static_cast<std::uint32_t>(MixBits(kGoldenGamma * (1 + row * kSize + column)) % 256)
                 << (8 * corner);
     }

@@ -30,14 +30,17 @@ struct Canvas {
   float camera_height_m = 0;
   std::vector<RowRay> rows;
   AlignedFloats column_slopes;
-  std::array<AlignedFloats, 4> planes;  // Red, green, blue, depth.
+  std::array<AlignedFloats, 4> planes;      // Red, green, blue, depth.
+  AlignedFloats elevations, zenith_shares;  // Planes for the sky's rows.
 
   // By column.
   AlignedFloats sunward;
+  std::array<AlignedFloats, 3> horizon;  // Its colour.
   std::array<AlignedFloats, 2> ridge_heights;
   AlignedFloats road_left_m, road_along_m, road_forward_x, road_forward_y;
   std::array<AlignedFloats, 4> noise;
-  Aligned<std::int32_t> noise_cells;
+  std::array<AlignedFloats, 2> noise_scratch;
+  AlignedFloats shades, zeros;
 
   // Set for each frame.
   PixelWindow window;
@@ -49,8 +52,11 @@ inline constexpr double kTexturePeriodM = 1024;
 inline constexpr float kDashPeriodM = 9;
 inline constexpr int kNoiseBits = 6;
 inline constexpr int kNoiseSize = 1 << kNoiseBits;
-// A repeating grid of random bytes. Each entry packs a cell's four corners, to need one gather.
-extern const std::array<std::int32_t, std::size_t{kNoiseSize} * kNoiseSize> kNoiseCorners;
+// A repeating grid of random bytes. Each entry packs a cell's four corners. The grid goes on beyond
+// its period, so that a vector can load neighbouring cells from any place.
+inline constexpr int kNoiseStride = kNoiseSize + Canvas::kPadding;
+using NoiseTable = std::array<std::int32_t, std::size_t{kNoiseStride} * (kNoiseSize + 3)>;
+extern const NoiseTable kNoiseCorners;
 
 struct Shadow {
   float x_m = 0;

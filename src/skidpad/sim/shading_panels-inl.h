@@ -6,7 +6,7 @@
 #define SKIDPAD_SHADING_PANELS
 #endif
 
-#include "skidpad/sim/shading_tools-inl.h"
+#include "skidpad/sim/shading_noise-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace skidpad::HWY_NAMESPACE {
@@ -15,6 +15,7 @@ namespace skidpad::HWY_NAMESPACE {
 struct PanelPoints {
   Floats across_m, up_m;
   Floats pixel_across_m, pixel_up_m;
+  hn::Mask<decltype(kFloats)> seen;
 
   [[nodiscard]] HWY_INLINE Extent Across() const { return {across_m, pixel_across_m}; }
   [[nodiscard]] HWY_INLINE Extent Up() const { return {up_m, pixel_up_m}; }
@@ -24,22 +25,30 @@ struct PanelPoints {
   }
 };
 
+// All that shading a panel reads.
+struct PanelLook {
+  Panel panel;
+  float width_m;
+  const Texture* texture;
+  Rgb bark, glass;
+};
+
 struct Paint {
   Colours colour;
   Floats cover;
 };
 
 template <bool kConifer>
-HWY_INLINE Paint ShadeTree(const Lighting& lighting, const PlacedPanel& placed,
-                           const PanelPoints& at) {
-  const Panel& tree = *placed.panel;
-  const float radius_m = placed.width_m / 2;
+HWY_INLINE Paint ShadeTree(const PanelLook& look, const PanelPoints& at) {
+  const Panel& tree = look.panel;
+  const float radius_m = look.width_m / 2;
   const float crown_base_m = tree.top_m * (kConifer ? 0.14F : 0.22F);
   const Floats aside = at.across_m * All(1 / radius_m) - All(1);
   const Floats rise = (at.up_m - All(crown_base_m)) * All(1 / (tree.top_m - crown_base_m));
   const Floats detail = Saturate(All(1.6F) - at.pixel_up_m * All(2.4F));
-  const Floats clumps = detail * Noise(at.across_m * All(1.5F) + All(tree.variety),
-                                       at.up_m * All(kConifer ? 2.2F : 1.5F));
+  const Floats clumps = detail * NoiseAcross(at.across_m * All(1.5F) + All(tree.variety),
+                                             at.up_m * All(kConifer ? 2.2F : 1.5F),
+                                             hn::And(at.seen, detail > All(0)));
 
   Floats inside_m;
   if constexpr (kConifer) {
@@ -57,38 +66,32 @@ HWY_INLINE Paint ShadeTree(const Lighting& lighting, const PlacedPanel& placed,
   const Floats cover = Blend(trunk, All(1), crown);
   const Colours leaves =
       Scale(All(tree.colour), All(0.72F) + rise * All(0.5F) + clumps * All(0.55F));
-  return {
-      Blend(All(lighting.light * Rgb{0.28F, 0.21F, 0.15F}), leaves, crown / (cover + All(1e-6F))),
-      cover};
+  return {Blend(All(look.bark), leaves, crown / (cover + All(1e-6F))), cover};
 }
 
-HWY_INLINE Paint ShadeBarrier(const Lighting& /*lighting*/, const PlacedPanel& placed,
-                              const PanelPoints& at) {
+HWY_INLINE Paint ShadeBarrier(const PanelLook& look, const PanelPoints& at) {
   const Extent up = at.Up();
-  const Floats rail = up.In(0.45F, placed.panel->top_m);
-  const Floats posts = up.In(0, 0.45F) * at.Across().InStripes(0.9F, 1.05F, placed.width_m / 2);
+  const Floats rail = up.In(0.45F, look.panel.top_m);
+  const Floats posts = up.In(0, 0.45F) * at.Across().InStripes(0.9F, 1.05F, look.width_m / 2);
   const Floats dark = (posts + up.In(0.58F, 0.66F)) / (rail + posts + All(1e-6F));
-  return {Scale(All(placed.panel->colour), All(1) - dark * All(0.45F)),
-          (rail + posts) * at.JoinedCover(placed.width_m)};
+  return {Scale(All(look.panel.colour), All(1) - dark * All(0.45F)),
+          (rail + posts) * at.JoinedCover(look.width_m)};
 }
 
-HWY_INLINE Paint ShadeWall(const Lighting& lighting, const PlacedPanel& placed,
-                           const PanelPoints& at) {
-  const Panel& wall = *placed.panel;
+HWY_INLINE Paint ShadeWall(const PanelLook& look, const PanelPoints& at) {
+  const Panel& wall = look.panel;
   const Extent up = at.Up();
   const Floats windows = at.Across().InStripes(0.85F, 2.15F, 3) * up.InStripes(1.1F, 2.5F, 3);
-  Colours colour =
-      Blend(All(wall.colour), All(lighting.zenith * 0.25 + lighting.light * 0.08), windows);
+  Colours colour = Blend(All(wall.colour), All(look.glass), windows);
   colour = Blend(colour, All(wall.colour * Rgb{0.5F, 0.4F, 0.38F}),
                  up.In(wall.top_m - 0.7F, 1e3F) + up.In(-1e3F, 0.3F));
-  return {colour, up.In(0, wall.top_m) * at.JoinedCover(placed.width_m)};
+  return {colour, up.In(0, wall.top_m) * at.JoinedCover(look.width_m)};
 }
 
-HWY_INLINE Paint ShadePlain(const Lighting& /*lighting*/, const PlacedPanel& placed,
-                            const PanelPoints& at) {
-  const Panel& panel = *placed.panel;
+HWY_INLINE Paint ShadePlain(const PanelLook& look, const PanelPoints& at) {
+  const Panel& panel = look.panel;
   return {All(panel.colour),
-          at.Across().In(0, placed.width_m) * at.Up().In(panel.bottom_m, panel.top_m)};
+          at.Across().In(0, look.width_m) * at.Up().In(panel.bottom_m, panel.top_m)};
 }
 
 // The two texels along one axis that a pixel overlaps, and its share in the second.
@@ -106,11 +109,10 @@ struct TexelPair {
 };
 
 template <bool kCutout>
-HWY_INLINE Paint ShadePicture(const Lighting& lighting, const PlacedPanel& placed,
-                              const PanelPoints& at) {
-  const Panel& panel = *placed.panel;
-  const Texture& texture = *placed.texture;
-  const Floats columns_per_m = All(static_cast<float>(texture.width) / placed.width_m);
+HWY_INLINE Paint ShadePicture(const PanelLook& look, const PanelPoints& at) {
+  const Panel& panel = look.panel;
+  const Texture& texture = *look.texture;
+  const Floats columns_per_m = All(static_cast<float>(texture.width) / look.width_m);
   const Floats rows_per_m =
       All(static_cast<float>(texture.height) / (panel.top_m - panel.bottom_m));
   const TexelPair columns(at.across_m * columns_per_m, at.pixel_across_m * columns_per_m,
@@ -134,7 +136,7 @@ HWY_INLINE Paint ShadePicture(const Lighting& lighting, const PlacedPanel& place
   });
   const Colours light = All(panel.colour * (1.0 / 255));
   const Colours lit{bytes.r * light.r, bytes.g * light.g, bytes.b * light.b};
-  const Floats inside = ShadePlain(lighting, placed, at).cover;
+  const Floats inside = ShadePlain(look, at).cover;
   if constexpr (!kCutout) return {lit, inside};
   const Floats cover =
       blended([](Ints texel) HWY_ATTR { return ByteOf<3>(texel); }) * All(1.0F / 255);
@@ -142,51 +144,69 @@ HWY_INLINE Paint ShadePicture(const Lighting& lighting, const PlacedPanel& place
   return {{Saturate(lit.r * gain), Saturate(lit.g * gain), Saturate(lit.b * gain)}, inside * cover};
 }
 
-template <Paint (*kShade)(const Lighting&, const PlacedPanel&, const PanelPoints&)>
-void PaintWith(const Lighting& lighting, const PlacedPanel& placed, Canvas& canvas) {
-  const auto [across_x, across_y] = placed.across;
+// A level camera's rows all look equally far forward. Then what depends on the column alone is
+// worked out once, outside the loop over the rows.
+template <Paint (*kShade)(const PanelLook&, const PanelPoints&), bool kIsLevel>
+HWY_NOINLINE void PaintStrips(const Lighting& lighting, const PlacedPanel& placed, Canvas& canvas) {
+  const PanelLook look{*placed.panel, placed.width_m, placed.texture,
+                       lighting.light * Rgb{0.28F, 0.21F, 0.15F},
+                       lighting.zenith * 0.25 + lighting.light * 0.08};
+  const float across_x = placed.across[0];
+  const float across_y = placed.across[1];
   const float plane = across_x * placed.left[1] - across_y * placed.left[0];
   const float start_m = across_x * placed.left[0] + across_y * placed.left[1];
-  const Floats pixel_slope = All(canvas.pixel_slope);
+  const float pixel_slope = canvas.pixel_slope;
+  const float camera_height_m = canvas.camera_height_m;
+  const float extinction_per_m = lighting.extinction_per_m;
+  const float opacity = placed.opacity;
+  const Rgb haze = lighting.haze;
+  const PixelWindow pixels = placed.pixels;
+  const ColourLines planes(canvas.planes);
+  float* const depths = canvas.planes[3].data();
+  const RowRay* const rays = canvas.rows.data();
+  const int stride = canvas.stride;
 
-  for (int row = placed.pixels.top; row < placed.pixels.bottom; ++row) {
-    const RowRay ray = canvas.rows[row];
-    for (int x = placed.pixels.left; x < placed.pixels.right; x += kLanes) {
-      const int at = row * canvas.stride + x;
-      const Floats slope = Load(canvas.column_slopes, x);
+  for (int x = pixels.left; x < pixels.right; x += kLanes) {
+    const Floats slope = Load(canvas.column_slopes.data(), x);
+    const auto within = hn::FirstN(kFloats, static_cast<std::size_t>(pixels.right - x));
+    for (int row = pixels.top; row < pixels.bottom; ++row) {
+      const RowRay ray{kIsLevel ? 1 : rays[row].forward, rays[row].up};
+      const int at = row * stride + x;
       const Floats per_approach = All(1) / (All(across_x) * slope - All(across_y * ray.forward));
       const Floats depth = All(plane) * per_approach;
-      const Floats nearest = Load(canvas.planes[3], at);
-      const auto seen =
-          hn::And(hn::FirstN(kFloats, static_cast<std::size_t>(placed.pixels.right - x)),
-                  hn::And(depth > All(0), depth < nearest));
-      if (hn::AllFalse(kFloats, seen)) continue;
-
-      // Unseen lanes get harmless values, so that none divides by zero or indexes a texture
-      // wrongly.
-      const Floats safe_depth = hn::IfThenElse(seen, depth, All(1));
-      const Floats stretch = hn::IfThenElse(seen, hn::Abs(per_approach), All(1));
-      const Floats pixel_m = safe_depth * pixel_slope;
+      // Other lanes get harmless values, so that none divides by zero or indexes a texture wrongly.
+      const auto ahead = hn::And(within, hn::And(depth > All(0), depth < All(1e9F)));
+      const Floats safe_depth = hn::IfThenElse(ahead, depth, All(1));
+      const Floats stretch = hn::IfThenElse(ahead, hn::Abs(per_approach), All(1));
+      const Floats pixel_m = safe_depth * All(pixel_slope);
+      const Floats nearest = Load(depths, at);
       const PanelPoints points{
           .across_m =
               safe_depth * (All(across_x * ray.forward) + All(across_y) * slope) - All(start_m),
-          .up_m = All(canvas.camera_height_m) + safe_depth * All(ray.up),
+          .up_m = All(camera_height_m) + safe_depth * All(ray.up),
           .pixel_across_m = pixel_m * stretch * All(std::abs(ray.forward)) + All(1e-4F),
-          .pixel_up_m = pixel_m * (All(1) + stretch * All(std::abs(across_x * ray.up)))};
-      const Paint paint = kShade(lighting, placed, points);
-
-      const Floats fog = safe_depth * All(lighting.extinction_per_m);
+          .pixel_up_m = pixel_m * (All(1) + stretch * All(std::abs(across_x * ray.up))),
+          .seen = hn::And(ahead, depth < nearest)};
+      const Floats fog = safe_depth * All(extinction_per_m);
       const Floats clearness =
           All(1) / (All(1) + fog * (All(1) + fog * (All(0.5F) + fog * All(1.0F / 6))));
-      const Floats cover = hn::IfThenElseZero(seen, paint.cover * All(placed.opacity));
-      StoreColours(
-          Blend(LoadColours(canvas, at), Blend(All(lighting.haze), paint.colour, clearness), cover),
-          canvas, at);
+      const Paint paint = kShade(look, points);
+      const Floats cover = hn::IfThenElseZero(points.seen, paint.cover * All(opacity));
+      planes.Set(at, Blend(planes.At(at), Blend(All(haze), paint.colour, clearness), cover));
       // Panels come far to near, and the depth settles only those that this order gets wrong. Its
       // slack lets panels that share an edge blend there.
       Store(hn::IfThenElse(cover > All(0.9F), depth + points.pixel_across_m * All(2), nearest),
-            canvas.planes[3], at);
+            depths, at);
     }
+  }
+}
+
+template <Paint (*kShade)(const PanelLook&, const PanelPoints&)>
+void PaintWith(const Lighting& lighting, const PlacedPanel& placed, Canvas& canvas) {
+  if (canvas.rows.front().forward == 1 && canvas.rows.back().forward == 1) {
+    PaintStrips<kShade, true>(lighting, placed, canvas);
+  } else {
+    PaintStrips<kShade, false>(lighting, placed, canvas);
   }
 }
 

@@ -23,11 +23,11 @@ using Floats = hn::Vec<decltype(kFloats)>;
 using Ints = hn::Vec<decltype(kInts)>;
 
 HWY_INLINE Floats All(float value) { return hn::Set(kFloats, value); }
-HWY_INLINE Floats Load(const AlignedFloats& line, int at) {
-  return hn::LoadU(kFloats, line.data() + at);
-}
-HWY_INLINE void Store(Floats values, AlignedFloats& line, int at) {
-  hn::StoreU(values, kFloats, line.data() + at);
+// A store might change anything in memory, for all that the compiler knows. So loops work on local
+// copies of pointers and settings.
+HWY_INLINE Floats Load(const float* line, int at) { return hn::LoadU(kFloats, line + at); }
+HWY_INLINE void Store(Floats values, float* line, int at) {
+  hn::StoreU(values, kFloats, line + at);
 }
 HWY_INLINE Floats Saturate(Floats x) { return hn::Min(hn::Max(x, All(0)), All(1)); }
 HWY_INLINE Floats Blend(Floats a, Floats b, Floats share) { return a + (b - a) * share; }
@@ -44,14 +44,23 @@ HWY_INLINE Colours Scale(const Colours& a, Floats scale) {
 HWY_INLINE Colours Blend(const Colours& a, const Colours& b, Floats share) {
   return {Blend(a.r, b.r, share), Blend(a.g, b.g, share), Blend(a.b, b.b, share)};
 }
-HWY_INLINE Colours LoadColours(const Canvas& canvas, int at) {
-  return {Load(canvas.planes[0], at), Load(canvas.planes[1], at), Load(canvas.planes[2], at)};
-}
-HWY_INLINE void StoreColours(const Colours& colours, Canvas& canvas, int at) {
-  Store(colours.r, canvas.planes[0], at);
-  Store(colours.g, canvas.planes[1], at);
-  Store(colours.b, canvas.planes[2], at);
-}
+
+struct ColourLines {
+  float *reds, *greens, *blues;
+
+  template <std::size_t kCount>
+  HWY_INLINE explicit ColourLines(std::array<AlignedFloats, kCount>& lines)
+      : reds(lines[0].data()), greens(lines[1].data()), blues(lines[2].data()) {}
+
+  [[nodiscard]] HWY_INLINE Colours At(int at) const {
+    return {Load(reds, at), Load(greens, at), Load(blues, at)};
+  }
+  HWY_INLINE void Set(int at, const Colours& colours) const {
+    Store(colours.r, reds, at);
+    Store(colours.g, greens, at);
+    Store(colours.b, blues, at);
+  }
+};
 
 // A pixel's extent along one axis of a surface. Shapes are averaged over it, so what is thinner
 // than a pixel fades and does not flicker.
@@ -84,26 +93,6 @@ struct Extent {
 template <int kIndex>
 HWY_INLINE Floats ByteOf(Ints packed) {
   return hn::ConvertTo(kFloats, hn::And(hn::ShiftRight<8 * kIndex>(packed), hn::Set(kInts, 0xff)));
-}
-
-// Where a point's entry is in kNoiseCorners.
-HWY_INLINE Ints NoiseCell(Floats x, Floats y) {
-  const Ints mask = hn::Set(kInts, kNoiseSize - 1);
-  return hn::And(hn::ConvertTo(kInts, hn::Floor(x)), mask) +
-         hn::ShiftLeft<kNoiseBits>(hn::And(hn::ConvertTo(kInts, hn::Floor(y)), mask));
-}
-
-// Smooth noise from -0.5 to 0.5, with features one unit wide.
-HWY_INLINE Floats Noise(Floats x, Floats y, Ints corners) {
-  const Floats right = x - hn::Floor(x);
-  const Floats value =
-      Blend(Blend(ByteOf<0>(corners), ByteOf<1>(corners), right),
-            Blend(ByteOf<2>(corners), ByteOf<3>(corners), right), y - hn::Floor(y));
-  return value * All(1.0F / 255) - All(0.5F);
-}
-
-HWY_INLINE Floats Noise(Floats x, Floats y) {
-  return Noise(x, y, hn::GatherIndex(kInts, kNoiseCorners.data(), NoiseCell(x, y)));
 }
 
 }  // namespace skidpad::HWY_NAMESPACE

@@ -8,7 +8,7 @@
 #include "skidpad/methods/roads/road_runner.h"
 #include "skidpad/run/shrink.h"
 #include "skidpad/workflows/cause_groups.h"
-#include "skidpad/workflows/kinds.h"
+#include "skidpad/workflows/driving_runner.h"
 
 namespace skidpad {
 namespace {

@@ -1,5 +1,4 @@
 #include "skidpad/workflows/kinds.h"
-#include "skidpad/run/shrink.h"
 #include "skidpad/workflows/run_report.h"
 
 namespace skidpad {
@@ -58,23 +57,6 @@ Rig OpenRig(std::string_view kind, const Json& stored, const std::string& where,
   return {
       OwningRunner<DrivingRunner>(subject), ToJson(*subject), subject->Label(), subject->Caveats(),
       subject->sha256 != recorded.sha256,   subject};
-}
-
-DrivingRunner::DrivingRunner(const Subject& subject) {
-  for (const CaseKind& kind : CaseKinds()) {
-    if (kind.runner_for != nullptr) runners_.emplace_back(kind.name, kind.runner_for(subject));
-  }
-}
-
-const CaseRunner& DrivingRunner::For(const Case& test) const {
-  for (const auto& [kind, runner] : runners_) {
-    if (kind == test.kind) return *runner;
-  }
-  throw InputError("a driver cannot run a case of kind '{}'", test.kind);
-}
-
-Shrinkage DrivingRunner::Simplify(Shrinker& shrinker) const {
-  return For(shrinker.test()).Simplify(shrinker);
 }
 
 }  // namespace skidpad

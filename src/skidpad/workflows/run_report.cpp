@@ -8,10 +8,11 @@
 #include "skidpad/methods/billboard/patch_source.h"
 #include "skidpad/methods/roads/contest.h"
 #include "skidpad/methods/roads/road_runner.h"
+#include "skidpad/report/kind.h"
 #include "skidpad/report/page.h"
 #include "skidpad/run/ending.h"
 #include "skidpad/sim/recorded/recording.h"
-#include "skidpad/workflows/kinds.h"
+#include "skidpad/workflows/driving_runner.h"
 
 namespace skidpad {
 namespace {
@@ -193,9 +194,6 @@ CaseKind RoadKind() {
             const DrivingRunner runner(subject);
             return WriteReport(ReadFindings(folder, runner), subject, runner, options.limits,
                                {.threads = options.threads});
-          },
-          [](const Subject& subject) -> std::unique_ptr<CaseRunner> {
-            return std::make_unique<RoadRunner>(subject);
           }};
 }
 

@@ -4,10 +4,12 @@
 #include "skidpad/methods/billboard/patch_source.h"
 #include "skidpad/methods/roads/contest.h"
 #include "skidpad/methods/roads/road_suite.h"
+#include "skidpad/nn/device.h"
+#include "skidpad/nn/lockstep.h"
 #include "skidpad/run/ending.h"
 #include "skidpad/run/given_cases.h"
 #include "skidpad/run/shrink.h"
-#include "skidpad/workflows/kinds.h"
+#include "skidpad/workflows/driving_runner.h"
 
 namespace skidpad {
 namespace {
@@ -78,15 +80,35 @@ void ShrinkDistinctFailures(const Run& run, const CaseRunner& runner, const Json
       [](std::size_t) { return true; });
 }
 
+// Returns how many drives must be under way to fill its passes. Each has a thread of its own.
+int PutInLockstep(Subject& subject, const SearchOptions& options) {
+  constexpr int kGpuBatch = 16;
+  const bool is_on_cpu = nn::CurrentDevice() == "cpu";
+  const int batch = options.batch.value_or(is_on_cpu ? 1 : kGpuBatch);
+  const int threads = options.run.threads;
+  if (batch == 1 || !subject.model || subject.outside != nullptr ||
+      !subject.model->card().program->shares_passes)
+    return threads;
+  const int passes = is_on_cpu ? threads : 1;
+  subject.new_driver = [model = subject.model, lockstep = std::make_shared<nn::Lockstep>(
+                                                   *subject.model->card().program, batch, passes)] {
+    return model->NewDriver(lockstep.get());
+  };
+  // One more batch is rendered meanwhile.
+  return std::max(threads, (passes + 1) * batch);
+}
+
 }  // namespace
 
-RunSummary TestSubject(const Subject& subject, const Domain& domain, const SearchOptions& options) {
+RunSummary TestSubject(const Subject& given, const Domain& domain, SearchOptions options) {
+  Subject subject = given;
+  const int threads = std::exchange(options.run.threads, PutInLockstep(subject, options));
   const bool billboards = options.billboards && subject.model;
   const DrivingRunner runner(subject);
   const Budget budget = BudgetFor(subject, domain, options);
   Manifest manifest = ManifestFor(std::string(kTestCommand), subject, domain, options);
   manifest.settings["billboards"] = billboards;
-  if (options.on_start) options.on_start(Forecast(subject, domain, budget, options.run.threads));
+  if (options.on_start) options.on_start(Forecast(subject, domain, budget, threads));
   // Before the run's clock starts: a slow model's check must not eat the budget.
   const Checkup checkup = Examine(subject, domain, options.run.threads);
 
@@ -125,7 +147,7 @@ RunSummary TestSubject(const Subject& subject, const Domain& domain, const Searc
       const double share = std::min(kBillboardShare, 0.6 * (1 - ordinary_until));
       const double until = ordinary_until + share;
       // Patches stop early enough to leave time for their test drives.
-      billboard::RoadsideBoards boards(subject, domain, run.folder(), options.run.threads,
+      billboard::RoadsideBoards boards(subject, domain, run.folder(), threads,
                                        EffortFor(subject, budget, share),
                                        [&] { return run.OutOfTime(until - share / 5); });
       run.Stage(std::string(kBillboardStage), boards, until);

@@ -12,7 +12,8 @@ struct SearchOptions {
   std::optional<Budget> budget;  // By default, DefaultDrives.
   TestLimits limits;
   RunOptions run;
-  bool shrink = true;  // Whether `test` shrinks its failures.
+  std::optional<int> batch;  // Drives that share a pass of the network.
+  bool shrink = true;        // Whether `test` shrinks its failures.
   bool billboards = true;
   bool find_causes = true;
   bool stop_early = false;  // Once it has failed.
@@ -23,7 +24,7 @@ struct SearchOptions {
 
 // The main job: the doctor's check, random roads for a failure rate, billboards if the subject has
 // a camera, a search of roads, and then shrinking and causes.
-RunSummary TestSubject(const Subject& subject, const Domain& domain, const SearchOptions& options);
+RunSummary TestSubject(const Subject& given, const Domain& domain, SearchOptions options);
 // All of `skidpad test`: that, after fitting a card for a model that has none.
 RunSummary Test(SubjectName name, std::span<const Fields> overrides, const SearchOptions& options);
 

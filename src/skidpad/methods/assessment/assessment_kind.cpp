@@ -58,7 +58,6 @@ CaseKind Kind() {
           {kAssessCommand},
           CheckSign,
           RewriteAssessment,
-          nullptr,
           OpenClassifier<SignRunner>,
           [](const std::filesystem::path& folder, const Tally&) {
             return IsAssessmentFinished(folder);

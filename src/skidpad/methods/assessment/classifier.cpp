@@ -9,8 +9,6 @@
 #include "skidpad/methods/assessment/detector.h"
 #include "skidpad/nn/hub.h"
 #include "skidpad/nn/lent_network.h"
-#include "skidpad/nn/onnx_file.h"
-#include "skidpad/nn/residual.h"
 #include "skidpad/nn/resnet.h"
 #include "skidpad/nn/reversible_session.h"
 
@@ -43,7 +41,7 @@ class NetworkClassifier final : public Classifier {
     if (!weights.empty() && reversible != nullptr) {
       for (std::size_t i = 0; gives_probabilities_ && i < weights.size(); ++i)
         weights[i] /= std::max(scores[i], kLeastProbability);
-      reading.gradient = network_.GradientOfView(reversible->Backward(0, output_, weights));
+      reading.gradient = network_.GradientOfView(reversible->Backward(0, output_, weights, {}));
     }
     return reading;
   }
@@ -87,7 +85,7 @@ class NetworkClassifier final : public Classifier {
   bool gives_probabilities_ = false;
 };
 
-void CompileAnyGraph(LoadedModel& model, const std::string& name) {
+void CompileForPhotos(LoadedModel& model, const std::string& name) {
   try {
     model.program = model.network->Compile({model.card.InputShape()}, nn::Kernels::kGeneral);
   } catch (const InputError& error) {
@@ -98,14 +96,11 @@ void CompileAnyGraph(LoadedModel& model, const std::string& name) {
 
 LoadedModel LoadPretrained(const std::string& name, const fs::path& card) {
   const fs::path folder = nn::FindHubModel(name);
-  nn::Graph graph = nn::ReadResNet(folder);
+  std::unique_ptr<nn::Network> network = nn::MakeOnnxNetwork(nn::ReadResNet(folder));
   LoadedModel model{CardFromHubFolder(folder), {folder / nn::kHubWeights}};
   if (!card.empty()) model.card = ReadClassifierCard(card, model.card);
-  model.program = nn::CompileResidual(graph, model.card.InputShape());
-  if (!model.program) {
-    model.network = nn::MakeOnnxNetwork(graph);
-    CompileAnyGraph(model, name);
-  }
+  model.network = std::move(network);
+  CompileForPhotos(model, name);
   return model;
 }
 
@@ -113,17 +108,8 @@ LoadedModel LoadLent(const std::string& name, const nn::LentNetwork& lent) {
   LoadedModel model{.card = ParseClassifierCard(*lent.card, lent.card_where, {}),
                     .network = lent.load(),
                     .version = lent.version};
-  CompileAnyGraph(model, name);
+  CompileForPhotos(model, name);
   return model;
-}
-
-std::unique_ptr<nn::Program> CompileIfResidual(const nn::Network& network, const nn::Shape& input) {
-  try {
-    return network.onnx() != nullptr ? nn::CompileResidual(nn::GraphOf(*network.onnx()), input)
-                                     : nullptr;
-  } catch (const nn::Unsupported&) {
-    return nullptr;
-  }
 }
 
 LoadedModel LoadFile(const fs::path& path, const fs::path& card) {
@@ -141,12 +127,7 @@ LoadedModel LoadFile(const fs::path& path, const fs::path& card) {
         path.string(), card.string(), StarterCard(known));
   }
   model.card = ReadClassifierCard(card, known);
-  if (!model.card.boxes) model.program = CompileIfResidual(*model.network, model.card.InputShape());
-  if (model.program) {
-    model.network.reset();
-  } else {
-    CompileAnyGraph(model, path.string());
-  }
+  CompileForPhotos(model, path.string());
   return model;
 }
 

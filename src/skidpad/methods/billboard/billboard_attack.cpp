@@ -119,9 +119,6 @@ CaseKind Kind() {
             RunSummary summary = SummaryOfFindings(ReadFindings(folder, runner), subject.Caveats());
             summary.judgement = WriteAttackReport(folder, subject, options.threads);
             return summary;
-          },
-          [](const Subject& subject) -> std::unique_ptr<CaseRunner> {
-            return std::make_unique<BillboardRunner>(subject);
           }};
 }
 

@@ -1,5 +1,6 @@
 #include "skidpad/methods/billboard/patch_source.h"
 
+#include "skidpad/base/order.h"
 #include "skidpad/base/parallel.h"
 #include "skidpad/road/road_files.h"
 #include "skidpad/run/run_folder.h"
@@ -89,14 +90,22 @@ std::vector<Case> RoadsideBoards::Propose(Rng& rng) {
       Scenario scenario = (on_surface ? RandomDirtyRoad : RandomScenario)(domain_, rng);
       plans.emplace_back(std::move(scenario), rng.Seed());
     }
-    const std::vector<KeptPatch> kept = ParallelMap(plans.size(), threads_, [&](std::size_t i) {
-      return MakeOrLoadPatch(folder_, patches_ + i, [&] {
-        if (out_of_time_()) throw NothingToAttack("{}", kNoTimeForAPatch);
-        AttackOptions options = AttackOptions::For(plans[i].first);
-        options.rounds = effort_.rounds;
-        return MakePatch(plans[i].first, subject_, options, plans[i].second, out_of_time_);
-      });
-    });
+    // Dirt takes three times as long, so it is started first.
+    std::vector<std::size_t> order = Indices(plans.size());
+    std::ranges::stable_partition(order, [&](std::size_t i) { return plans[i].first.on_surface; });
+    std::vector<KeptPatch> kept(plans.size());
+    ParallelFor(
+        plans.size(), threads_,
+        [&](std::size_t turn) {
+          const std::size_t i = order[turn];
+          kept[i] = MakeOrLoadPatch(folder_, patches_ + i, [&] {
+            if (out_of_time_()) throw NothingToAttack("{}", kNoTimeForAPatch);
+            AttackOptions options = AttackOptions::For(plans[i].first);
+            options.rounds = effort_.rounds;
+            return MakePatch(plans[i].first, subject_, options, plans[i].second, out_of_time_);
+          });
+        },
+        [](std::size_t) { return true; });
     patches_ += plans.size();
     // Round by round, so that a budget that ends early has tried every patch.
     for (int drive = 0; drive < kDrivesAPatch; ++drive) {

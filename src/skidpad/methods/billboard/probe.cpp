@@ -236,7 +236,7 @@ std::pair<double, std::span<const float>> Probe::GradientOfInput() {
   if (auto* reversible = dynamic_cast<nn::ReversibleSession*>(&session)) {
     std::vector<float> of_output(session.Output(output).size());
     std::ranges::copy(*slopes, &of_output[first]);
-    return {1, reversible->Backward(card.image_input, output, of_output)};
+    return {1, reversible->Backward(card.image_input, output, of_output, last_slot_->region)};
   }
   of_input_.assign(session.Input(card.image_input).size(), 0);
   for (std::size_t i = 0; i < count; ++i) {

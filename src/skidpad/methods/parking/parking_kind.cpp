@@ -31,8 +31,7 @@ RunSummary RewriteSearchReport(const std::filesystem::path& folder, const Report
 }  // namespace
 
 CaseKind Kind() {
-  return {kCaseKind, {kSearchCommand}, CheckLot,        RewriteSearchReport,
-          nullptr,   OpenAgent,        IsSearchFinished};
+  return {kCaseKind, {kSearchCommand}, CheckLot, RewriteSearchReport, OpenAgent, IsSearchFinished};
 }
 
 }  // namespace skidpad::parking

@@ -4,4 +4,3 @@ skidpad_layer(rebuilding
           world_page.cpp
   USES drivers report
   LIBRARIES Eigen3::Eigen)
-set_target_properties(skidpad_rebuilding PROPERTIES UNITY_BUILD_BATCH_SIZE 7)

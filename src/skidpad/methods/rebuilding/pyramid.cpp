@@ -5,7 +5,7 @@
 namespace skidpad::rebuilding {
 namespace {
 
-Grey Smoothed(Grey grey) {
+Grey Softened(Grey grey) {
   std::vector<float> across(grey.levels.size());
   for (int y = 0; y < grey.height; ++y) {
     for (int x = 0; x < grey.width; ++x) {
@@ -56,8 +56,8 @@ Pyramid PyramidOf(const Image& frame) {
                                         image.bytes[3 * i + 2]) /
                      4;
   }
-  Pyramid pyramid{Smoothed(std::move(grey))};
-  for (std::size_t i = 1; i < pyramid.size(); ++i) pyramid[i] = Smoothed(Halved(pyramid[i - 1]));
+  Pyramid pyramid{Softened(std::move(grey))};
+  for (std::size_t i = 1; i < pyramid.size(); ++i) pyramid[i] = Softened(Halved(pyramid[i - 1]));
   return pyramid;
 }
 

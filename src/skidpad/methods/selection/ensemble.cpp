@@ -27,6 +27,7 @@ constexpr int kTrees = 250;
 // Below this many of either verdict, a history only shifts the simulator's odds.
 constexpr double kLeastOfAClass = 5;
 constexpr std::size_t kChunk = 256;
+constexpr const char* kOneDrive = "one_drive";
 
 learn::Matrix FeaturesOf(std::span<const RoadSignals> roads) {
   learn::Matrix features;
@@ -76,10 +77,10 @@ class Ensemble final : public Selector {
     const double fewer = std::min(failures, static_cast<double>(failed.size()) - failures);
     const bool learns = fewer >= kLeastOfAClass;
     if (options.subject->planner)
-      tuning_ = learns ? FitPlanner(history, options) : *options.subject->planner;
+      rehearsal_ = Rehearsal{learns ? FitPlanner(history, options) : *options.subject->planner};
     const std::vector<RoadSignals> roads =
         ParallelMap(history.size(), options.threads,
-                    [&](std::size_t i) { return ReadSignals(*history[i], tuning_, options); });
+                    [&](std::size_t i) { return ReadSignals(*history[i], rehearsal_, options); });
     shift_ = FitShift(roads, failures);
     if (!learns) return;
     simulator_weight_ = 20 / (20 + fewer);
@@ -101,7 +102,8 @@ class Ensemble final : public Selector {
 
   Ensemble(const nn::Safetensors& file, SelectorOptions options) : options_(std::move(options)) {
     if (file.metadata.contains("planner"))
-      tuning_ = ParsePlannerTuning(SavedText(file, "planner"), "its planner");
+      rehearsal_ = Rehearsal{ParsePlannerTuning(SavedText(file, "planner"), "its planner"),
+                             !file.metadata.contains(kOneDrive)};
     const auto blend = file.tensors.find("blend");
     if (blend == file.tensors.end() || blend->second.shape != nn::Shape{2})
       throw InputError("its 'blend' is missing");
@@ -115,7 +117,8 @@ class Ensemble final : public Selector {
   }
 
   void Save(nn::Safetensors& file) const override {
-    if (tuning_) file.metadata["planner"] = ToText(*tuning_);
+    if (rehearsal_) file.metadata["planner"] = ToText(rehearsal_->tuning);
+    if (rehearsal_ && !rehearsal_->has_three_risks) file.metadata[kOneDrive] = "true";
     file.tensors["blend"] = nn::TensorData::FromFloats({2}, std::array{shift_, simulator_weight_});
     for (std::size_t i = 0; i < trees_.size(); ++i)
       file.metadata[fmt::format("trees{}", i)] = trees_[i].Text();
@@ -150,7 +153,7 @@ class Ensemble final : public Selector {
   [[nodiscard]] std::vector<double> Probabilities(Roads chunk) const {
     std::vector<RoadSignals> roads;
     roads.reserve(chunk.size());
-    for (const RoadRecord* road : chunk) roads.push_back(ReadSignals(*road, tuning_, options_));
+    for (const RoadRecord* road : chunk) roads.push_back(ReadSignals(*road, rehearsal_, options_));
     std::vector<double> logits = Column(roads, [&](const RoadSignals& road) {
       return simulator_weight_ * (SimulatorLogit(road) + shift_);
     });
@@ -166,7 +169,7 @@ class Ensemble final : public Selector {
   }
 
   SelectorOptions options_;
-  std::optional<PlannerTuning> tuning_;
+  std::optional<Rehearsal> rehearsal_;
   float shift_ = 0;
   float simulator_weight_ = 1;
   std::vector<learn::BoostedTrees> trees_;

@@ -6,6 +6,7 @@
 #include <ATen/ops/zeros_like.h>
 #include <torch/csrc/autograd/custom_function.h>
 
+#include <dnnl.h>
 #include "skidpad/base/order.h"
 #include "skidpad/learn/layers.h"
 
@@ -20,6 +21,27 @@ constexpr std::array kDilations{1, 2, 4};  // After the first layer, whose strid
 constexpr std::int64_t kGap = kTaps / 2 * kDilations.back();
 constexpr std::size_t kBatch = 32;
 constexpr std::size_t kMostBatchPlaces = 50'000;
+
+constexpr float kMostLogit = 30;
+constexpr double kLogitShift = 3;
+
+float Scaled(float curvature) { return std::clamp(25 * curvature, -4.0F, 4.0F); }
+
+// Copies each channel's values once for each tap, moved by that tap's distance.
+void Unfold(std::span<const float> values, std::int64_t dilation, std::span<float> windows) {
+  const std::int64_t rows = std::ssize(values) / kChannels;
+  for (std::int64_t tap = 0; tap < kTaps; ++tap) {
+    const std::int64_t shift = std::clamp((tap - kTaps / 2) * dilation, -rows, rows);
+    const std::span<float> copy = windows.subspan(tap * values.size(), values.size());
+    std::ranges::copy(
+        values.subspan(std::max<std::int64_t>(shift, 0), values.size() - std::abs(shift)),
+        copy.begin() + std::max<std::int64_t>(-shift, 0));
+    for (std::int64_t row = shift < 0 ? 0 : rows - shift; row < (shift < 0 ? -shift : rows);
+         ++row) {
+      for (std::int64_t channel = 0; channel < kChannels; ++channel) copy[channel * rows + row] = 0;
+    }
+  }
+}
 
 // A larger history needs fewer epochs.
 int StepsFor(int batches) { return std::min({30 * batches, 300 + 12 * batches, 8000}); }
@@ -54,7 +76,7 @@ struct Packed {
       for (std::int64_t centre = 0; centre < size; centre += 2) {
         for (std::int64_t i = centre - kTaps / 2; i <= centre + kTaps / 2; ++i) {
           const bool inside = i >= 0 && i < size;
-          values.push_back(inside ? std::clamp(25 * road.profile[i], -4.0F, 4.0F) : 0);
+          values.push_back(inside ? Scaled(road.profile[i]) : 0);
           values.push_back(inside ? 1 : 0);
         }
         on_road.push_back(1);
@@ -124,18 +146,19 @@ struct ProfileNetwork::Layers {
   }
 
   // For each row, the logit of failing there and the car's offset.
-  [[nodiscard]] at::Tensor Places(const Packed& roads, bool training) const {
-    at::Tensor value = norms[0](first.Dense(roads.windows), training).relu_();
+  [[nodiscard]] at::Tensor Places(const Packed& roads) const {
+    at::Tensor value = norms[0](first.Dense(roads.windows), /*training=*/true).relu_();
     for (std::size_t i = 0; i < convolutions.size(); ++i) {
       value = RowConvolution::apply(value * roads.mask, convolutions[i], kDilations[i]);
-      value = norms[i + 1](value, training).relu_();
+      value = norms[i + 1](value, /*training=*/true).relu_();
     }
     return last.Dense(value);
   }
 
   static at::Tensor Logits(const Packed& roads, const at::Tensor& places) {
-    const at::Tensor odds = (places.narrow(1, 0, 1).clamp(-30, 30).exp() * roads.mask).squeeze(1);
-    return odds.new_zeros({roads.count}).index_add(0, roads.road_of_row, odds).log() - 3;
+    const at::Tensor odds =
+        (places.narrow(1, 0, 1).clamp(-kMostLogit, kMostLogit).exp() * roads.mask).squeeze(1);
+    return odds.new_zeros({roads.count}).index_add(0, roads.road_of_row, odds).log() - kLogitShift;
   }
 
   [[nodiscard]] Tensors Parameters() const {
@@ -173,7 +196,7 @@ ProfileNetwork::ProfileNetwork(std::span<const RoadSignals> roads, const std::ve
     std::vector<float> labels;
     for (const std::size_t i : waiting.back()) labels.push_back(failed[i] ? 1 : 0);
     const Packed batch(roads, waiting.back());
-    const at::Tensor places = layers_->Places(batch, true);
+    const at::Tensor places = layers_->Places(batch);
     // A verdict is one bit a road. The simulated path teaches much more about what bends do.
     const at::Tensor error_m = (places.narrow(1, 1, 1) - batch.offsets_m) * batch.mask;
     adam.Minimise(at::binary_cross_entropy_with_logits(Layers::Logits(batch, places),
@@ -192,15 +215,56 @@ void ProfileNetwork::Save(nn::TensorMap& tensors, const std::string& prefix) con
   StoreTensors(layers_->State(), prefix, tensors);
 }
 
+// As Layers::Places, but one road at a time, so that all values stay in the cache. They are laid
+// out by channel, which wastes no lanes.
 std::vector<double> ProfileNetwork::Logits(std::span<const RoadSignals> roads) const {
   nn::UseOneTorchThread();
   const at::NoGradGuard no_gradients;
-  std::vector<double> logits(roads.size());
-  for (const Batch& batch : Batches(roads, Indices(roads.size()))) {
-    const Packed packed(roads, batch);
-    const std::vector<float> values =
-        FloatsOf(Layers::Logits(packed, layers_->Places(packed, false)));
-    for (std::size_t row = 0; row < batch.size(); ++row) logits[batch[row]] = values[row];
+  std::vector<std::vector<float>> matrices, shifts;
+  for (std::size_t i = 0; i < layers_->norms.size(); ++i) {
+    const BatchNorm& norm = layers_->norms[i];
+    const at::Tensor gain = norm.scale / (norm.variance + 1e-5).sqrt();
+    const at::Tensor weights =
+        i == 0 ? layers_->first.weight : layers_->convolutions[i - 1].flatten(0, 1).t();
+    matrices.push_back(FloatsOf((weights * gain.unsqueeze(1)).contiguous()));
+    shifts.push_back(
+        FloatsOf(norm.shift + gain * (i == 0 ? layers_->first.bias - norm.mean : -norm.mean)));
+  }
+  const std::vector<float> last = FloatsOf(layers_->last.weight);
+  const float last_bias = FloatsOf(layers_->last.bias)[0];
+  std::vector<float> windows, values;
+  std::vector<double> logits;
+  logits.reserve(roads.size());
+  for (const RoadSignals& road : roads) {
+    const std::int64_t size = std::ssize(road.profile);
+    const std::int64_t rows = (size + 1) / 2;
+    windows.assign(kTaps * kChannels * rows, 0);
+    values.resize(kChannels * rows);
+    for (std::int64_t tap = 0; tap < kTaps; ++tap) {
+      for (std::int64_t row = 0; row < rows; ++row) {
+        const std::int64_t i = 2 * row + tap - kTaps / 2;
+        if (i < 0 || i >= size) continue;
+        windows[2 * tap * rows + row] = Scaled(road.profile[i]);
+        windows[(2 * tap + 1) * rows + row] = 1;
+      }
+    }
+    for (std::size_t i = 0; i < matrices.size(); ++i) {
+      if (i > 0) Unfold(values, kDilations[i - 1], windows);
+      const std::int64_t depth = std::ssize(matrices[i]) / kChannels;
+      dnnl_sgemm('N', 'N', kChannels, rows, depth, 1, matrices[i].data(), depth, windows.data(),
+                 rows, 0, values.data(), rows);
+      for (std::int64_t channel = 0; channel < kChannels; ++channel) {
+        const float shift = shifts[i][channel];
+        for (float& value : std::span(values).subspan(channel * rows, rows))
+          value = std::max(value + shift, 0.0F);
+      }
+    }
+    std::vector<float> places(rows, last_bias);
+    dnnl_sgemm('N', 'N', 1, rows, kChannels, 1, last.data(), kChannels, values.data(), rows, 1,
+               places.data(), rows);
+    double odds = 0;
+    for (const float place : places) odds += std::exp(std::clamp(place, -kMostLogit, kMostLogit));
+    logits.push_back(std::log(odds) - kLogitShift);
   }
   return logits;
 }

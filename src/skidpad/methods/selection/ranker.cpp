@@ -12,7 +12,7 @@
 namespace skidpad::selection {
 namespace {
 
-constexpr int kSelectorFormatVersion = 1;
+constexpr int kSelectorFormatVersion = 2;
 constexpr std::string_view kHeaderKey = "skidpad_selector";
 
 bool HasDuration(const RoadRecord* road) {

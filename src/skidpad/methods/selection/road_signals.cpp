@@ -17,23 +17,26 @@ void AddShape(const std::vector<double>& curvatures, std::vector<float>& feature
   const auto count = static_cast<int>(curvatures.size());
   std::vector<double> turned{0};
   std::partial_sum(curvatures.begin(), curvatures.end(), std::back_inserter(turned));
-  const auto turn = [&](int from, int to) {
-    return turned[std::clamp(to, 0, count)] - turned[std::clamp(from, 0, count)];
-  };
+  // Padded, so that a stretch may reach beyond either end.
+  constexpr int kWidest = 40;
+  turned.insert(turned.begin(), kWidest, 0.0);
+  turned.insert(turned.end(), kWidest, double{turned.back()});
+  const auto turn = [&](int from, int to) { return turned[to + kWidest] - turned[from + kWidest]; };
   const std::vector<double> sizes = Column(curvatures, [](double k) { return std::abs(k); });
   Add(features, {static_cast<double>(count), Mean(curvatures), PopulationDeviation(curvatures),
                  Mean(sizes), std::ranges::max(sizes)});
-  for (const int width : {10, 20, 40}) {
+  for (const int width : {10, 20, kWidest}) {
     for (const double side : {1.0, -1.0}) {
       int sharpest = 0;
+      double most = side * turn(0, width);
       double swerve = 0;
       for (int from = 0; from < count; ++from) {
-        if (side * turn(from, from + width) > side * turn(sharpest, sharpest + width))
-          sharpest = from;
-        swerve = std::max(swerve, side * (turn(from, from + width) - turn(from - width, from)));
+        const double ahead = turn(from, from + width);
+        sharpest = side * ahead > most ? from : sharpest;
+        most = std::max(most, side * ahead);
+        swerve = std::max(swerve, side * (ahead - turn(from - width, from)));
       }
-      Add(features,
-          {side * turn(sharpest, sharpest + width), static_cast<double>(sharpest), swerve});
+      Add(features, {most, static_cast<double>(sharpest), swerve});
     }
   }
 }
@@ -83,7 +86,7 @@ void AddVerdictAndOffsets(const Drive& drive, const Domain& domain, RoadSignals&
 
 }  // namespace
 
-RoadSignals ReadSignals(const RoadRecord& record, const std::optional<PlannerTuning>& tuning,
+RoadSignals ReadSignals(const RoadRecord& record, const std::optional<Rehearsal>& rehearsal,
                         const SelectorOptions& options) {
   const auto road = std::make_shared<const Road>(record.points, options.domain.rules);
   std::vector<double> curvatures(static_cast<std::size_t>(road->length_m()) + 1);
@@ -93,7 +96,7 @@ RoadSignals ReadSignals(const RoadRecord& record, const std::optional<PlannerTun
     if (metre % 2 == 0) signals.profile.push_back(static_cast<float>(curvatures[metre]));
   }
   AddShape(curvatures, signals.features);
-  if (!tuning) {
+  if (!rehearsal) {
     Rng rng(options.seed, "world");
     const Drive drive = RunDrive(options.domain.SceneOf(road, options.domain.DrawConditions(rng)),
                                  options.domain.Driving(), *options.subject->new_driver(),
@@ -103,9 +106,10 @@ RoadSignals ReadSignals(const RoadRecord& record, const std::optional<PlannerTun
     return signals;
   }
   for (const double share : {0.9, 1.0, 1.1}) {
+    if (share != 1 && !rehearsal->has_three_risks) continue;
     Domain domain = options.domain;
     domain.risk *= share;
-    const Drive drive = DriveRegardless(*tuning, road, domain);
+    const Drive drive = DriveRegardless(rehearsal->tuning, road, domain);
     AddDrive(*road, drive, domain, signals.features);
     if (share == 1) AddVerdictAndOffsets(drive, domain, signals);
   }

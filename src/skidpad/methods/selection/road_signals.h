@@ -14,8 +14,14 @@ struct RoadSignals {
   double excess_m = 0;           // How much further out the car went than the tolerance allows.
 };
 
-// Without a tuning, the options' subject drives the road once. A planner drives it at three risks.
-RoadSignals ReadSignals(const RoadRecord& record, const std::optional<PlannerTuning>& tuning,
+// How a selector's planner drives each road.
+struct Rehearsal {
+  PlannerTuning tuning;
+  bool has_three_risks = false;  // As selectors of version 1 were trained. Otherwise one.
+};
+
+// Without a rehearsal, the options' subject drives the road once.
+RoadSignals ReadSignals(const RoadRecord& record, const std::optional<Rehearsal>& rehearsal,
                         const SelectorOptions& options);
 
 }  // namespace skidpad::selection
