@@ -36,7 +36,7 @@ std::vector<std::unique_ptr<Tool>> ReadTools(const Arguments& arguments) {
 
 std::vector<RoadRecord> ReadJudgedRoads(const Arguments& arguments) {
   std::vector<RoadRecord> roads = ReadSuite(arguments.Text("roads"), arguments.Text("source"));
-  const std::vector<std::string> unusable = Unusable(roads, true);
+  const std::vector<std::string> unusable = Unusable(roads);
   if (unusable.size() == roads.size())
     throw InputError("{}: no road can be used. The first, {}", arguments.Text("roads"),
                      unusable[0]);

@@ -10,11 +10,16 @@ using namespace selection;
 
 std::vector<RoadRecord> SuiteOf(const Arguments& arguments) {
   std::vector<RoadRecord> suite = ReadSuite(arguments.Text("roads"));
-  PrintSkipped(Unusable(suite, false), "Not scored");
   if (arguments.Switch("ignore_durations")) {
     for (RoadRecord& road : suite) road.duration_s.reset();
   }
   return suite;
+}
+
+Ranker RankerOf(const Arguments& arguments) {
+  Ranker ranker = ReadRanker(arguments);
+  ranker.on_defects = [](const auto& reasons) { PrintSkipped(reasons, "Not scored"); };
+  return ranker;
 }
 
 void Print(const std::vector<Ranked>& ranking, Suite suite, bool json) {
@@ -30,7 +35,7 @@ void Print(const std::vector<Ranked>& ranking, Suite suite, bool json) {
 
 Exit Prioritize(const Arguments& arguments) {
   const std::vector<RoadRecord> suite = SuiteOf(arguments);
-  Print(ReadRanker(arguments).Prioritize(suite), suite, arguments.json());
+  Print(RankerOf(arguments).Prioritize(suite), suite, arguments.json());
   return Exit::kDone;
 }
 
@@ -46,7 +51,7 @@ Exit Select(const Arguments& arguments) {
     }
   }
   const std::vector<RoadRecord> suite = SuiteOf(arguments);
-  const std::vector<Ranked> chosen = ReadRanker(arguments).Select(suite, quota);
+  const std::vector<Ranked> chosen = RankerOf(arguments).Select(suite, quota);
   if (chosen.empty()) PrintNote("No road is quick enough for this budget.");
   Print(chosen, suite, arguments.json());
   return Exit::kDone;

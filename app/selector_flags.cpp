@@ -82,7 +82,7 @@ Ranker ReadRanker(const Arguments& arguments) {
                       [&](RoadRecord road) { history.push_back(std::move(road)); });
     RoadNotes notes;
     for (const RoadRecord& road : history) notes.Print(road.notes);
-    const std::vector<std::string> unusable = Unusable(history, true);
+    const std::vector<std::string> unusable = Unusable(history);
     if (unusable.size() == history.size()) {
       throw InputError("{}: no road can be learned from. The first, {}", arguments.Text("history"),
                        unusable.front());

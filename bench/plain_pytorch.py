@@ -27,27 +27,26 @@ def load_dave2(path: Path) -> nn.Module:
     return network.eval()
 
 
-def frame_iterations_a_second(dave2: Path) -> float:
+def frame_iterations_a_second(network: nn.Module, rows: int, columns: int, count: int) -> float:
     torch.set_num_threads(1)
-    network = load_dave2(dave2)
-    frames = torch.rand(FRAMES, 3, 135, 240)
+    frames = torch.rand(FRAMES, 3, rows, columns)
     # A board that grows as the car nears it. The warp is worked out once, outside the timing.
     zoom = torch.linspace(10, 4, FRAMES)
     warps = torch.zeros(FRAMES, 2, 3)
-    warps[:, 0, 0], warps[:, 1, 1], warps[:, 0, 2] = zoom, zoom * 135 / 240, zoom * 0.4
+    warps[:, 0, 0], warps[:, 1, 1], warps[:, 0, 2] = zoom, zoom * rows / columns, zoom * 0.4
     grid = nn.functional.affine_grid(warps, list(frames.shape), align_corners=False)
     on_board = (grid.abs() <= 1).all(-1).unsqueeze(1)
     patch = torch.full((1, 3, CELLS, CELLS), 0.5, requires_grad=True)
 
-    def iterate(count: int) -> None:
-        for _ in range(count):
+    def iterate(times: int) -> None:
+        for _ in range(times):
             spread = patch.expand(FRAMES, -1, -1, -1)
             warped = nn.functional.grid_sample(spread, grid, "nearest", align_corners=False)
             images = torch.where(on_board, warped, frames) + torch.randn_like(frames) / 15
             (gradient,) = torch.autograd.grad(network(images.clamp(0, 1)).mean(), patch)
             patch.data = (patch.data - 0.01 * gradient.sign()).clamp(0, 1)
 
-    iterate(3)
+    iterate(max(1, count // 10))
     start = time.perf_counter()
-    iterate(30)
-    return 30 * FRAMES / (time.perf_counter() - start)
+    iterate(count)
+    return count * FRAMES / (time.perf_counter() - start)

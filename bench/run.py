@@ -16,7 +16,7 @@ from commands import BUILD, ROOT, whole_command
 from growth import growth_figures
 from outside import bare_pass_s, outside_figures
 from parking import parking_figures
-from plain_pytorch import frame_iterations_a_second
+from plain_pytorch import frame_iterations_a_second, load_dave2
 from selection import selection_figures
 
 # A typical DeepManeuver patch in the paper's set-up: 15 steps, 15 clean frames, 400 iterations.
@@ -51,7 +51,9 @@ def operations_of(network: str) -> int:
 
 def billboard_figures(rates: dict[str, float], seconds: dict[str, float]) -> dict[str, float]:
     ours_us = 1e6 / rates["MakePatches/deepmaneuver"]
-    plain_us = 1e6 / frame_iterations_a_second(ROOT / "models" / "dave2.onnx")
+    plain_us = 1e6 / frame_iterations_a_second(
+        load_dave2(ROOT / "models" / "dave2.onnx"), 135, 240, 30
+    )
     plain_patch_s = plain_us * TYPICAL_FRAME_ITERATIONS / 1e6
     mean_s = seconds["RolloutInEveryScenario"] / 6
     attack = ("billboard", "attack", "--scenario", "hit-billboard", "--rounds", "10")
@@ -98,25 +100,25 @@ def driving_figures() -> dict[str, float]:
         figures[f"`{network}` step over that pass"] = step_us / peer_us
         limit_us = 1e6 * operations_of(network) / rates["PeakOperations"]
         figures[f"`{network}`'s forward pass at the processor's limit, µs"] = limit_us
-    one_s, _ = whole_command("test", "--budget", "200", "--threads", "1")
-    two_s, megabytes = whole_command("test", "--budget", "200", "--threads", "2")
-    return (
-        figures
-        | {
-            "A `dave2` step among everyday hazards, over one without": rates[
-                "ClosedLoopSteps/dave2"
-            ]
-            / rates["StepsAmongHazards"],
-            "Full 240x135 frames a second": rates["FullFrames"],
-            "Planner drives of 200 m a second": rates["PlannerDrives"],
-            "Validations of 200 m roads a second": rates["Validations"],
-            "`skidpad test --budget 200` on one thread, s": one_s,
-            "Two threads over one": one_s / two_s,
-            "Peak memory on two threads, MB": megabytes,
-        }
-        | billboard_figures(rates, seconds)
-        | contest_figures(rates)
-    )
+    return figures | {
+        "A `dave2` step among everyday hazards, over one without": rates["ClosedLoopSteps/dave2"]
+        / rates["StepsAmongHazards"],
+        "Full 240x135 frames a second": rates["FullFrames"],
+        "Planner drives of 200 m a second": rates["PlannerDrives"],
+        "Validations of 200 m roads a second": rates["Validations"],
+        **billboard_figures(rates, seconds),
+        **contest_figures(rates),
+    }
+
+
+def scaling_figures() -> dict[str, float]:
+    one_s, _ = whole_command("test", "dave2", "--threads", "1")
+    two_s, megabytes = whole_command("test", "dave2", "--threads", "2")
+    return {
+        "`skidpad test dave2` on one thread, s": one_s,
+        "Two threads over one": one_s / two_s,
+        "Peak memory on two threads, MB": megabytes,
+    }
 
 
 def python_figures() -> dict[str, float]:
@@ -134,6 +136,7 @@ def python_figures() -> dict[str, float]:
 
 PARTS = {
     "driving": driving_figures,
+    "scaling": scaling_figures,
     "outside": outside_figures,
     "selection": selection_figures,
     "parking": parking_figures,

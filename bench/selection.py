@@ -47,7 +47,7 @@ def selection_figures() -> dict[str, float]:
         rank_s, _ = timed_command("prioritize", suite, *ranking)
         large_s, megabytes = timed_command("prioritize", large, *ranking)
     start = time.perf_counter()
-    HistGradientBoostingClassifier(max_iter=250, max_leaf_nodes=12).fit(curvatures, outcomes)
+    HistGradientBoostingClassifier(max_iter=100, max_leaf_nodes=12).fit(curvatures, outcomes)
     return {
         "`train selector` on 1,000 roads, s": train_s,
         "scikit-learn's boosted trees alone on their curvatures, s": time.perf_counter() - start,

@@ -15,5 +15,5 @@ skidpad_list(skidpad_drivers feeds/feed.h FeedKind FeedKinds Feed speed state co
 skidpad_embed(skidpad_drivers planner.toml planner-1.toml)
 target_sources(skidpad_drivers PRIVATE bundled_models.cpp)
 target_link_libraries(skidpad_drivers PRIVATE ${CMAKE_DL_LIBS})
-set_source_files_properties(deepmaneuver_recipe.cpp PROPERTIES
-  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-trapping-math)
+# So that loops with a clamp become vectors. It changes no value.
+target_compile_options(skidpad_drivers PRIVATE -fno-trapping-math)

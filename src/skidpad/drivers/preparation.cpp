@@ -166,22 +166,33 @@ void Preparation::Resample(const Planes& frame, int row, int left, std::vector<f
   const bool same_width = format_.width == format_.crop.width();
   const std::size_t width = line[0].size();
   const int first = columns_.first[left];
-  scratch.resize(
-      static_cast<std::size_t>(columns_.first[left + width - 1] + columns_.count - first));
+  const auto span =
+      static_cast<std::size_t>(columns_.first[left + width - 1] + columns_.count - first);
+  scratch.resize(3 * span);
   for (int channel = 0; channel < 3; ++channel) {
     for (int k = 0; k < rows_.count; ++k) {
       Accumulate(frame.At(channel, first, rows_.first[row] + k),
-                 rows_.weights[row * rows_.count + k], k > 0, same_width ? line[channel] : scratch);
+                 rows_.weights[row * rows_.count + k], k > 0,
+                 same_width ? line[channel] : std::span(scratch).subspan(channel * span, span));
     }
-    if (same_width) continue;
-    const float* weights = &columns_.weights[static_cast<std::size_t>(left) * columns_.count];
-    for (std::size_t i = 0; i < width; ++i, weights += columns_.count) {
+  }
+  const auto across = [&](auto count) {
+    const float* weights = &columns_.weights[static_cast<std::size_t>(left) * count];
+    const std::array outputs{line[0].data(), line[1].data(), line[2].data()};
+    for (std::size_t i = 0; i < width; ++i, weights += count) {
       const float* levels = &scratch[columns_.first[left + i] - first];
-      float sum = weights[0] * levels[0];
-      if (columns_.count > 1) sum += weights[1] * levels[1];
-      for (int k = 2; k < columns_.count; ++k) sum += weights[k] * levels[k];
-      line[channel][i] = sum;
+      std::array<float, 3> sums{};
+      for (std::size_t channel = 0; channel < 3; ++channel) {
+        sums[channel] = weights[0] * levels[channel * span];
+        for (int k = 1; k < count; ++k) sums[channel] += weights[k] * levels[channel * span + k];
+      }
+      for (std::size_t channel = 0; channel < 3; ++channel) outputs[channel][i] = sums[channel];
     }
+  };
+  if (columns_.count == 2) {
+    across(std::integral_constant<int, 2>());
+  } else if (!same_width) {
+    across(columns_.count);
   }
   if (format_.resampling <= Resampling::kPillowBilinear) return;
   // These filters overshoot at edges.

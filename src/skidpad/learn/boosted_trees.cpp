@@ -18,6 +18,8 @@ void Check(int status) {
 // It would write to standard output. Its logger is one for each thread.
 void Silence() {
   Check(LGBM_RegisterLogCallback([](const char*) {}));
+  // Loading takes no parameters, and would leave threads spinning.
+  [[maybe_unused]] static const int kOnce = LGBM_SetMaxThreads(1);
 }
 
 std::string Train(const Matrix& inputs, const std::vector<bool>& labels, int trees,

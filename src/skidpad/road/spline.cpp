@@ -19,6 +19,7 @@ std::vector<Vec2> SecondDerivatives(std::span<const Vec2> points, std::span<cons
   // in terms of their neighbours, and are folded into the first and last rows.
   const std::size_t last = count - 2;
   std::vector<double> upper(count);
+  Vec2 slope_before = slope(0);
   for (std::size_t i = 1; i <= last; ++i) {
     const double before = gap(i - 1);
     const double after = gap(i);
@@ -35,7 +36,9 @@ std::vector<Vec2> SecondDerivatives(std::span<const Vec2> points, std::span<cons
     }
     const double pivot = diagonal - below * upper[i - 1];
     upper[i] = above / pivot;
-    second[i] = ((slope(i) - slope(i - 1)) * 6 - second[i - 1] * below) / pivot;
+    const Vec2 slope_after = slope(i);
+    second[i] = ((slope_after - slope_before) * 6 - second[i - 1] * below) / pivot;
+    slope_before = slope_after;
   }
   for (std::size_t i = last - 1; i >= 1; --i) second[i] = second[i] - second[i + 1] * upper[i];
   second[0] = second[1] + (second[1] - second[2]) * (gap(0) / gap(1));

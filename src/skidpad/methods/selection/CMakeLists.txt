@@ -3,5 +3,4 @@ skidpad_layer(selection
           evaluation_report.cpp metrics.cpp near_duplicates.cpp ranker.cpp road_signals.cpp
           selector.cpp
   TORCH_SOURCES drvn_network.cpp profile_network.cpp
-  USES drivers report run
-  LIBRARIES ${ONEDNN})
+  USES drivers report run)

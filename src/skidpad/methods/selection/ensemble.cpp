@@ -19,11 +19,11 @@ constexpr int kNetworks = 4;
 constexpr double kNetworksWeight = 0.55;
 constexpr double kTreesWeight = 1 - kNetworksWeight;
 constexpr std::array kTreeRecipes{
-    "num_leaves=6 learning_rate=0.025 min_data_in_leaf=10 feature_fraction=0.3 "
+    "num_leaves=6 learning_rate=0.0625 min_data_in_leaf=10 feature_fraction=0.3 "
     "bagging_fraction=0.7 bagging_freq=1 lambda_l2=3 max_bin=63",
-    "extra_trees=true num_leaves=12 learning_rate=0.03 min_data_in_leaf=5 feature_fraction=0.5 "
+    "extra_trees=true num_leaves=12 learning_rate=0.075 min_data_in_leaf=5 feature_fraction=0.5 "
     "lambda_l2=3 max_bin=63"};
-constexpr int kTrees = 250;
+constexpr int kTrees = 100;
 // Below this many of either verdict, a history only shifts the simulator's odds.
 constexpr double kLeastOfAClass = 5;
 constexpr std::size_t kChunk = 256;

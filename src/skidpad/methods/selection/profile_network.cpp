@@ -6,9 +6,11 @@
 #include <ATen/ops/zeros_like.h>
 #include <torch/csrc/autograd/custom_function.h>
 
-#include <dnnl.h>
 #include "skidpad/base/order.h"
 #include "skidpad/learn/layers.h"
+#include "skidpad/nn/fused/activation.h"
+#include "skidpad/nn/fused/filter_kernels.h"
+#include "skidpad/stats/summary.h"
 
 namespace skidpad::selection {
 namespace {
@@ -26,22 +28,6 @@ constexpr float kMostLogit = 30;
 constexpr double kLogitShift = 3;
 
 float Scaled(float curvature) { return std::clamp(25 * curvature, -4.0F, 4.0F); }
-
-// Copies each channel's values once for each tap, moved by that tap's distance.
-void Unfold(std::span<const float> values, std::int64_t dilation, std::span<float> windows) {
-  const std::int64_t rows = std::ssize(values) / kChannels;
-  for (std::int64_t tap = 0; tap < kTaps; ++tap) {
-    const std::int64_t shift = std::clamp((tap - kTaps / 2) * dilation, -rows, rows);
-    const std::span<float> copy = windows.subspan(tap * values.size(), values.size());
-    std::ranges::copy(
-        values.subspan(std::max<std::int64_t>(shift, 0), values.size() - std::abs(shift)),
-        copy.begin() + std::max<std::int64_t>(-shift, 0));
-    for (std::int64_t row = shift < 0 ? 0 : rows - shift; row < (shift < 0 ? -shift : rows);
-         ++row) {
-      for (std::int64_t channel = 0; channel < kChannels; ++channel) copy[channel * rows + row] = 0;
-    }
-  }
-}
 
 // A larger history needs fewer epochs.
 int StepsFor(int batches) { return std::min({30 * batches, 300 + 12 * batches, 8000}); }
@@ -161,6 +147,27 @@ struct ProfileNetwork::Layers {
     return odds.new_zeros({roads.count}).index_add(0, roads.road_of_row, odds).log() - kLogitShift;
   }
 
+  // With the running statistics folded in, and only the logit as the last one's output.
+  [[nodiscard]] std::vector<nn::fused::Filter> Filters() const {
+    nn::UseOneTorchThread();
+    const at::NoGradGuard no_gradients;
+    std::vector<nn::fused::Filter> filters;
+    for (std::size_t i = 0; i < norms.size(); ++i) {
+      const BatchNorm& norm = norms[i];
+      const at::Tensor gain = norm.scale / (norm.variance + 1e-5).sqrt();
+      const at::Tensor weights = i == 0
+                                     ? first.weight.reshape({kChannels, kTaps, 2}).transpose(1, 2)
+                                     : convolutions[i - 1].permute({2, 1, 0});
+      const int dilation = i == 0 ? 1 : kDilations[i - 1];
+      filters.push_back(
+          {.across = {kTaps, i == 0 ? 2 : 1, dilation, static_cast<int>(kTaps / 2 * dilation)},
+           .weights = FloatsOf((weights * gain.reshape({-1, 1, 1})).contiguous()),
+           .biases = FloatsOf(norm.shift + gain * (i == 0 ? first.bias - norm.mean : -norm.mean))});
+    }
+    filters.push_back({.weights = FloatsOf(last.weight[0]), .biases = {FloatsOf(last.bias)[0]}});
+    return filters;
+  }
+
   [[nodiscard]] Tensors Parameters() const {
     Tensors parameters(convolutions.begin(), convolutions.end());
     for (const BatchNorm& norm : norms) norm.AddParametersTo(parameters);
@@ -215,58 +222,46 @@ void ProfileNetwork::Save(nn::TensorMap& tensors, const std::string& prefix) con
   StoreTensors(layers_->State(), prefix, tensors);
 }
 
-// As Layers::Places, but one road at a time, so that all values stay in the cache. They are laid
-// out by channel, which wastes no lanes.
+// As Layers::Places, in the fused kernels and one road at a time, which keeps it in the cache.
 std::vector<double> ProfileNetwork::Logits(std::span<const RoadSignals> roads) const {
-  nn::UseOneTorchThread();
-  const at::NoGradGuard no_gradients;
-  std::vector<std::vector<float>> matrices, shifts;
-  for (std::size_t i = 0; i < layers_->norms.size(); ++i) {
-    const BatchNorm& norm = layers_->norms[i];
-    const at::Tensor gain = norm.scale / (norm.variance + 1e-5).sqrt();
-    const at::Tensor weights =
-        i == 0 ? layers_->first.weight : layers_->convolutions[i - 1].flatten(0, 1).t();
-    matrices.push_back(FloatsOf((weights * gain.unsqueeze(1)).contiguous()));
-    shifts.push_back(
-        FloatsOf(norm.shift + gain * (i == 0 ? layers_->first.bias - norm.mean : -norm.mean)));
+  namespace fused = nn::fused;
+  int longest = 0;
+  for (const RoadSignals& road : roads) longest = std::max<int>(longest, std::ssize(road.profile));
+  const fused::Layout profile{2, 1, longest, /*lanes=*/1};
+  const fused::Layout hidden{kChannels, 1, (longest + 1) / 2};
+  const fused::Layout places{1, 1, hidden.columns};
+  const std::vector<fused::Filter> filters = layers_->Filters();
+  std::vector<fused::Planes> values{{profile}};
+  std::vector<fused::PackedFilter> packed;
+  for (const fused::Filter& filter : filters) {
+    const fused::Layout output = &filter == &filters.back() ? places : hidden;
+    packed.push_back(Pack(filter, values.back(), output));
+    values.push_back({output});
   }
-  const std::vector<float> last = FloatsOf(layers_->last.weight);
-  const float last_bias = FloatsOf(layers_->last.bias)[0];
-  std::vector<float> windows, values;
-  std::vector<double> logits;
-  logits.reserve(roads.size());
-  for (const RoadSignals& road : roads) {
-    const std::int64_t size = std::ssize(road.profile);
-    const std::int64_t rows = (size + 1) / 2;
-    windows.assign(kTaps * kChannels * rows, 0);
-    values.resize(kChannels * rows);
-    for (std::int64_t tap = 0; tap < kTaps; ++tap) {
-      for (std::int64_t row = 0; row < rows; ++row) {
-        const std::int64_t i = 2 * row + tap - kTaps / 2;
-        if (i < 0 || i >= size) continue;
-        windows[2 * tap * rows + row] = Scaled(road.profile[i]);
-        windows[(2 * tap + 1) * rows + row] = 1;
-      }
+  std::vector<AlignedFloats> memory;
+  memory.reserve(values.size());
+  for (fused::Planes& value : values) value.values = memory.emplace_back(value.size()).data();
+
+  const fused::Activation relu{fused::Activation::Kind::kClip, 0, INFINITY};
+  return Column(roads, [&](const RoadSignals& road) {
+    const auto size = static_cast<int>(road.profile.size());
+    const int rows = (size + 1) / 2;
+    values[0].window = {0, 0, size, 1};
+    std::ranges::transform(road.profile, values[0].Pixel(0), Scaled);
+    std::fill_n(values[0].Pixel(1), size, 1.0F);
+    for (std::size_t i = 0; i < packed.size(); ++i) {
+      fused::Planes& output = values[i + 1];
+      output.window = {0, 0, rows, 1};
+      Convolve(packed[i], values[i], output, [&](int block, int, int) {
+        if (i + 1 < packed.size())
+          Activate(relu, block, rows, nullptr, output.Pixel(block), output.Pixel(block));
+      });
     }
-    for (std::size_t i = 0; i < matrices.size(); ++i) {
-      if (i > 0) Unfold(values, kDilations[i - 1], windows);
-      const std::int64_t depth = std::ssize(matrices[i]) / kChannels;
-      dnnl_sgemm('N', 'N', kChannels, rows, depth, 1, matrices[i].data(), depth, windows.data(),
-                 rows, 0, values.data(), rows);
-      for (std::int64_t channel = 0; channel < kChannels; ++channel) {
-        const float shift = shifts[i][channel];
-        for (float& value : std::span(values).subspan(channel * rows, rows))
-          value = std::max(value + shift, 0.0F);
-      }
-    }
-    std::vector<float> places(rows, last_bias);
-    dnnl_sgemm('N', 'N', 1, rows, kChannels, 1, last.data(), kChannels, values.data(), rows, 1,
-               places.data(), rows);
     double odds = 0;
-    for (const float place : places) odds += std::exp(std::clamp(place, -kMostLogit, kMostLogit));
-    logits.push_back(std::log(odds) - kLogitShift);
-  }
-  return logits;
+    for (int row = 0; row < rows; ++row)
+      odds += std::exp(std::clamp(*values.back().Pixel(0, 0, row), -kMostLogit, kMostLogit));
+    return std::log(odds) - kLogitShift;
+  });
 }
 
 }  // namespace skidpad::selection

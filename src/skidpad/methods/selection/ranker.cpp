@@ -43,11 +43,11 @@ std::string Defect(const RoadRecord& road) {
   }
 }
 
-std::vector<std::string> Unusable(Suite roads, bool needs_verdict) {
+std::vector<std::string> Unusable(Suite roads) {
   std::vector<std::string> reasons;
   for (const RoadRecord& road : roads) {
     std::string why = Defect(road);
-    if (why.empty() && needs_verdict && !road.failed) why = "it has no PASS or FAIL outcome";
+    if (why.empty() && !road.failed) why = "it has no PASS or FAIL outcome";
     if (!why.empty()) reasons.push_back(Excerpt(road.id) + ": " + why);
   }
   return reasons;
@@ -78,13 +78,16 @@ Ranker::Ranker(const SelectorEntry& entry, Suite history, SelectorOptions option
 
 Ranker::Scored Ranker::Score(Suite suite, bool timed) const {
   Scored scored;
+  std::vector<std::string> reasons;
   for (std::size_t i = 0; i < suite.size(); ++i) {
-    if (Defect(suite[i]).empty()) {
+    if (const std::string why = Defect(suite[i]); why.empty()) {
       scored.roads.push_back(&suite[i]);
     } else {
       scored.defective.push_back({i, 0});
+      reasons.push_back(Excerpt(suite[i].id) + ": " + why);
     }
   }
+  if (on_defects) on_defects(reasons);
   if (scored.roads.empty()) return scored;
   const std::optional<Vec2> own_line = FitCosts(scored.roads);
   // A length says little about a duration, so it alone does not reorder a suite.

@@ -19,8 +19,8 @@ struct Quota {
 // Why a road cannot be scored; empty if it can. It need not be valid.
 std::string Defect(const RoadRecord& road);
 
-// "id: why" for each road that cannot be scored or, in a history, has no verdict.
-std::vector<std::string> Unusable(Suite roads, bool needs_verdict);
+// "id: why" for each road of a history that cannot be scored or has no verdict.
+std::vector<std::string> Unusable(Suite roads);
 
 // A trained selector, with all that every selector shares: defects, costs, quotas and files.
 class Ranker {
@@ -37,6 +37,9 @@ class Ranker {
   [[nodiscard]] std::vector<Ranked> Select(Suite suite, const Quota& quota = {}) const;
 
   [[nodiscard]] const SelectorEntry& entry() const { return *entry_; }
+
+  // Hears of the roads of a suite that cannot be scored, each with its reason.
+  std::function<void(const std::vector<std::string>&)> on_defects;
 
  private:
   struct Scored;

@@ -47,25 +47,27 @@ struct Band {
   }
 };
 
-HWY_INLINE float* CopyFloats(const float* from, std::ptrdiff_t count, float* to) {
-  std::ptrdiff_t i = 0;
-  for (; i + kLanes <= count; i += kLanes) Store(from != nullptr ? Load(from + i) : All(0), to + i);
-  for (; i < count; ++i) to[i] = from != nullptr ? from[i] : 0;
-  return to + count;
-}
-
-// Copies what a band reads of one plane to the top of `copy`, which so stays in the cache.
+// Copies what a band reads of one plane to the top of `copy`, which so stays in the cache. The
+// border is left out if `copy` still has it from another plane.
 void CopyInsideBorder(const PackedFilter& filter, const Planes& input, int plane,
-                      const PixelWindow& read, float* copy) {
+                      const PixelWindow read, bool has_border, float* copy) {
   const std::ptrdiff_t lanes = input.lanes;
-  for (int row = read.top; row < read.bottom; ++row) {
-    const bool has_row = row >= input.window.top && row < input.window.bottom;
-    const int left = std::clamp(input.window.left, read.left, read.right);
-    const int right = has_row ? std::clamp(input.window.right, left, read.right) : left;
-    float* to = copy + filter.bordered.At(0, row - read.top, read.left + filter.border_left);
-    to = CopyFloats(nullptr, (left - read.left) * lanes, to);
-    if (right > left) to = CopyFloats(input.Pixel(plane, row, left), (right - left) * lanes, to);
-    CopyFloats(nullptr, (read.right - right) * lanes, to);
+  const std::ptrdiff_t from_step = input.columns * lanes;
+  const std::ptrdiff_t to_step = filter.bordered.columns * lanes;
+  copy += filter.border_left * lanes;
+  for (int row = 0; row < read.height() && !has_border; ++row)
+    std::fill_n(copy + row * to_step + read.left * lanes, read.width() * lanes, 0.0F);
+  const int left = std::max(input.window.left, read.left);
+  const std::ptrdiff_t count = (std::min(input.window.right, read.right) - left) * lanes;
+  const float* const source = input.Pixel(plane);
+  for (int row = std::max(input.window.top, read.top),
+           end = std::min(input.window.bottom, read.bottom);
+       row < end && count > 0; ++row) {
+    const float* from = source + row * from_step + left * lanes;
+    float* to = copy + (row - read.top) * to_step + left * lanes;
+    std::ptrdiff_t i = 0;
+    for (; i + kLanes <= count; i += kLanes) Store(Load(from + i), to + i);
+    for (; i < count; ++i) to[i] = from[i];
   }
 }
 
@@ -80,7 +82,8 @@ void ConvolveBand(const PackedFilter& filter, const PackedFilter::Phase& phase, 
     copy.resize(std::max(copy.size(), filter.bordered.size()));
     for (Place& place : band.places) place.from -= band.skipped;
     for (int plane = 0; plane < input.planes() && !filter.depthwise; ++plane)
-      CopyInsideBorder(filter, input, plane, band.read, &copy[filter.bordered.At(plane, 0, 0)]);
+      CopyInsideBorder(filter, input, plane, band.read, /*has_border=*/false,
+                       &copy[filter.bordered.At(plane, 0, 0)]);
   }
   const Product whole{std::span(band.places).first(band.count),
                       phase.taps,
@@ -92,11 +95,12 @@ void ConvolveBand(const PackedFilter& filter, const PackedFilter::Phase& phase, 
   for (const PackedMatrix::Panel& panel : phase.weights.panels) {
     const int first = panel.first_block;
     if (filter.depthwise) {
-      if (copies) CopyInsideBorder(filter, input, first, band.read, copy.data());
+      if (copies) CopyInsideBorder(filter, input, first, band.read, first > 0, copy.data());
       const std::ptrdiff_t channel = std::ptrdiff_t{first} * kBlock;
       MultiplyLanes({whole.places, whole.taps, copies ? copy.data() : input.Pixel(first),
                      whole.weights + channel * std::ssize(whole.taps),
-                     finish != nullptr ? whole.biases + channel : nullptr, output.Pixel(first)});
+                     finish != nullptr ? whole.biases + channel : nullptr, output.Pixel(first)},
+                    phase.across);
     } else {
       MultiplyPanel(whole, panel);
     }

@@ -9,14 +9,14 @@
 
 namespace skidpad::nn::fused {
 
-// Gets pixels `first` to `end` of one block as soon as they are summed, while they are in the
-// cache.
+// Gets pixels `first` to `end` of one block, in whole rows, as soon as they are summed, while they
+// are in the cache.
 using Finisher = std::function<void(int block, int first, int end)>;
 
-// Computes the whole of `output`.
+// Both compute `output`'s window. Outside its own window the input counts as zero.
 void Convolve(const PackedFilter& filter, const Planes& input, const Planes& output,
               const Finisher& finish);
-// Adds to `output`'s window, without biases. Outside its own window the input counts as zero.
+// Adds to it, without biases.
 void AddConvolved(const PackedFilter& filter, const Planes& input, const Planes& output);
 
 }  // namespace skidpad::nn::fused

@@ -70,7 +70,7 @@ HWY_NOINLINE void SumPixels(const Product& product, int lane) {
     }
     const float* weights = product.weights + lane;
     for (const std::ptrdiff_t tap : product.taps) {
-      __builtin_prefetch(upcoming, 0, 2);
+      if constexpr (kVectors > 1) __builtin_prefetch(upcoming, 0, 2);
       upcoming += fetch_step;
       HWY_UNROLL(8)
       for (int p = 0; p < kCount; ++p) {
@@ -122,30 +122,77 @@ inline void MultiplyPanel(const Product& whole, const PackedMatrix::Panel& panel
   }
 }
 
-// Each lane of one block by itself.
-inline void MultiplyLanes(const Product& product) {
+using PixelSums = std::array<Floats, kPixels>;
+
+// For neighbours in one row, whose windows overlap: each input is loaded once for all of them.
+template <int kWidth, int kStride>
+HWY_INLINE void SlideAlongRow(std::span<const int> taps, const float* window, const float* weights,
+                              PixelSums& sums) {
+  for (std::size_t tap = 0; tap < taps.size();
+       tap += kWidth, weights += std::ptrdiff_t{kWidth} * kBlock) {
+    std::array<Floats, kWidth> row;
+    HWY_UNROLL(8)
+    for (std::ptrdiff_t k = 0; k < kWidth; ++k) row[k] = Load(weights + k * kBlock);
+    const float* inputs = window + taps[tap];
+    HWY_UNROLL(24)
+    for (std::ptrdiff_t x = 0; x < (kPixels - 1) * kStride + kWidth; ++x) {
+      const Floats value = Load(inputs + x * kBlock);
+      HWY_UNROLL(8)
+      for (int k = 0; k < kWidth; ++k) {
+        const std::ptrdiff_t p = (x - k) / kStride;
+        if (x >= k && (x - k) % kStride == 0 && p < kPixels)
+          sums[p] = hn::MulAdd(value, row[k], sums[p]);
+      }
+    }
+  }
+}
+
+// Each lane of one block by itself. Unless `kWidth` is 0, the taps come in rows of that many
+// neighbours.
+template <int kWidth, int kStride>
+HWY_NOINLINE void SumLanes(const Product product) {
   for (std::size_t first = 0; first < product.places.size(); first += kPixels) {
     const Place* places = product.places.data() + first;
+    const bool is_one_row =
+        kWidth > 0 && first + kPixels <= product.places.size() &&
+        places[kPixels - 1].from - places[0].from == (kPixels - 1) * kStride * kBlock;
     for (int lane = 0; lane < kBlock; lane += kLanes) {
-      std::array<const float*, kPixels> windows{};
-      std::array<Floats, kPixels> sums;
+      const float* input = product.input + lane;
+      const float* weights = product.weights + lane;
+      PixelSums sums;
       HWY_UNROLL(8)
       for (int p = 0; p < kPixels; ++p) {
-        windows[p] = product.input + places[p].from + lane;
         sums[p] = Load(
             (product.biases != nullptr ? product.biases : product.output + places[p].to) + lane);
       }
-      const float* weights = product.weights + lane;
-      for (const std::ptrdiff_t tap : product.taps) {
-        HWY_UNROLL(8)
-        for (int p = 0; p < kPixels; ++p)
-          sums[p] = hn::MulAdd(Load(windows[p] + tap), Load(weights), sums[p]);
-        weights += kBlock;
+      if (is_one_row) {
+        SlideAlongRow<std::max(kWidth, 1), kStride>(product.taps, input + places[0].from, weights,
+                                                    sums);
+      } else {
+        for (const std::ptrdiff_t tap : product.taps) {
+          HWY_UNROLL(8)
+          for (int p = 0; p < kPixels; ++p)
+            sums[p] = hn::MulAdd(Load(input + tap + places[p].from), Load(weights), sums[p]);
+          weights += kBlock;
+        }
       }
       HWY_UNROLL(8)
       for (int p = 0; p < kPixels; ++p) Store(sums[p], product.output + places[p].to + lane);
     }
   }
+}
+
+inline void MultiplyLanes(const Product& product, const PackedFilter::Stepping& across) {
+  const int width = across.most_shift - across.least_shift + 1;
+  const bool is_dense = product.taps.size() > 1 && product.taps[1] == product.taps[0] + kBlock;
+  const auto is = [&](int taps, int stride) {
+    return is_dense && width == taps && across.input_step == stride;
+  };
+  (is(3, 1)   ? SumLanes<3, 1>
+   : is(3, 2) ? SumLanes<3, 2>
+   : is(5, 1) ? SumLanes<5, 1>
+   : is(5, 2) ? SumLanes<5, 2>
+              : SumLanes<0, 1>)(product);
 }
 
 }  // namespace skidpad::nn::fused::HWY_NAMESPACE
