@@ -160,7 +160,7 @@ nn::DeviceScope UseDevice(const Arguments& arguments) {
 
 std::vector<Flag> DriverFlags(bool positional) {
   return {{"driver", "DRIVER",
-           "planner, dave2, pilotnet, an ONNX or TorchScript model, or a planner's .toml file",
+           "planner, a bundled network such as dave2, a model's file, or a planner's .toml",
            positional},
           {"card", "FILE", "The model's card, if it is not the .toml file beside the model"}};
 }

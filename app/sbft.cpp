@@ -35,7 +35,7 @@ Json SbftSettings(const Arguments& arguments) {
 Subject SbftSubject(const Json& settings) {
   if (settings["executor"] != "dave2") return LoadSubject({"planner"});
   if (settings["dave2_model"].is_null())
-    throw InputError("--executor dave2 needs --dave2-model: a model's file, or pilotnet");
+    throw InputError("--executor dave2 needs --dave2-model: a model's file, or pilotnet-sbft");
   return LoadSubject({settings["dave2_model"].get<std::string>()});
 }
 
@@ -78,26 +78,27 @@ Exit RunSbftGenerator(const Arguments& arguments) {
 }  // namespace
 
 Command SbftCommand() {
-  return {"sbft",
-          "Run a generator that was written for the SBFT pipeline, in place of competition.py",
-          {{"module_name", "TEXT", "The generator's module"},
-           {"class_name", "TEXT", "Its class"},
-           {"module_path", "DIR", "Where the module is (the working folder)"},
-           {"python", "FILE", "The generator's own interpreter, from 3.9, with NumPy"},
-           {"time_budget", "S", "Whole seconds, generation included"},
-           {"simulations", "N", "In place of a time budget"},
-           {"executor", "NAME", "beamng or mock for the planner, or dave2 for a network (mock)"},
-           {"dave2_model", "FILE", "dave2, pilotnet, or a model with its card"},
-           {"map_size", "M", "(200)"},
-           {"oob_tolerance", "T", "(0.95)"},
-           {"speed_limit", "KMH", "(70)"},
-           {"seed", "N", "Also seeds random, numpy.random and torch (they are left alone)"},
-           {"log_to", "FILE", "Append the log to this file too"},
-           {"visualize_tests", "", "Plot each road"},
-           {"debug", "", "Log more"},
-           {"beamng_home", "DIR", "Ignored"},
-           {"beamng_user", "DIR", "Ignored"}},
-          RunSbftGenerator};
+  return {
+      "sbft",
+      "Run a generator that was written for the SBFT pipeline, in place of competition.py",
+      {{"module_name", "TEXT", "The generator's module"},
+       {"class_name", "TEXT", "Its class"},
+       {"module_path", "DIR", "Where the module is (the working folder)"},
+       {"python", "FILE", "The generator's own interpreter, from 3.9, with NumPy"},
+       {"time_budget", "S", "Whole seconds, generation included"},
+       {"simulations", "N", "In place of a time budget"},
+       {"executor", "NAME", "beamng or mock for the planner, or dave2 for a network (mock)"},
+       {"dave2_model", "FILE", "A bundled network such as pilotnet-sbft, or a model with its card"},
+       {"map_size", "M", "(200)"},
+       {"oob_tolerance", "T", "(0.95)"},
+       {"speed_limit", "KMH", "(70)"},
+       {"seed", "N", "Also seeds random, numpy.random and torch (they are left alone)"},
+       {"log_to", "FILE", "Append the log to this file too"},
+       {"visualize_tests", "", "Plot each road"},
+       {"debug", "", "Log more"},
+       {"beamng_home", "DIR", "Ignored"},
+       {"beamng_user", "DIR", "Ignored"}},
+      RunSbftGenerator};
 }
 
 }  // namespace skidpad::app

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import tempfile
 import time
 from collections.abc import Callable
@@ -31,6 +32,10 @@ def run(folder: Path, *arguments: object) -> tuple[str, ...]:
 
 
 SIGNS = ("--model", ROOT / "tests" / "stored" / "v1" / "inputs" / "redness.onnx")
+DETECTOR = (
+    *("--model", Path(os.environ["SKIDPAD_DATA"], "models", "fastestdet.onnx")),
+    *("--card", ROOT / "examples" / "cards" / "fastestdet.toml"),
+)
 JOBS: dict[str, tuple[int, Job]] = {
     "`drive` of {:,} roads": (
         10_000,
@@ -52,6 +57,17 @@ JOBS: dict[str, tuple[int, Job]] = {
     "`parking search --tests {}`": (
         50,
         lambda folder, size: run(folder, "parking", "search", "--tests", size),
+    ),
+    "`envelope --roads {}`, two conditions": (
+        3,
+        lambda folder, size: run(
+            folder, "envelope", "--conditions", "rain,latency", "--roads", size
+        ),
+    ),
+    "`collect --frames {}`": (500, lambda folder, size: run(folder, "collect", "--frames", size)),
+    "`assess --drive --budget {}`, `fastestdet`": (
+        6,
+        lambda folder, size: run(folder, "assess", "--drive", *DETECTOR, "--budget", size),
     ),
     "`assess --drawn {}`, tiny model": (
         8,

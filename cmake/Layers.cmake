@@ -29,7 +29,9 @@ function(skidpad_layer name)
   set_source_files_properties(${arg_KERNELS} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   if(SKIDPAD_SANITIZE)
     # Where the tests spend their time, inlining saves more than it costs to compile.
-    set_source_files_properties(${arg_KERNELS} PROPERTIES COMPILE_OPTIONS -O2)
+    # Watching the scope of their arrays of vectors would keep those out of registers.
+    set_source_files_properties(${arg_KERNELS} PROPERTIES
+      COMPILE_OPTIONS "-O2;-fno-sanitize-address-use-after-scope")
     if(name MATCHES "^(base|stats|search|road|sim|learn|drivers|roads|assessment)$"
        AND NOT SKIDPAD_SANITIZE MATCHES fuzzer)
       set_target_properties(skidpad_${name} PROPERTIES SKIDPAD_OPTIMISED ON)

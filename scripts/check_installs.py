@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 ROOT = Path(__file__).resolve().parent.parent
 # What was installed must need neither the checkout nor an activated environment.
 BARE = {"PATH": "/usr/bin:/bin"}
+VERDICTS = (0, 1, 4)
 
 
 class CheckError(Exception):
@@ -45,9 +46,20 @@ def check_program(prefix: Path, work: Path) -> None:
     for name in ("skidpad/models/dave2.onnx", "bash-completion/completions/skidpad"):
         expect((prefix / "share" / name).is_file(), f"share/{name}")
     main_job = ("test", "dave2", "--budget", "6", "--no-billboards", "--json")
-    summary = json.loads(output_of(program, *main_job, cwd=work, codes=(0, 1)))
+    summary = json.loads(output_of(program, *main_job, cwd=work, codes=VERDICTS))
     expect(summary["simulations"] == 6, "six drives of the bundled network")
     expect((work / summary["report"]).is_file(), "a report")
+
+
+def check_outside_model(prefix: Path, work: Path) -> None:
+    """From its Keras file to a report. The converter fetches its own tools."""
+    program = prefix / "bin" / "skidpad"
+    model = Path(os.environ["SKIDPAD_DATA"], "models", "keras", "shastri-lake.h5")
+    build(program, "convert", shutil.copy(model, work), "--out", work / "lake.onnx")
+    shutil.copy(ROOT / "examples" / "cards" / "shastri-lake.toml", work / "lake.toml")
+    test = ("test", "lake.onnx", "--budget", "6", "--no-billboards", "--no-shrink", "--json")
+    summary = json.loads(output_of(program, *test, cwd=work, codes=VERDICTS))
+    expect(summary["simulations"] == 6, "six drives of the converted network")
 
 
 def check_module(prefix: Path, work: Path) -> None:
@@ -94,6 +106,7 @@ def check_pip(work: Path) -> None:
     )
     check_program(prefix, work)
     check_module(prefix, work)
+    check_outside_model(prefix, work)
 
 
 def check_conda(work: Path) -> None:
@@ -113,6 +126,7 @@ def check_conda(work: Path) -> None:
     )
     check_program(prefix, work)
     check_module(prefix, work)
+    check_outside_model(prefix, work)
 
 
 CHECKS: dict[str, Callable[[Path], None]] = {

@@ -1,102 +1,44 @@
-"""Every kind of run survives kills, Ctrl-C and a full disk. SKIDPAD_KILLS=20 is the long form."""
+"""Every kind of run is the same on any threads, and survives kills, Ctrl-C and a full disk."""
 
-import os
-import random
-import re
-import resource
 import shutil
-import signal
 import subprocess
-import time
 from pathlib import Path
 
+import numpy as np
+import onnx
 import pytest
-from program import BUILD
+from interrupting import assert_same_however_it_is_run
+from program import BUILD, ROOT
 from small_runs import INPUTS, RUNS
 
-KILLS = int(os.environ.get("SKIDPAD_KILLS", 1))
-# Of the times that a run measures, and the pages that show them.
-TIMED = re.compile(r'("\w*seconds":) *(\[.*?\]|[-+.e\d]+)')
-SHOWING_TIMES = re.compile(r"report\.html|tables/|costs\.json")
+ALL_RUNS = RUNS | {"envelope": "envelope dave2 --conditions camera-yaw --roads 2 --speed-limit 45"}
 
 
-class Job:
-    def __init__(self, folder, kind):
-        self.folder = shutil.copytree(INPUTS, folder)
-        self.out = folder / "run"
-        self.command = [BUILD / "skidpad", *RUNS[kind].split(), "--out", "run", "--threads", "2"]
-
-    def start(self, file_bytes=None):
-        def prepare():
-            signal.signal(signal.SIGINT, signal.SIG_DFL)
-            if file_bytes is not None:  # Writes then fail as they do on a full disk.
-                signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-                resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, file_bytes))
-
-        pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
-        return subprocess.Popen(self.command, cwd=self.folder, preexec_fn=prepare, **pipes)
-
-    def finish(self):
-        child = self.start()
-        errors = child.communicate()[1]
-        assert child.returncode in (0, 1, 4), errors
-        return self.files()
-
-    def files(self):
-        """Whole files, and the whole lines of journals."""
-        found = {}
-        for path in self.out.rglob("*"):
-            name = str(path.relative_to(self.out))
-            if path.is_file() and path.suffix != ".unfinished":
-                text = path.read_bytes().decode("latin-1")
-                if path.suffix == ".jsonl":
-                    text = text[: text.rfind("\n") + 1]
-                elif path.suffix == ".json" and not re.match(r".*(cases|shrunk|excused)/", name):
-                    text = TIMED.sub(r"\1", text)
-                found[name] = "" if SHOWING_TIMES.search(name) else text
-        return found
-
-
-def assert_part_of(part, whole):
-    for name, text in part.items():
-        assert whole[name].startswith(text) if name.endswith(".jsonl") else whole[name] == text, (
-            name
-        )
-
-
-@pytest.mark.parametrize("kind", RUNS)
+@pytest.mark.parametrize("kind", ALL_RUNS)
 def test_nothing_finished_is_lost_and_the_resumed_run_is_the_same(tmp_path, kind):
-    job = Job(tmp_path / "work", kind)
-    start = time.monotonic()
-    whole = job.finish()
-    seconds = time.monotonic() - start
-    largest_journal = max(map(len, (whole[name] for name in whole if name.endswith(".jsonl"))))
-    shutil.rmtree(job.out)
-    moments = random.Random(kind)
+    folder = shutil.copytree(INPUTS, tmp_path / "work")
+    assert_same_however_it_is_run(folder, ALL_RUNS[kind].split())
 
-    child = job.start(file_bytes=max(largest_journal // 3, 1000))
-    assert "File too large" in child.communicate()[1]
-    assert child.returncode == 3
-    kept = job.files()
-    assert_part_of(kept, whole)
 
-    for stop in [signal.SIGINT] * max(1, KILLS // 4) + [signal.SIGKILL] * KILLS:
-        latest_s = seconds * (1 if KILLS > 1 else 0.5)
-        while True:
-            child = job.start()
-            time.sleep(moments.uniform(0, latest_s))
-            child.send_signal(stop)
-            errors = child.communicate(timeout=30)[1]
-            if child.returncode == -stop:
-                break
-            # It finished first, so start afresh.
-            assert child.returncode in (0, 1), errors
-            assert job.files() == whole
-            shutil.rmtree(job.out)
-            kept, latest_s = {}, 0.8 * latest_s
-        assert_part_of(kept, kept := job.files())
-        assert_part_of(kept, whole)
-    assert job.finish() == whole
+def test_so_is_a_run_of_approaches_to_a_sign(tmp_path, data):
+    model = ("--model", data / "models" / "fastestdet.onnx")
+    card = ("--card", ROOT / "examples" / "cards" / "fastestdet.toml")
+    small = ("--functions", "dirt", "--drawn", 1, "--budget", 4, "--speed-limit", 80)
+    assert_same_however_it_is_run(tmp_path, ["assess", "--drive", *model, *card, *small])
+
+
+def test_so_is_a_network_with_a_branch_in_batches(tmp_path, own_dave2):
+    model = onnx.load(own_dave2)
+    last = model.graph.node[-1]
+    output, last.output[0] = last.output[0], "plain"
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.float32(0.5), "half"))
+    model.graph.node.append(onnx.helper.make_node("Mul", ["plain", "half"], ["halved"]))
+    model.graph.node.append(onnx.helper.make_node("Add", ["halved", "halved"], [output]))
+    onnx.save(model, own_dave2)
+    test = ["test", own_dave2, "--budget", 12, "--no-billboards", "--no-shrink"]
+    assert_same_however_it_is_run(
+        tmp_path, [*test, "--speed-limit", 45, "--map-size", 100], "--batch", "3"
+    )
 
 
 def test_an_empty_file_of_openmp_does_no_harm_and_none_is_left(tmp_path):

@@ -6,6 +6,7 @@ import shutil
 import pytest
 from small_runs import INPUTS, RUNS, STORED
 
+SECOND = STORED.with_name("v2")
 KINDS = sorted(path.name for path in (STORED / "runs").iterdir())
 WITH_CASES = ["assess", "billboard-attack", "parking-search", "roads-search", "test"]
 
@@ -89,10 +90,27 @@ def test_a_card_means_what_it_did(skidpad, tmp_path):
     assert line["min_margin_m"] == pytest.approx(expected["min_margin_m"], abs=0.02)
 
 
-def test_a_selector_gives_the_scores_that_it_did(skidpad):
-    flags = ("--selector", STORED / "selector.safetensors", "--json")
+@pytest.mark.parametrize("kind", ["test", "envelope"])
+def test_a_run_of_version_2_gives_its_report_and_its_cases_replay(skidpad, tmp_path, kind):
+    run = shutil.copytree(SECOND / "runs" / kind, tmp_path / "run")
+    assert skidpad("report", "run", "--json").lines
+    assert "dave2" in (run / "report.html").read_text()
+    assert journals(run) == journals(SECOND / "runs" / kind)
+    cases = [
+        path
+        for path in run.rglob("*.json")
+        if '"subject"' in path.read_text() and path.name != "manifest.json"
+    ]
+    assert cases
+    for case in cases:
+        assert skidpad("replay", case, "--json").line["matches"], case
+
+
+@pytest.mark.parametrize("stored", [STORED, SECOND], ids=["v1", "v2"])
+def test_a_selector_gives_the_scores_that_it_did(skidpad, stored):
+    flags = ("--selector", stored / "selector.safetensors", "--json")
     lines = skidpad("prioritize", INPUTS / "history.jsonl", *flags).lines
-    expected = map(json.loads, (STORED / "selector.scores.jsonl").read_text().splitlines())
+    expected = map(json.loads, (stored / "selector.scores.jsonl").read_text().splitlines())
     assert {line["id"]: line["score"] for line in lines} == pytest.approx(
         {line["id"]: line["score"] for line in expected}, abs=1e-3
     )

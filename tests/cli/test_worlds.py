@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 import pytest
 from conftest import edit_card, run, select, text_of
+from interrupting import assert_same_however_it_is_run
 from program import ROOT
 
 CAMERA = {"width": 200, "height": 112, "vertical_fov_deg": 52, "height_m": 1.55, "pitch_deg": -3}
@@ -282,3 +283,8 @@ def test_published_networks_drive_the_lake_that_they_learnt(skidpad, data):
         model = ("--driver", data / f"models/{name}.onnx", "--card", CARDS / f"{name}.toml")
         lines = skidpad("drive", "--world", "lake", *model, "--json").lines
         assert sum(one["outcome"] == "PASS" for one in lines) >= 0.9 * len(lines)
+
+
+def test_a_run_in_a_world_is_the_same_on_any_threads_and_after_a_kill(tmp_path, world):
+    small = ("--budget", 10, "--hazards", "none", "--no-billboards", "--no-shrink")
+    assert_same_however_it_is_run(tmp_path, ["test", "--world", world, "--camera-yaw", 15, *small])

@@ -1,5 +1,6 @@
 
 #include "skidpad/road/road_files.h"
+#include <regex>
 #include "support/support.h"
 
 namespace skidpad {
@@ -26,6 +27,32 @@ TEST(RoadFiles, EveryJsonLayoutGivesTheSamePoints) {
     const std::vector<RoadRecord> roads = Read("roads.json", text);
     ASSERT_EQ(roads.size(), 1) << text;
     EXPECT_EQ(roads[0].points, kPoints) << text;
+  }
+}
+
+// "road_points" is read by a short cut, and "RoadPoints" through the whole parser.
+TEST(RoadFiles, TheUsualSpellingIsReadAsAnyOther) {
+  for (const std::string_view entry : {
+           R"({"KEY" : [ [1e1, -0.5],[2.5E+1,3] ], "id": 7, "outcome": "FAIL"})",
+           R"({"KEY": [[01, 2], [3, 4]]})",
+           R"({"KEY": [[1., 2], [3, 4]]})",
+           R"({"KEY": [[.5, 2], [3, 4]]})",
+           R"({"KEY": [[nan, 2], [3, 4]]})",
+           R"({"KEY": [[1e999, 2], [3, 4]]})",
+           R"({"KEY": [[1, 2], [3, 4],]})",
+           R"({"KEY": [[1, 2], [3, 4, 5]]})",
+           R"({"KEY": [[1, 2], [3, 4]] "id": 1})",
+           R"({"KEY": [[1, 2], [3, 4]], "KEY": [[5, 6], [7, 8]]})",
+           R"({"old": {"KEY": [[1, 2], [3, 4]]}, "KEY": [[5, 6], [7, 8]]})",
+           R"({"KEY": [[1, 2], [3, 4]], "roads": [[[5, 6], [7, 8]]]})",
+           R"({"case": {"spec": {"KEY": [[1, 2], [3, 4]]}}})",
+       }) {
+    const auto read = [&](const char* key) {
+      const std::string line = std::regex_replace(std::string(entry), std::regex("KEY"), key);
+      const RoadRecord road = Read("r.jsonl", "{\"RoadPoints\": []}\n" + line).at(1);
+      return std::tuple(road.id, road.points, road.failed, road.problem.empty());
+    };
+    EXPECT_TRUE(read("road_points") == read("RoadPoints")) << entry;
   }
 }
 

@@ -12,7 +12,7 @@ class GraphDice {
   explicit GraphDice(std::uint64_t seed) : rng_(seed) {
     now_ = {"x", {1, rng_.Integer(1, 4), rng_.Integer(30, 45), rng_.Integer(30, 45)}};
     graph_.inputs = {now_};
-    now_ = Activated(Conv(now_, rng_.Integer(17, 40), 3, rng_.Integer(1, 2), 1));
+    now_ = Activated(Conv(now_, rng_.Integer(25, 45), 3, rng_.Integer(1, 2), 1));
     now_ = Activated(Conv(now_, rng_.Integer(17, 70), 3, 1, 1));
     for (std::uint64_t block = 0; block < 3; ++block) now_ = Block((seed + 5 * block) % 13);
     Finish();

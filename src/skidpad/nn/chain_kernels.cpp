@@ -292,7 +292,8 @@ HWY_INLINE void SumTaps(const ChainLayer& layer, std::span<const int> live, cons
   for (int v = 0; v < kVectors; ++v) hn::StoreU(sums[v], kFloats, by_tap + tap + v * kLanes);
 }
 
-void BackConvolve(const ChainLayer& layer, const float* gradient, std::span<int> live,
+// The taps come in runs of `run` neighbours.
+void BackConvolve(const ChainLayer& layer, int run, const float* gradient, std::span<int> live,
                   float* by_tap, float* window_gradient) {
   // After a ReLU and a pool, most channels carry no gradient.
   constexpr hn::RebindToSigned<decltype(kFloats)> kInts;
@@ -312,7 +313,17 @@ void BackConvolve(const ChainLayer& layer, const float* gradient, std::span<int>
     SumTaps<2>(layer, live.first(count), gradient, tap, by_tap);
   for (; tap < layer.padded_taps(); tap += kLanes)
     SumTaps<1>(layer, live.first(count), gradient, tap, by_tap);
-  for (std::size_t i = 0; i < layer.taps.size(); ++i) window_gradient[layer.taps[i]] += by_tap[i];
+  const std::span<const int> taps = layer.taps;
+  for (std::size_t i = 0; i < taps.size() && run < kLanes; ++i)
+    window_gradient[taps[i]] += by_tap[i];
+  for (std::size_t i = 0; i < taps.size() && run >= kLanes; i += run) {
+    float* target = window_gradient + taps[i];
+    int k = 0;
+    for (; k + kLanes <= run; k += kLanes)
+      hn::StoreU(hn::LoadU(kFloats, target + k) + hn::LoadU(kFloats, by_tap + i + k), kFloats,
+                 target + k);
+    for (; k < run; ++k) target[k] += by_tap[i + k];
+  }
 }
 
 }  // namespace
@@ -327,6 +338,10 @@ void BackLayerKernel(const LayerPart& part, const float* output, const float* ou
   gradient.resize(static_cast<std::size_t>(layer.padded_channels()));
   by_tap.resize(static_cast<std::size_t>(layer.padded_taps()));
   live.resize(gradient.size());
+  const int run =
+      layer.kind != ChainLayer::Kind::kConv || grid.channel_step != 1
+          ? 1
+          : grid.channels * (grid.column_step == grid.channels ? layer.kernel_columns : 1);
   for (int row = pixels.top; row < pixels.bottom; ++row) {
     for (int column = pixels.left; column < pixels.right; ++column) {
       for (int channel = 0; channel < layer.channels; channel += kLanes) {
@@ -339,7 +354,7 @@ void BackLayerKernel(const LayerPart& part, const float* output, const float* ou
         BackPool(part, row, column, gradient.data(), input_gradient);
       } else {
         BackConvolve(
-            layer, gradient.data(), live, by_tap.data(),
+            layer, run, gradient.data(), live, by_tap.data(),
             input_gradient + grid.At(row * layer.row_stride, column * layer.column_stride, 0));
       }
     }

@@ -7,6 +7,9 @@
 
 #include <set>
 
+#include <torch/csrc/autograd/autograd.h>
+#include <numeric>
+#include "skidpad/base/parallel.h"
 #include "skidpad/nn/interpreter.h"
 #include "skidpad/nn/torch_session.h"
 
@@ -40,6 +43,11 @@ Tensors TrainableWeights(const Interpreter& interpreter) {
   return trainable;
 }
 
+// Some of a batch's examples.
+struct Part {
+  std::int64_t first, size;
+};
+
 // A row for each example.
 at::Tensor RowsOf(std::span<const float> values, std::int64_t count) {
   return at::from_blob(const_cast<float*>(values.data()), {count, std::ssize(values) / count});
@@ -55,14 +63,16 @@ struct Trainer::State {
     return values.to(TorchType(interpreter.graph().inputs[input].type));
   }
 
-  [[nodiscard]] at::Tensor Together(std::span<const Examples> inputs, std::int64_t count) const {
+  [[nodiscard]] at::Tensor Together(std::span<const Examples> inputs, std::int64_t count,
+                                    Part part) const {
     Tensors fed;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       Shape shape = inputs[i].shape;
-      shape.at(0) = count;
-      fed.push_back(Typed(i, RowsOf(inputs[i].values, count).reshape(shape)));
+      shape.at(0) = part.size;
+      fed.push_back(Typed(
+          i, RowsOf(inputs[i].values, count).narrow(0, part.first, part.size).reshape(shape)));
     }
-    return interpreter.Run(fed)[options.output].reshape({count, -1}).select(1, options.element);
+    return interpreter.Run(fed)[options.output].reshape({part.size, -1}).select(1, options.element);
   }
 
   at::Tensor Alone(std::span<const Examples> inputs, std::int64_t count, std::int64_t example) {
@@ -83,18 +93,32 @@ struct Trainer::State {
     if (!options.carried.empty()) return false;
     const at::NoGradGuard no_gradients;
     try {
-      return at::allclose(Together(inputs, count)[-1], Alone(inputs, count, count - 1), 1e-3, 1e-4);
+      return at::allclose(Together(inputs, count, {0, count})[-1], Alone(inputs, count, count - 1),
+                          1e-3, 1e-4);
     } catch (const std::exception&) {
       return false;
     }
   }
 
-  at::Tensor Predict(std::span<const Examples> inputs, std::int64_t count) {
-    if (!takes_batches) takes_batches = TakesBatches(inputs, count);
-    if (*takes_batches) return Together(inputs, count);
+  // Of a part's share in the batch's loss. Adds its squared errors to `squares`.
+  Tensors GradientsOf(std::span<const Examples> inputs, std::span<const float> targets, Part part,
+                      double& squares) {
+    UseOneTorchThread();
+    const std::int64_t count = std::ssize(targets);
     Tensors values;
-    for (std::int64_t i = 0; i < count; ++i) values.push_back(Alone(inputs, count, i));
-    return at::stack(values);
+    for (std::int64_t i = 0; i < part.size && takes_batches == false; ++i)
+      values.push_back(Alone(inputs, count, part.first + i));
+    const at::Tensor output =
+        (values.empty() ? Together(inputs, count, part) : at::stack(values)).to(at::kFloat) *
+        options.gain;
+    if (!output.requires_grad())
+      throw InputError("the model's output does not depend smoothly on any weight");
+    const at::Tensor wanted =
+        RowsOf(targets, 1)[0].narrow(0, part.first, part.size).to(output.device());
+    squares += at::mse_loss(output.detach(), wanted, at::Reduction::Sum).item<double>();
+    // Some frames cannot show the right answer. A squared loss would let them drown the rest.
+    const at::Tensor loss = at::smooth_l1_loss(output, wanted, at::Reduction::Sum, /*beta=*/0.03);
+    return torch::autograd::grad({loss / count}, weights, {}, false, false, /*allow_unused=*/true);
   }
 
   TrainerOptions options;
@@ -113,24 +137,40 @@ Trainer::Trainer(Graph graph, TrainerOptions options)
   mallopt(M_TRIM_THRESHOLD, 512 << 20);
 }
 
-// Drives that follow on this thread count on torch having one.
-Trainer::~Trainer() { at::set_num_threads(1); }
+Trainer::~Trainer() = default;
 
 double Trainer::Step(std::span<const Examples> inputs, std::span<const float> targets,
                      double learning_rate) {
-  const TrainerOptions& options = state_->options;
-  if (at::get_num_threads() != options.threads) at::set_num_threads(options.threads);
-  const at::Tensor output =
-      state_->Predict(inputs, std::ssize(targets)).to(at::kFloat) * options.gain;
-  if (!output.requires_grad())
-    throw InputError("the model's output does not depend smoothly on any weight");
-  const at::Tensor wanted = RowsOf(targets, 1)[0].to(output.device());
-  const auto squared_error = at::mse_loss(output.detach(), wanted).item<double>();
+  UseOneTorchThread();
+  const std::int64_t count = std::ssize(targets);
+  if (!state_->takes_batches) state_->takes_batches = state_->TakesBatches(inputs, count);
+  // The same parts on any threads, added up in order, give the same weights.
+  const bool splits = state_->interpreter.device().is_cpu() && state_->options.carried.empty();
+  const std::int64_t parts = splits ? std::min<std::int64_t>(count, 4) : 1;
+  std::vector<double> squares(parts);
+  state_->optimiser.zero_grad();
+  ParallelStream(
+      parts, state_->options.threads,
+      [&](std::size_t part) {
+        const auto start = [&](std::size_t i) {
+          return static_cast<std::int64_t>(i) * count / parts;
+        };
+        return state_->GradientsOf(inputs, targets, {start(part), start(part + 1) - start(part)},
+                                   squares[part]);
+      },
+      [&](std::size_t, const Tensors& gradients) {
+        for (std::size_t i = 0; i < gradients.size(); ++i) {
+          if (!gradients[i].defined()) continue;
+          at::Tensor& total = state_->weights[i].mutable_grad();
+          total = total.defined() ? total.add_(gradients[i])
+                                  : gradients[i].clone(at::MemoryFormat::Contiguous);
+        }
+        return true;
+      });
+  const double squared_error =
+      std::accumulate(squares.begin(), squares.end(), 0.0) / static_cast<double>(count);
   if (!std::isfinite(squared_error))
     throw InputError("the model gave NaN or infinity in training. Try a lower --learning-rate");
-  state_->optimiser.zero_grad();
-  // Some frames cannot show the right answer. A squared loss would let them drown the rest.
-  at::smooth_l1_loss(output, wanted, at::Reduction::Mean, /*beta=*/0.03).backward();
   torch::nn::utils::clip_grad_norm_(state_->weights, 1);
   state_->optimiser.param_groups()[0].options().set_lr(learning_rate);
   state_->optimiser.step();

@@ -14,7 +14,7 @@ struct Examples {
 };
 
 struct TrainerOptions {
-  int threads = 1;  // The result depends on it, in its last bits.
+  int threads = 1;  // Up to four are used, and the result is the same on any number.
   // The value that is fitted, after multiplying it by `gain`.
   std::size_t output = 0;
   std::size_t element = 0;

@@ -1,6 +1,7 @@
 #include "skidpad/methods/rebuilding/alignment.h"
 
 #include <Eigen/Geometry>
+#include "skidpad/sim/painting.h"
 
 namespace skidpad::rebuilding {
 namespace {
@@ -59,9 +60,12 @@ class Pixels {
         Vector3d(sample.right, sample.down, -sample.right * there.x - sample.down * there.y)
             .cast<float>() *
         (weight / static_cast<float>(seen.z()));
-    if (count_ == waiting_.cols()) Flush();
-    waiting_.col(count_++) << by_seen * static_cast<float>(place.x()),
-        by_seen * static_cast<float>(place.y()), by_seen, weight, weight * error, 0;
+    if (count_ == waiting_.size()) Flush();
+    const Eigen::Vector3f by_right = by_seen * static_cast<float>(place.x());
+    const Eigen::Vector3f by_down = by_seen * static_cast<float>(place.y());
+    waiting_[count_++] = {by_right[0], by_right[1], by_right[2],   by_down[0],
+                          by_down[1],  by_down[2],  by_seen[0],    by_seen[1],
+                          by_seen[2],  weight,      weight * error};
   }
 
   // Of all products of two, without what a change of exposure explains.
@@ -73,16 +77,26 @@ class Pixels {
   }
 
  private:
+  using Terms = std::array<float, paint::kLanes>;
+
   void Flush() {
-    Eigen::Matrix<float, 12, 12> sums = Eigen::Matrix<float, 12, 12>::Zero();
-    for (int i = 0; i < count_; ++i)
-      sums.noalias() += waiting_.col(i) * waiting_.col(i).transpose();
-    sums_ += sums.topLeftCorner<11, 11>().cast<double>();
+    std::array<Terms, Sums::RowsAtCompileTime> sums{};
+    paint::Vectorised([&] {
+      for (const Terms& terms : std::span(waiting_).first(count_)) {
+        for (std::size_t row = 0; row < sums.size(); ++row) {
+#pragma GCC unroll 1
+          for (std::size_t k = 0; k < terms.size(); ++k) sums[row][k] += terms[row] * terms[k];
+        }
+      }
+    });
+    for (int row = 0; row < sums_.rows(); ++row) {
+      for (int k = 0; k < sums_.cols(); ++k) sums_(k, row) += sums[row][k];
+    }
     count_ = 0;
   }
 
-  Eigen::Matrix<float, 12, 128> waiting_;
-  int count_ = 0;
+  std::array<Terms, 128> waiting_;
+  std::size_t count_ = 0;
   Sums sums_ = Sums::Zero();
 };
 
@@ -143,10 +157,11 @@ class Skyline {
  private:
   static constexpr int kSide = 8;
 
-  [[nodiscard]] double MeanSquare(int left, int top, double nearness) const {
+  // It stops early once it cannot stay under `least`.
+  [[nodiscard]] double MeanSquare(int left, int top, double nearness, double least) const {
     const Matrix3d warp = far_ + nearness * parallax_;
     double sum = 0;
-    for (int y = top; y < top + kSide; y += 2) {
+    for (int y = top; y < top + kSide && sum * 4 / (kSide * kSide) < least; y += 2) {
       for (int x = left + y / 2 % 2; x < left + kSide; x += 2) {
         const Vector3d seen = warp * PlaceOf(from_, x, y);
         Grey::Sample sample{};
@@ -175,7 +190,8 @@ class Skyline {
     double nearness = 0;
     double least = 1e9;
     for (int i = 0; i <= steps; ++i) {
-      if (const double square = MeanSquare(left, top, i / (steps * nearest_m_)); square < least) {
+      if (const double square = MeanSquare(left, top, i / (steps * nearest_m_), least);
+          square < least) {
         least = square;
         nearness = i / (steps * nearest_m_);
       }

@@ -58,6 +58,12 @@ Pyramid PyramidOf(const Image& frame) {
   }
   Pyramid pyramid{Softened(std::move(grey))};
   for (std::size_t i = 1; i < pyramid.size(); ++i) pyramid[i] = Softened(Halved(pyramid[i - 1]));
+  for (Grey& level : pyramid) {
+    for (int x = 0; x < level.width; ++x)
+      level.column_places.push_back((x + 0.5 - level.width / 2.0) / level.scale.x);
+    for (int y = 0; y < level.height; ++y)
+      level.row_places.push_back((y + 0.5 - level.height / 2.0) / level.scale.y);
+  }
   return pyramid;
 }
 

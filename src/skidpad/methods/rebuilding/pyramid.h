@@ -14,11 +14,10 @@ struct Grey {
   Vec2 scale;  // Pixels in one height of the frame.
   std::vector<float> levels;
   int own_height = 0;  // Before any enlarging. Only the finest level has it.
+  std::vector<double> column_places, row_places;
 
   [[nodiscard]] float At(int x, int y) const { return levels[y * width + x]; }
-  [[nodiscard]] Vec2 PlaceOf(int x, int y) const {
-    return {(x + 0.5 - width / 2.0) / scale.x, (y + 0.5 - height / 2.0) / scale.y};
-  }
+  [[nodiscard]] Vec2 PlaceOf(int x, int y) const { return {column_places[x], row_places[y]}; }
 
   // The level at a place, and its slopes there.
   struct Sample {

@@ -22,10 +22,10 @@ void Rescale(Filter& filter, const Scaling& scaling) {
     filter.biases[i] = filter.biases[i] * scaling.gains[i] + scaling.shifts[i];
 }
 
-// An island and a change of layout each cost as much as this many multiply-adds.
+// In multiply-adds: what the kernels save, against what islands and changes of layout cost.
 bool PaysOff(const Plan& plan) {
   constexpr double kAnIsland = 100'000;
-  constexpr double kARelaidValue = 20;
+  constexpr double kARelaidValue = 40;
   double gain = 0;
   for (const Layer& layer : plan.layers) {
     const Layout& output = plan.values[layer.outputs[0]];

@@ -52,7 +52,8 @@ HWY_NOINLINE void SumPixels(const Product& product, int lane) {
   const std::ptrdiff_t width = product.width;
   const auto* upcoming =
       reinterpret_cast<const char*>(product.weights + std::ssize(product.taps) * width);
-  const std::ptrdiff_t rounds = (std::ssize(product.places) + kCount - 1) / kCount;
+  const std::ptrdiff_t rounds =
+      1 + std::max<std::ptrdiff_t>(std::ssize(product.places) - 1, 0) / kCount;
   const std::ptrdiff_t fetch_step = std::min<std::ptrdiff_t>(64, 4 * width / rounds);
 
   for (std::size_t first = 0; first < product.places.size(); first += kCount) {
