@@ -94,6 +94,7 @@ def test_a_card_means_what_it_did(skidpad, tmp_path):
 def test_a_run_of_version_2_gives_its_report_and_its_cases_replay(skidpad, tmp_path, kind):
     run = shutil.copytree(SECOND / "runs" / kind, tmp_path / "run")
     assert skidpad("report", "run", "--json").lines
+    assert skidpad(*(run / "command.txt").read_text().split()[1:], expect=None).code in (0, 1)
     assert "dave2" in (run / "report.html").read_text()
     assert journals(run) == journals(SECOND / "runs" / kind)
     cases = [

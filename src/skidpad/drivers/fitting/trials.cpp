@@ -14,7 +14,7 @@ double TightestRadiusM(const Domain& domain) {
 Agreement Trials::Compare(const CameraModel& model, const Domain& domain, int frames) {
   // Networks look ahead by different distances.
   constexpr std::array kLookAheadsM{6.0, 10.0, 16.0};
-  constexpr int kFramesAWorld = 4;
+  constexpr int kViewsAWorld = 4;
   const Car car = MakeCar(domain.car);
   const double speed_mps = FromKmh(domain.speed_limit_kmh);
   const double room_m = std::min(2.0, 0.3 * domain.layout.lane_width_m);
@@ -22,7 +22,7 @@ Agreement Trials::Compare(const CameraModel& model, const Domain& domain, int fr
   Image frame;
   std::array<double, kLookAheadsM.size()> products{}, careful_squares{};
   double squares = 0;
-  for (int world = 0; world < frames / kFramesAWorld; ++world) {
+  for (int world = 0; world < frames / kViewsAWorld; ++world) {
     StopIfInterrupted();
     // Worlds come in mirrored pairs, so that a constant explains nothing.
     Rng shape(0, "fit probe", world / 2);
@@ -33,7 +33,7 @@ Agreement Trials::Compare(const CameraModel& model, const Domain& domain, int fr
     const Scene scene = domain.SceneOf(road, domain.MildestConditions(look.Seed()));
     const Viewer viewer(scene);
     const Task task{scene, car, speed_mps, 1};
-    for (int i = 0; i < kFramesAWorld; ++i) {
+    for (int i = 0; i < kViewsAWorld; ++i) {
       const double along_m = 5 + 7 * i;
       Pose pose = scene.road->PoseAt(
           along_m, domain.layout.lane_centre_left_m() + hand * shape.Uniform(-room_m, room_m));

@@ -1,6 +1,7 @@
 // What any selector must beat.
 
 #include "skidpad/base/parallel.h"
+#include "skidpad/methods/selection/makers.h"
 #include "skidpad/methods/selection/selector.h"
 #include "skidpad/stats/summary.h"
 

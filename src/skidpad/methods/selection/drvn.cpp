@@ -3,6 +3,7 @@
 
 #include "skidpad/methods/selection/drvn_greedy.h"
 #include "skidpad/methods/selection/drvn_network.h"
+#include "skidpad/methods/selection/makers.h"
 #include "skidpad/road/spline.h"
 
 namespace skidpad::selection {

@@ -7,6 +7,7 @@
 #include "skidpad/base/parallel.h"
 #include "skidpad/drivers/calibration.h"
 #include "skidpad/learn/boosted_trees.h"
+#include "skidpad/methods/selection/makers.h"
 #include "skidpad/methods/selection/near_duplicates.h"
 #include "skidpad/methods/selection/profile_network.h"
 #include "skidpad/stats/classification.h"

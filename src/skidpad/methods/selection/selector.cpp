@@ -1,20 +1,13 @@
 #include "skidpad/methods/selection/selector.h"
 
 #include "skidpad/base/text.h"
+#include "skidpad/methods/selection/makers.h"
 
 namespace skidpad::selection {
 
-using Made = std::unique_ptr<Selector>;
-Made TrainEnsemble(Roads history, const SelectorOptions& options);
-Made LoadEnsemble(const nn::Safetensors& file, const SelectorOptions& options);
-Made TrainDrvn(Roads history, const SelectorOptions& options);
-Made LoadDrvn(const nn::Safetensors& file, const SelectorOptions& options);
-Made MakeCurvature(const SelectorOptions& options);
-Made MakeRandom(const SelectorOptions& options);
-
 namespace {
 
-template <Made (*kMake)(const SelectorOptions&)>
+template <std::unique_ptr<Selector> (*kMake)(const SelectorOptions&)>
 constexpr SelectorEntry Untrained(std::string_view name) {
   return {name, [](Roads, const SelectorOptions& options) { return kMake(options); },
           [](const nn::Safetensors&, const SelectorOptions& options) { return kMake(options); }};

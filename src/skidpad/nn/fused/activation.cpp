@@ -1,5 +1,7 @@
 #include "skidpad/nn/fused/activation.h"
 
+#include <numbers>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "skidpad/nn/fused/activation.cpp"
 #include <hwy/foreach_target.h>
@@ -19,14 +21,16 @@ HWY_INLINE Floats Clip(Floats x, Floats low, Floats high) {
   return hn::IfThenElse(x > high, high, x);
 }
 
-// Within 3e-7 of e^x from -80 to 80. Highway's own takes twice as long, for its wider range.
+// For x from -80 to 80 only, which takes fewer steps than Highway's own.
 HWY_INLINE Floats Exp(Floats x) {
   x = Clip(x, All(-80), All(80));
   const Floats rounder = All(0x1.8p23F + 127);
-  const Floats exponent = hn::MulAdd(x, All(1.44269504F), rounder);
+  const Floats exponent = hn::MulAdd(x, All(std::numbers::log2e_v<float>), rounder);
   const Floats halvings = exponent - rounder;
+  constexpr float kCoarseLog = 355.0F / 512;  // Its multiples are exact.
+  constexpr auto kFineLog = static_cast<float>(std::numbers::ln2 - kCoarseLog);
   const Floats rest =
-      hn::MulAdd(halvings, All(2.12194440e-4F), hn::MulAdd(halvings, All(-0.693359375F), x));
+      hn::NegMulAdd(halvings, All(kFineLog), hn::NegMulAdd(halvings, All(kCoarseLog), x));
   Floats series = All(1.0F / 720);
   for (const float term : {1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F})
     series = hn::MulAdd(series, rest, All(term));

@@ -59,6 +59,7 @@ class Compiler {
     for (const Port& port : graph.outputs)
       plan_.outputs.push_back(Relaid(Find(port.name), /*lanes=*/1));
     if (!PaysOff(plan_)) return nullptr;
+    for (const auto& [index, island] : islands_) CompileIsland(island, plan_.layers[index]);
     const std::vector<Port> ports = graph.outputs;
     folded_ = {};
     std::unique_ptr<Program> program = MakeProgram(std::move(plan_));
@@ -125,17 +126,12 @@ class Compiler {
     const std::set<const Node*> inside(nodes.begin(), nodes.end());
     Graph graph{.opset = folded_.graph.opset};
     Layer layer{LayerKind::kIsland};
-    std::vector<Shape> shapes;
     std::set<std::string> known;
     for (const Node* node : nodes) {
       graph.nodes.push_back(*node);
       for (const std::string& name : node->inputs) {
-        if (name.empty() || !known.insert(name).second) continue;
-        if (!Flows(name)) {
-          graph.weights[name] = folded_.graph.weights.at(name);
-          continue;
-        }
-        graph.inputs.push_back({name, shapes.emplace_back(ShapeOf(name))});
+        if (!Flows(name) || !known.insert(name).second) continue;
+        graph.inputs.push_back({name, ShapeOf(name)});
         layer.inputs.push_back(Flat(name));
       }
       for (const std::string& name : node->outputs) {
@@ -149,9 +145,20 @@ class Compiler {
       }
     }
     if (layer.outputs.empty()) return;
+    islands_[plan_.layers.size()] = std::move(graph);
+    plan_.layers.push_back(std::move(layer));
+  }
+
+  void CompileIsland(Graph graph, Layer& layer) const {
+    for (const Node& node : graph.nodes) {
+      for (const std::string& name : node.inputs) {
+        if (!name.empty() && !Flows(name)) graph.weights[name] = folded_.graph.weights.at(name);
+      }
+    }
+    std::vector<Shape> shapes(graph.inputs.size());
+    std::ranges::transform(graph.inputs, shapes.begin(), &Port::shape);
     layer.island_network = MakeOnnxNetwork(graph);
     layer.island = layer.island_network->Compile(shapes, Kernels::kRuntime);
-    plan_.layers.push_back(std::move(layer));
   }
 
   Layer& AddLayer(const std::string& name, Layer layer) {
@@ -335,7 +342,8 @@ class Compiler {
   FoldedGraph folded_;
   std::map<std::string, std::vector<const Node*>> readers_;  // Null for the graph's output.
   std::map<std::string, Named> named_;
-  std::vector<const Node*> waiting_;  // For the next island.
+  std::vector<const Node*> waiting_;      // For the next island.
+  std::map<std::size_t, Graph> islands_;  // By layer, without their weights.
   std::set<const Node*> absorbed_;
   Plan plan_;
 };
