@@ -1,4 +1,4 @@
-// The program with its main command alone, which builds in half the time.
+// The program with its main command alone, which builds much sooner.
 #include "commands.h"
 #include "program.h"
 
