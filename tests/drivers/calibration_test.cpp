@@ -1,3 +1,5 @@
+#include <set>
+
 #include "skidpad/drivers/calibration.h"
 #include "support/support.h"
 
@@ -31,6 +33,28 @@ TEST(Calibration, RecoversAnotherPlannerOnUnseenRoads) {
   EXPECT_LT(*after.lateral_error_m, *before.lateral_error_m / 2);
   EXPECT_LT(*after.speed_error_mps, *before.speed_error_mps / 2);
   EXPECT_EQ(MeasureFidelity(unseen, other, 1)[0].agreement, 1);
+}
+
+TEST(Calibration, RoadsDrivenTogetherGoAsEachAloneWithTheSamePeakShare) {
+  for (const Rules rules : {Rules::kDefault, Rules::kSbft}) {
+    const Domain domain{.speed_limit_kmh = 120, .risk = 1.6};
+    std::vector<std::shared_ptr<const Road>> roads{
+        std::make_shared<Road>(StraightPoints(4), rules)};
+    for (Rng rng(3); roads.size() < 40;)
+      roads.push_back(std::make_shared<Road>(RandomRoad({}, rng).points(), rules));
+    std::set<std::size_t> driven;
+    std::set<double> peaks;
+    DriveAllRegardless(
+        BundledPlannerTuning(), roads, domain, [&](std::size_t i, const Drive& drive) {
+          const Drive alone = DriveRegardless(BundledPlannerTuning(), roads[i], domain);
+          EXPECT_EQ(drive.TraceHash(), alone.TraceHash());
+          EXPECT_EQ(drive.MaxOobShare(), alone.MaxOobShare());
+          driven.insert(i);
+          peaks.insert(drive.MaxOobShare());
+        });
+    EXPECT_EQ(driven.size(), roads.size());
+    EXPECT_GT(peaks.size(), 5);
+  }
 }
 
 TEST(PlannerFile, OfVersionOneKeepsItsTextAndHasNoLaterKey) {

@@ -1,6 +1,7 @@
 #include "properties/properties.h"
 #include "skidpad/methods/roads/road_case.h"
 #include "skidpad/road/features.h"
+#include "skidpad/road/spline.h"
 
 namespace skidpad {
 namespace {
@@ -60,6 +61,22 @@ RC_GTEST_PROP(RoadProperty, MirroringSwapsLeftAndRightAndNothingElse, ()) {
   RC_ASSERT(DirectionCoverage(road.nodes(), road.rules()) ==
             DirectionCoverage(mirrored.nodes(), road.rules()));
   RC_ASSERT(std::string(BrokenRule(road, {2000})) == std::string(BrokenRule(mirrored, {2000})));
+}
+
+RC_GTEST_PROP(RoadProperty, WhatIsPlainlyBuildableIsBuilt, ()) {
+  Rng rng = AnyRng();
+  const double wildness = rng.Uniform(0, 0.22);
+  std::vector<Vec2> points(1);
+  for (Vec2 chord{std::pow(10, rng.Uniform(-1, 4)), 0}; points.size() < 30;) {
+    points.push_back(points.back() + chord);
+    chord = Rotate(chord, Vec2{1, 0} + Direction(rng.Uniform(0, 2 * kPi)) * wildness);
+  }
+  if (IsPlainlyBuildable(points)) {
+    const double stretch = Road(points).length_m() / PolylineLength(points);
+    RC_ASSERT(std::abs(stretch - 1) < 0.05);
+  }
+  points[20] = points[19];
+  RC_ASSERT(!IsPlainlyBuildable(points));
 }
 
 RC_GTEST_PROP(RoadProperty, AMirroredRoadIsDrivenAlikeOnTheOtherSide, ()) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <climits>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
@@ -34,6 +36,27 @@ class JsonScanner {
     } else if (letter == ']' || letter == '}') {
       --depth_;
     }
+  }
+  // Takes letters up to a string, a line's end or the value's end, and says how many. It does
+  // not branch on brackets, of which a road has hundreds.
+  std::size_t TakePlain(std::string_view text) {
+    static constexpr auto kSteps = [] {
+      std::array<long, 256> steps{};
+      steps['['] = steps['{'] = 1;
+      steps[']'] = steps['}'] = -1;
+      steps['"'] = steps['\n'] = steps['\r'] = LONG_MIN / 2;
+      return steps;
+    }();
+    if (in_string_ || depth_ <= 0) return 0;
+    long depth = depth_;
+    std::size_t count = 0;
+    for (; count < text.size(); ++count) {
+      const long next = depth + kSteps[static_cast<unsigned char>(text[count])];
+      if (next <= 0) break;
+      depth = next;
+    }
+    depth_ = depth;
+    return count;
   }
   [[nodiscard]] bool in_string() const { return in_string_; }
   [[nodiscard]] long depth() const { return depth_; }

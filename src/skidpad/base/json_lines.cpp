@@ -19,6 +19,28 @@ std::string BareName(std::string_view name) {
   return bare;
 }
 
+// Shows what it has read ahead, so that a run of letters can be taken at once.
+class ReadAhead final : public std::streambuf {
+ public:
+  explicit ReadAhead(std::streambuf& source) : source_(source) {}
+
+  [[nodiscard]] std::string_view waiting() const { return {gptr(), egptr()}; }
+  void Skip(std::size_t count) { gbump(static_cast<int>(count)); }
+
+ private:
+  int_type underflow() override {
+    if (source_.sgetc() == EOF) return EOF;
+    // No more than is there, or a pipe's lines would wait for later ones.
+    const std::streamsize count =
+        std::clamp<std::streamsize>(source_.in_avail(), 1, std::ssize(letters_));
+    setg(letters_.data(), letters_.data(), letters_.data() + source_.sgetn(letters_.data(), count));
+    return traits_type::to_int_type(letters_[0]);
+  }
+
+  std::streambuf& source_;
+  std::array<char, 8192> letters_{};
+};
+
 class EntrySplitter {
  public:
   EntrySplitter(std::istream& stream, std::size_t line) : buffer_(*stream.rdbuf()), line_(line) {}
@@ -80,9 +102,13 @@ class EntrySplitter {
     JsonScanner scanner;
     for (const char letter : text) scanner.Take(letter);
     while (buffer_.sgetc() != EOF) {
+      if (const std::size_t plain = scanner.TakePlain(buffer_.waiting()); plain > 0) {
+        if (text.size() <= kMaxEntryBytes) text.append(buffer_.waiting().substr(0, plain));
+        buffer_.Skip(plain);
+        continue;
+      }
       const char letter = Advance();
       if (text.size() <= kMaxEntryBytes) text.push_back(letter);
-      if (letter >= ' ' && letter < '[' && letter != '"' && !scanner.in_string()) continue;
       scanner.Take(letter);
       const bool line_ends = letter == '\n' || letter == '\r';
       if (scanner.depth() <= 0 &&
@@ -99,7 +125,7 @@ class EntrySplitter {
     return Trim(text).find_first_of("\r\n") == std::string_view::npos;
   }
 
-  std::streambuf& buffer_;
+  ReadAhead buffer_;
   std::size_t line_;
 };
 

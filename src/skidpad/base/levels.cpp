@@ -79,6 +79,31 @@ void JoinChannelsKernel(std::span<const float> red, const float* green, const fl
   }
 }
 
+void BlendNeighboursKernel(std::span<const float> levels, int skipped, const int* firsts,
+                           const float* weights, std::span<float> out) {
+  constexpr hn::CappedTag<float, 16> kFloats;
+  constexpr hn::RebindToSigned<decltype(kFloats)> kInts;
+  constexpr auto kLanes = static_cast<int>(hn::MaxLanes(kFloats));
+  int i = 0;
+  // While a vector's sources lie within two, they are shuffled into place.
+  for (; i + kLanes <= std::ssize(out) && kLanes > 1; i += kLanes) {
+    const int start = std::min<int>(firsts[i] - skipped, std::ssize(levels) - 2 * kLanes);
+    if (start < 0 || firsts[i + kLanes - 1] - skipped + 1 - start >= 2 * kLanes) break;
+    const auto places = hn::LoadU(kInts, firsts + i) - hn::Set(kInts, skipped + start);
+    const auto source = [&](int tap) HWY_ATTR {
+      return hn::TwoTablesLookupLanes(kFloats, hn::LoadU(kFloats, &levels[start]),
+                                      hn::LoadU(kFloats, &levels[start + kLanes]),
+                                      hn::IndicesFromVec(kFloats, places + hn::Set(kInts, tap)));
+    };
+    hn::Vec<decltype(kFloats)> of_first, of_second;
+    hn::LoadInterleaved2(kFloats, weights + std::ptrdiff_t{2} * i, of_first, of_second);
+    hn::StoreU(of_first * source(0) + of_second * source(1), kFloats, &out[i]);
+  }
+  for (std::ptrdiff_t k = i; k < std::ssize(out); ++k)
+    out[k] = weights[2 * k] * levels[firsts[k] - skipped] +
+             weights[2 * k + 1] * levels[firsts[k] - skipped + 1];
+}
+
 int FloatLanesKernel() { return static_cast<int>(hn::Lanes(hn::ScalableTag<float>())); }
 
 void MapNoisyLevelsKernel(const std::uint8_t* levels, const std::int8_t* noise, float noise_step,
@@ -123,6 +148,7 @@ namespace skidpad {
 
 HWY_EXPORT(SplitChannelsKernel);
 HWY_EXPORT(JoinChannelsKernel);
+HWY_EXPORT(BlendNeighboursKernel);
 HWY_EXPORT(FloatLanesKernel);
 HWY_EXPORT(MapNoisyLevelsKernel);
 HWY_EXPORT(AddNoiseKernel);
@@ -137,6 +163,11 @@ void SplitChannels(const std::uint8_t* rgb, std::span<float> red, float* green, 
 void JoinChannels(std::span<const float> red, const float* green, const float* blue,
                   std::uint8_t* rgb) {
   HWY_DYNAMIC_DISPATCH(JoinChannelsKernel)(red, green, blue, rgb);
+}
+
+void BlendNeighbours(std::span<const float> levels, int skipped, const int* firsts,
+                     const float* weights, std::span<float> out) {
+  HWY_DYNAMIC_DISPATCH(BlendNeighboursKernel)(levels, skipped, firsts, weights, out);
 }
 
 int FloatLanes() { return HWY_DYNAMIC_DISPATCH(FloatLanesKernel)(); }

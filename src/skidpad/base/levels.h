@@ -37,4 +37,9 @@ void MapClippedLevels(const float* levels, LevelMap map, std::span<float> out);
 // out = gain * gradient where the level needs no clipping, and otherwise 0.
 void MaskClipped(const float* levels, const float* gradient, float gain, std::span<float> out);
 
+// Each output is a pair of weights times two neighbours, from its entry of `firsts` on. Those rise,
+// and count from `skipped` places before `levels`.
+void BlendNeighbours(std::span<const float> levels, int skipped, const int* firsts,
+                     const float* weights, std::span<float> out);
+
 }  // namespace skidpad

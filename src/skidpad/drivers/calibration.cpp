@@ -4,6 +4,7 @@
 #include "skidpad/base/order.h"
 #include "skidpad/base/parallel.h"
 #include "skidpad/search/evolution_strategy.h"
+#include "skidpad/sim/blind_drives.h"
 #include "skidpad/stats/classification.h"
 #include "skidpad/stats/summary.h"
 
@@ -36,9 +37,14 @@ void ComparePaths(const std::vector<PathPoint>& path, const Drive& drive, Compar
   if (!speed.empty()) comparison.speed_error_mps = Mean(speed);
 }
 
-Comparison Compare(const PlannerTuning& tuning, const RecordedDrive& recording,
-                   const Domain& domain) {
-  const Drive drive = DriveRegardless(tuning, recording.road, domain);
+DriveSettings Regardless(const Domain& domain) {
+  DriveSettings settings = domain.Driving();
+  settings.oob_tolerance = 1;
+  settings.jitter = 0;
+  return settings;
+}
+
+Comparison Compare(const Drive& drive, const RecordedDrive& recording, const Domain& domain) {
   const auto offset_m = [&](const DriveSample& sample) {
     return sample.place.left_m - domain.layout.lane_centre_left_m();
   };
@@ -64,6 +70,11 @@ Comparison Compare(const PlannerTuning& tuning, const RecordedDrive& recording,
   }
   ComparePaths(recording.path, drive, comparison);
   return comparison;
+}
+
+Comparison Compare(const PlannerTuning& tuning, const RecordedDrive& recording,
+                   const Domain& domain) {
+  return Compare(DriveRegardless(tuning, recording.road, domain), recording, domain);
 }
 
 std::vector<double> Known(const std::vector<Comparison>& comparisons,
@@ -171,10 +182,15 @@ Fidelity FidelityOf(const std::vector<Comparison>& comparisons) {
 
 Drive DriveRegardless(const PlannerTuning& tuning, std::shared_ptr<const Road> road,
                       const Domain& domain) {
-  DriveSettings settings = domain.Driving();
-  settings.oob_tolerance = 1;
-  settings.jitter = 0;
-  return RunDrive({std::move(road), domain.layout}, settings, *MakePlanner(tuning));
+  return RunDrive({std::move(road), domain.layout}, Regardless(domain), *MakePlanner(tuning));
+}
+
+void DriveAllRegardless(const PlannerTuning& tuning,
+                        std::span<const std::shared_ptr<const Road>> roads, const Domain& domain,
+                        const std::function<void(std::size_t road, const Drive&)>& take) {
+  DriveSettings settings = Regardless(domain);
+  settings.only_peak_share = true;
+  RunBlindDrives(roads, domain.layout, settings, [&] { return MakePlanner(tuning); }, take);
 }
 
 double ExcessM(const Drive& drive, const Domain& domain) {
@@ -213,10 +229,12 @@ PlannerTuning CalibratePlanner(std::span<const RecordingSet> sets,
       for (const double value : points[candidate])
         cost += std::pow(value - std::clamp(value, 0.0, 1.0), 2);
       for (std::size_t i = 0; i < sets.size(); ++i) {
-        std::vector<Comparison> comparisons;
-        comparisons.reserve(drawn[i].size());
-        for (const std::size_t road : drawn[i])
-          comparisons.push_back(Compare(tuning, sets[i].recordings[road], sets[i].domain));
+        std::vector<std::shared_ptr<const Road>> roads;
+        for (const std::size_t road : drawn[i]) roads.push_back(sets[i].recordings[road].road);
+        std::vector<Comparison> comparisons(roads.size());
+        DriveAllRegardless(tuning, roads, sets[i].domain, [&](std::size_t k, const Drive& drive) {
+          comparisons[k] = Compare(drive, sets[i].recordings[drawn[i][k]], sets[i].domain);
+        });
         cost += sets[i].weight * Cost(comparisons, failure_rates[i]);
       }
       return cost;

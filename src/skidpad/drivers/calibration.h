@@ -27,6 +27,11 @@ PlannerTuning CalibratePlanner(std::span<const RecordingSet> sets,
 Drive DriveRegardless(const PlannerTuning& tuning, std::shared_ptr<const Road> road,
                       const Domain& domain);
 
+// The same for many roads, in any order. Of the shares outside the lane only the highest is right.
+void DriveAllRegardless(const PlannerTuning& tuning,
+                        std::span<const std::shared_ptr<const Road>> roads, const Domain& domain,
+                        const std::function<void(std::size_t road, const Drive&)>& take);
+
 // How much further out of its lane the car went than the tolerance allows.
 double ExcessM(const Drive& drive, const Domain& domain);
 

@@ -16,6 +16,7 @@ std::vector<Value> Smooth(std::vector<Value> values, double deviation) {
   const double part = half_width - static_cast<double>(reach);
   const double scale = 1 / (2 * half_width + 1);
   std::vector<Value> padded;
+  padded.reserve(values.size() + 2 * reach + 2);
   for (int pass = 0; pass < 3; ++pass) {
     padded.assign(reach + 1, values.front());
     padded.insert(padded.end(), values.begin(), values.end());
@@ -104,13 +105,16 @@ class Planner final : public Driver {
   }
 
   void PlanLine(const Scene& scene, double cut_scale) {
+    const std::vector<Pose> on_road = scene.road->EveryMetre();
     std::vector<Pose> poses;
+    poses.reserve(on_road.size() + std::size_t{2} * kLeadM);
     for (int metre = -kLeadM; metre < 0; ++metre) poses.push_back(scene.road->PoseAt(metre));
-    std::ranges::copy(scene.road->EveryMetre(), std::back_inserter(poses));
+    poses.insert(poses.end(), on_road.begin(), on_road.end());
     for (int metre = 0; metre < kLeadM; ++metre)
       poses.push_back({poses.back().ToWorld({1, 0}), poses.back().forward});
     const double inward = scene.layout.driving_side == Side::kRight ? 1 : -1;
     line_.clear();
+    line_.reserve(poses.size());
     for (const Pose& pose : poses) {
       line_.push_back(
           pose.ToWorld({0, scene.layout.lane_centre_left_m() + inward * tuning_.line_shift_m}));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "skidpad/base/resize.h"
+#include "skidpad/sim/painting.h"
 
 namespace skidpad {
 namespace {
@@ -24,13 +25,28 @@ std::array<float, 3> ToHsv(float red, float green, float blue) {
 
 // Sets `row` to `weight` times `levels`, or adds that to it.
 void Accumulate(const float* levels, float weight, bool add, std::span<float> row) {
-  float* sums = row.data();
-  const std::ptrdiff_t count = std::ssize(row);
-  if (add) {
-    for (std::ptrdiff_t i = 0; i < count; ++i) sums[i] += weight * levels[i];
-  } else {
-    for (std::ptrdiff_t i = 0; i < count; ++i) sums[i] = weight * levels[i];
-  }
+  Vectorised([levels, weight, add, sums = row.data(), count = std::ssize(row)] {
+    if (add) {
+      for (std::ptrdiff_t i = 0; i < count; ++i) sums[i] += weight * levels[i];
+    } else {
+      for (std::ptrdiff_t i = 0; i < count; ++i) sums[i] = weight * levels[i];
+    }
+  });
+}
+
+// Luma, and then the differences of blue and of red, in place of red, green and blue.
+void ToLumaAndChroma(float blue_gain, float red_gain, std::span<float> reds, float* greens,
+                     float* blues) {
+  Vectorised([blue_gain, red_gain, r = reds.data(), g = greens, b = blues, count = reds.size()] {
+    for (std::size_t i = 0; i < count; ++i) {
+      const float luma = 0.299F * r[i] + 0.587F * g[i] + 0.114F * b[i];
+      const float blue = 128 + blue_gain * (b[i] - luma);
+      const float red = 128 + red_gain * (r[i] - luma);
+      r[i] = luma;
+      g[i] = blue;
+      b[i] = paint::Least(paint::Most(red, 0), 255);
+    }
+  });
 }
 
 }  // namespace
@@ -151,12 +167,7 @@ void Preparation::ConvertColours(Line& line) const {
     const bool yuv = colour == ColourSpace::kYuv || colour == ColourSpace::kOldYuv;
     const float blue_gain = yuv ? 0.492F : 0.5F / (1 - 0.114F);
     const float red_gain = yuv ? 0.877F : 0.5F / (1 - 0.299F);
-    for (std::size_t i = 0; i < reds.size(); ++i) {
-      const float luma = 0.299F * reds[i] + 0.587F * greens[i] + 0.114F * blues[i];
-      greens[i] = 128 + blue_gain * (blues[i] - luma);
-      blues[i] = std::min(std::max(128 + red_gain * (reds[i] - luma), 0.0F), 255.0F);
-      reds[i] = luma;
-    }
+    ToLumaAndChroma(blue_gain, red_gain, reds, greens.data(), blues.data());
     if (colour == ColourSpace::kYcrcb) greens.swap(blues);
   }
 }
@@ -176,23 +187,20 @@ void Preparation::Resample(const Planes& frame, int row, int left, std::vector<f
                  same_width ? line[channel] : std::span(scratch).subspan(channel * span, span));
     }
   }
-  const auto across = [&](auto count) {
+  const int count = columns_.count;
+  for (std::size_t channel = 0; channel < 3 && !same_width; ++channel) {
     const float* weights = &columns_.weights[static_cast<std::size_t>(left) * count];
-    const std::array outputs{line[0].data(), line[1].data(), line[2].data()};
-    for (std::size_t i = 0; i < width; ++i, weights += count) {
-      const float* levels = &scratch[columns_.first[left + i] - first];
-      std::array<float, 3> sums{};
-      for (std::size_t channel = 0; channel < 3; ++channel) {
-        sums[channel] = weights[0] * levels[channel * span];
-        for (int k = 1; k < count; ++k) sums[channel] += weights[k] * levels[channel * span + k];
-      }
-      for (std::size_t channel = 0; channel < 3; ++channel) outputs[channel][i] = sums[channel];
+    const std::span<const float> levels = std::span(scratch).subspan(channel * span, span);
+    if (count == 2) {
+      BlendNeighbours(levels, first, &columns_.first[left], weights, line[channel]);
+      continue;
     }
-  };
-  if (columns_.count == 2) {
-    across(std::integral_constant<int, 2>());
-  } else if (!same_width) {
-    across(columns_.count);
+    for (std::size_t i = 0; i < width; ++i, weights += count) {
+      const float* sources = &levels[columns_.first[left + i] - first];
+      float sum = weights[0] * sources[0];
+      for (int k = 1; k < count; ++k) sum += weights[k] * sources[k];
+      line[channel][i] = sum;
+    }
   }
   if (format_.resampling <= Resampling::kPillowBilinear) return;
   // These filters overshoot at edges.

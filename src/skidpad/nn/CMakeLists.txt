@@ -4,7 +4,7 @@ skidpad_layer(nn
           state_dict.cpp steadiness.cpp tile_trainer.cpp untrained.cpp vgg.cpp
           fused/arena.cpp fused/compiler.cpp fused/filter.cpp fused/nodes.cpp fused/planes.cpp
           fused/program.cpp
-  KERNELS chain_kernels.cpp tile_kernels.cpp fused/activation.cpp fused/filter_kernels.cpp
+  KERNELS chain_kernels.cpp line_filter.cpp tile_kernels.cpp fused/activation.cpp fused/filter_kernels.cpp
           fused/pixel_kernels.cpp
   TORCH_SOURCES chain_compiler.cpp device.cpp folding.cpp interpreter.cpp ops_elementwise.cpp ops_layers.cpp
                 ops_recurrent.cpp ops_resize.cpp ops_shapes.cpp tensor_limit.cpp torch_graph.cpp

@@ -154,7 +154,7 @@ template <int kVectors>
 void ConvolveChannels(const LayerPart& part, int channel, float* output) {
   const auto& [layer, pixels, grid, input] = part;
   if (pixels.width() * pixels.height() <= 2) {
-    Convolve<1, kVectors>(part, channel, output);
+    Convolve<2, kVectors>(part, channel, output);
   } else {
     Convolve<std::min(8, kSums / kVectors), kVectors>(part, channel, output);
   }
@@ -202,10 +202,14 @@ void PoolTwoByTwo(const LayerPart& part, float* output) {
         const int left = std::max(column * stride - pad, 0) * grid.column_step + channel;
         const int right =
             std::min(column * stride - pad + 1, grid.columns - 1) * grid.column_step + channel;
-        hn::StoreU(
-            Larger(Larger(hn::LoadU(kFloats, upper + left), hn::LoadU(kFloats, upper + right)),
-                   Larger(hn::LoadU(kFloats, lower + left), hn::LoadU(kFloats, lower + right))),
-            kFloats, output + target.At(row, column, channel));
+        const std::array four{hn::LoadU(kFloats, upper + left), hn::LoadU(kFloats, upper + right),
+                              hn::LoadU(kFloats, lower + left), hn::LoadU(kFloats, lower + right)};
+        const bool are_numbers = hn::AllFalse(
+            kFloats, hn::Or(hn::IsEitherNaN(four[0], four[1]), hn::IsEitherNaN(four[2], four[3])));
+        hn::StoreU(HWY_LIKELY(are_numbers)
+                       ? hn::Max(hn::Max(four[3], four[2]), hn::Max(four[1], four[0]))
+                       : Larger(Larger(four[0], four[1]), Larger(four[2], four[3])),
+                   kFloats, output + target.At(row, column, channel));
       }
     }
   }

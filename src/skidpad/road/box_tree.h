@@ -53,17 +53,30 @@ class BoxTree {
 
   // Calls `visit(i)`, in order, for each item whose box touches `area`.
   template <class Visit>
-  void ForEachTouching(const Box& area, const Visit& visit, std::size_t node = 1) const {
-    if (boxes_.empty() || !boxes_[node].Touches(area)) return;
-    if (node >= leaves_) {
-      visit(node - leaves_);
-      return;
-    }
-    ForEachTouching(area, visit, 2 * node);
-    ForEachTouching(area, visit, 2 * node + 1);
+  void ForEachTouching(const Box& area, const Visit& visit) const {
+    Descend(area, visit, leaves_, 1);
+  }
+  // The same with the first of each run of `length` items, which is a power of two.
+  template <class Visit>
+  void ForEachRunTouching(const Box& area, std::size_t length, const Visit& visit) const {
+    Descend(
+        area, [&](std::size_t run) { visit(run * length); },
+        std::max<std::size_t>(leaves_ / length, 1), 1);
   }
 
  private:
+  template <class Visit>
+  void Descend(const Box& area, const Visit& visit, std::size_t first_of_level,
+               std::size_t node) const {
+    if (boxes_.empty() || !boxes_[node].Touches(area)) return;
+    if (node >= first_of_level) {
+      visit(node - first_of_level);
+      return;
+    }
+    Descend(area, visit, first_of_level, 2 * node);
+    Descend(area, visit, first_of_level, 2 * node + 1);
+  }
+
   std::size_t leaves_ = 0;
   std::vector<Box> boxes_;
 };

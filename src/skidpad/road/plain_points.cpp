@@ -56,15 +56,16 @@ std::optional<PlainPoints> CutPlainPoints(std::string_view entry) {
   const std::string_view before = entry.substr(0, key + kKey.size());
   PairReader reader(entry.substr(before.size()));
   if (!reader.Take(':') || !reader.Take('[')) return std::nullopt;
-  PlainPoints plain;
+  thread_local std::vector<Vec2> points;
+  points.clear();
   for (bool goes_on = true; goes_on; goes_on = reader.Take(',')) {
-    Vec2& point = plain.points.emplace_back();
+    Vec2& point = points.emplace_back();
     if (!reader.Take('[') || !reader.Take(point.x) || !reader.Take(',') || !reader.Take(point.y) ||
         !reader.Take(']'))
       return std::nullopt;
   }
   if (!reader.Take(']') || reader.rest.size() > kLongestRest) return std::nullopt;
-  plain.points.shrink_to_fit();
+  PlainPoints plain{.points = points};
   plain.rest.append(before).append(R"(:"\u0001")").append(reader.rest);
   return plain;
 }

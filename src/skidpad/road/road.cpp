@@ -61,18 +61,14 @@ Road::Road(std::vector<Vec2> points, Rules rules) : points_(std::move(points)), 
     along_m_[i + 1] = along_m_[i] + chord_m;
   }
   CheckLength(length_m());  // A spline can swing far wider than its points.
+  segments_per_m_ = static_cast<double>(segment_count()) / length_m();
   segment_boxes_ = BoxTree(segment_count(),
                            [&](std::size_t i) { return Box::Spanning(nodes_[i], nodes_[i + 1]); });
 }
 
-std::size_t Road::SegmentAt(double along_m) const {
-  // Nodes lie nearly evenly, so the guess is mostly right.
-  const double share = along_m / length_m();
-  if (share >= 0 && share < 1) {
-    const auto guess = static_cast<std::size_t>(share * static_cast<double>(segment_count()));
-    if (guess < segment_count() && along_m_[guess] <= along_m && along_m < along_m_[guess + 1])
-      return guess;
-  }
+std::size_t Road::SearchForSegment(double along_m, std::size_t guess) const {
+  const std::size_t next = along_m < along_m_[guess] ? guess - 1 : guess + 1;
+  if (along_m_[next] <= along_m && along_m < along_m_[next + 1]) return next;
   const auto after = std::upper_bound(along_m_.begin() + 1, along_m_.end() - 1, along_m);
   return static_cast<std::size_t>(after - along_m_.begin()) - 1;
 }
@@ -104,12 +100,18 @@ double Road::CurvatureAt(double along_m, double reach_m) const {
   return std::atan2(Cross(from, to), Dot(from, to)) / between_middles_m;
 }
 
-RoadPlace Road::Locate(Vec2 point, std::size_t near) const {
-  const auto past = [&](std::size_t node) { return Dot(point - nodes_[node], directions_[node]); };
-  std::size_t i = std::min(near, segment_count() - 1);
-  while (i + 1 < segment_count() && past(i + 1) >= 0) ++i;
-  while (i > 0 && past(i) < 0) --i;
-  return {i, along_m_[i] + past(i), Cross(directions_[i], point - nodes_[i])};
+bool IsPlainlyBuildable(std::span<const Vec2> points) {
+  if (points.size() < 5 || points.size() > kMaxRoadPoints) return false;
+  double longest_m2 = 0;
+  for (std::size_t i = 2; i < points.size(); ++i) {
+    const Vec2 chord = points[i] - points[i - 1];
+    const Vec2 change = chord - (points[i - 1] - points[i - 2]);
+    const double chord_m2 = Dot(chord, chord);
+    if (!(chord_m2 > 0.25 && Dot(change, change) < chord_m2 / 16)) return false;
+    longest_m2 = std::max(longest_m2, chord_m2);
+  }
+  return Norm(points[0]) + kMaxRoadLengthM < kMaxCoordinateM &&
+         2 * std::sqrt(longest_m2) * static_cast<double>(points.size()) < kMaxRoadLengthM;
 }
 
 Vec2 NearestOnPolyline(std::span<const Vec2> line, Vec2 point) {

@@ -49,7 +49,16 @@ class Road {
   // Boxes around the centre line's segments.
   [[nodiscard]] const BoxTree& segment_boxes() const { return segment_boxes_; }
 
-  [[nodiscard]] std::size_t SegmentAt(double along_m) const;
+  [[nodiscard]] std::size_t SegmentAt(double along_m) const {
+    if (along_m < 0) return 0;
+    if (!(along_m < length_m())) return segment_count() - 1;
+    // Nodes lie nearly evenly, so the guess is mostly right.
+    const auto guess = std::min(
+        static_cast<std::size_t>(static_cast<int>(along_m * segments_per_m_)), segment_count() - 1);
+    return along_m_[guess] <= along_m && along_m < along_m_[guess + 1]
+               ? guess
+               : SearchForSegment(along_m, guess);
+  }
   // Continues straight beyond both ends.
   [[nodiscard]] Pose PoseAt(double along_m, double left_m = 0) const;
   // PoseAt(0), PoseAt(1) and so on, up to the length.
@@ -59,16 +68,31 @@ class Road {
 
   // Walks from segment `near` to the segment beside `point`, so it stays on the stretch being
   // driven where the road passes close to itself.
-  [[nodiscard]] RoadPlace Locate(Vec2 point, std::size_t near) const;
+  [[nodiscard]] RoadPlace Locate(Vec2 point, std::size_t near) const {
+    const auto past = [&](std::size_t node) {
+      return Dot(point - nodes_[node], directions_[node]);
+    };
+    std::size_t i = std::min(near, segment_count() - 1);
+    while (i + 1 < segment_count() && past(i + 1) >= 0) ++i;
+    while (i > 0 && past(i) < 0) --i;
+    return {i, along_m_[i] + past(i), Cross(directions_[i], point - nodes_[i])};
+  }
 
  private:
+  [[nodiscard]] std::size_t SearchForSegment(double along_m, std::size_t guess) const;
+
   std::vector<Vec2> points_;
   Rules rules_;
   std::vector<Vec2> nodes_;
   std::vector<Vec2> directions_;
   std::vector<double> along_m_;
+  double segments_per_m_ = 0;
   BoxTree segment_boxes_;
 };
+
+// A quick proof that the points make a road of over 1 m: they are evenly spaced and turn gently, so
+// their spline stays near them. False says nothing.
+bool IsPlainlyBuildable(std::span<const Vec2> points);
 
 // The point of the polyline `line` that is nearest to `point`.
 Vec2 NearestOnPolyline(std::span<const Vec2> line, Vec2 point);

@@ -1,9 +1,9 @@
 skidpad_layer(sim
-  SOURCES car.cpp drive.cpp lane_path.cpp lighting.cpp parking_lot.cpp renderer.cpp scenery.cpp
+  SOURCES blind_drives.cpp car.cpp drive.cpp lane_path.cpp lighting.cpp parking_lot.cpp renderer.cpp scenery.cpp
           centre_line.cpp road_survey.cpp shot.cpp stop_line.cpp surface_patch.cpp viewer.cpp visibility.cpp
           conditions/condition.cpp worlds/world.cpp recorded/finish.cpp recorded/laid_look.cpp
           recorded/recording.cpp recorded/texels.cpp recorded/warped_frames.cpp
-  KERNELS shading.cpp
+  KERNELS road_spans.cpp shading.cpp
   USES road
   LIBRARIES skidpad_highway)
 skidpad_list(skidpad_sim worlds/world.h WorldKind WorldKinds WorldKind drawn recorded)

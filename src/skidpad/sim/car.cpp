@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "skidpad/base/vectorised.h"
+
 namespace skidpad {
 namespace {
 
@@ -72,6 +74,34 @@ void Integrate(const Car& car, Controls controls, double dt_s, CarState& state) 
   state.pose.origin = state.pose.origin + (before + after) * (dt_s / 2);
 }
 
+Controls WithinLimits(const Car& car, Controls controls) {
+  return {std::clamp(controls.steer_rad, -car.max_steer_rad, car.max_steer_rad),
+          std::clamp(controls.pedal, -1.0, 1.0)};
+}
+
+int StepsIn(double dt_s) { return static_cast<int>(std::ceil(dt_s / kMaxStepS)); }
+
+// Each quantity of several cars side by side, so that one vector holds it.
+struct Fleet {
+  using Values = std::array<double, kCarsTogether>;
+  Values x, y, forward_x, forward_y, speed, sideways, yaw_rate, steer, wanted_steer, pedal;
+
+  [[nodiscard]] CarState At(std::size_t i) const {
+    return {
+        {{x[i], y[i]}, {forward_x[i], forward_y[i]}}, speed[i], sideways[i], yaw_rate[i], steer[i]};
+  }
+  void Set(std::size_t i, const CarState& state) {
+    x[i] = state.pose.origin.x;
+    y[i] = state.pose.origin.y;
+    forward_x[i] = state.pose.forward.x;
+    forward_y[i] = state.pose.forward.y;
+    speed[i] = state.speed_mps;
+    sideways[i] = state.sideways_mps;
+    yaw_rate[i] = state.yaw_rate_radps;
+    steer[i] = state.steer_rad;
+  }
+};
+
 }  // namespace
 
 Car MakeCar(CarKind kind) {
@@ -90,12 +120,38 @@ Car MakeCar(CarKind kind) {
 }
 
 CarState Advance(const Car& car, CarState state, Controls controls, double dt_s) {
-  controls.steer_rad = std::clamp(controls.steer_rad, -car.max_steer_rad, car.max_steer_rad);
-  controls.pedal = std::clamp(controls.pedal, -1.0, 1.0);
-  const int steps = static_cast<int>(std::ceil(dt_s / kMaxStepS));
+  controls = WithinLimits(car, controls);
+  const int steps = StepsIn(dt_s);
   for (int step = 0; step < steps; ++step) Integrate(car, controls, dt_s / steps, state);
   state.pose.forward = Unit(state.pose.forward);
   return state;
+}
+
+void AdvanceTogether(const Car& car, std::span<CarState> states, std::span<const Controls> controls,
+                     double dt_s) {
+  Vectorised([car, states, controls, dt_s] {
+    const Car own = car;
+    Fleet fleet;
+    for (std::size_t i = 0; i < kCarsTogether; ++i) {
+      fleet.Set(i, i < states.size() ? states[i] : CarState());
+      const Controls held = i < states.size() ? WithinLimits(own, controls[i]) : Controls();
+      fleet.wanted_steer[i] = held.steer_rad;
+      fleet.pedal[i] = held.pedal;
+    }
+    const int steps = StepsIn(dt_s);
+    const double step_s = dt_s / steps;
+    for (int step = 0; step < steps; ++step) {
+      for (std::size_t i = 0; i < kCarsTogether; ++i) {
+        CarState state = fleet.At(i);
+        Integrate(own, {fleet.wanted_steer[i], fleet.pedal[i]}, step_s, state);
+        fleet.Set(i, state);
+      }
+    }
+    for (std::size_t i = 0; i < states.size(); ++i) {
+      states[i] = fleet.At(i);
+      states[i].pose.forward = Unit(states[i].pose.forward);
+    }
+  });
 }
 
 double PedalToHold(const Car& car, const CarState& state, double target_mps) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string_view>
 
 #include "skidpad/base/geometry.h"
@@ -53,6 +54,11 @@ struct Controls {
 // Holds `controls` for `dt_s`. Uses only arithmetic and square roots, which every IEEE machine
 // rounds alike.
 [[nodiscard]] CarState Advance(const Car& car, CarState state, Controls controls, double dt_s);
+
+// As Advance for each of up to kCarsTogether, to the last bit, and in a fraction of the time.
+inline constexpr std::size_t kCarsTogether = 16;
+void AdvanceTogether(const Car& car, std::span<CarState> states, std::span<const Controls> controls,
+                     double dt_s);
 
 // A cruise control: the pedal that reaches `target_mps` and holds it.
 double PedalToHold(const Car& car, const CarState& state, double target_mps);

@@ -50,6 +50,9 @@ struct CentreLine {
   };
   std::vector<Node> nodes;
   BoxTree segment_boxes;
+  // For vectors: the nodes' positions, mitres and directions, x and then y, and one run more.
+  static constexpr std::size_t kRunLength = 16;
+  std::array<std::vector<double>, 6> by_coordinate;
 };
 
 }  // namespace skidpad

@@ -9,6 +9,7 @@ namespace skidpad {
 namespace {
 
 constexpr double kSbftStartM = 2.5;
+constexpr double kMarginSlackM = 0.1;  // A margin is measured at three points only.
 
 Pose StartPose(const Scene& scene, const Car& car) {
   const Road& road = *scene.road;
@@ -87,7 +88,9 @@ DriveLoop::DriveLoop(Scene scene, DriveSettings settings, double rate_hz,
   }
   if (outside_) outside_->Reset(scene_, actual_car_, start.state);
   drive.samples.reserve(512);
-  Record(start);
+  if (outside_) start.state = outside_->State();
+  drive.samples.push_back(start);
+  JudgeNewest();
 }
 
 const Image& DriveLoop::Frame(const View& view) {
@@ -102,37 +105,64 @@ const Image& DriveLoop::Frame(const View& view) {
 }
 
 void DriveLoop::Step(Controls controls) {
+  controls = Command(controls);
+  if (outside_) outside_->Step(controls, dt_s_);
+  MoveTo(outside_ ? outside_->State() : Advance(actual_car_, now().state, controls, dt_s_));
+}
+
+Controls DriveLoop::Command(Controls controls) {
   if (!std::isfinite(controls.steer_rad) || !std::isfinite(controls.pedal)) {
     throw InputError("the driver gave NaN or infinity (steering {}, pedal {}) after {:.2f} s",
                      controls.steer_rad, controls.pedal, now().time_s);
   }
   drive.samples.back().controls = controls;
   for (Relay& relay : relays_) controls = relay(controls, dt_s_);
-  DriveSample next = now();
-  if (outside_) {
-    outside_->Step(controls, dt_s_);
-  } else {
-    next.state = Advance(actual_car_, next.state, controls, dt_s_);
-  }
-  Record(next);
+  return controls;
 }
 
-void DriveLoop::Record(DriveSample sample) {
+void DriveLoop::MoveTo(const CarState& state) {
+  drive.samples.push_back({.time_s = static_cast<double>(drive.samples.size()) * dt_s_,
+                           .state = state,
+                           .place = now().place,
+                           .controls = now().controls});
+  JudgeNewest();
+}
+
+void DriveLoop::JudgeNewest() {
   const Road& road = *scene_.road;
   const Footprint& body = car_.body;
-  sample.time_s = static_cast<double>(drive.samples.size()) * dt_s_;
-  if (outside_) sample.state = outside_->State();
+  DriveSample& sample = drive.samples.back();
   const Pose& pose = sample.state.pose;
   sample.place = road.Locate(pose.origin, sample.place.segment);
   sample.margin_m = lane_.Margin(pose, body, sample.place);
   const double to_end_m = std::min(sample.place.along_m, road.length_m() - sample.place.along_m);
   // Most samples are clearly inside, and need no polygon clipped.
-  const bool clearly_inside = sample.margin_m > 0.1 && to_end_m > body.front_m + body.rear_m;
-  sample.oob_share = clearly_inside ? 0 : lane_.ShareOutside(pose, body, sample.place.segment);
+  const bool clearly_inside =
+      sample.margin_m > kMarginSlackM && to_end_m > body.front_m + body.rear_m;
+  if (!clearly_inside && !settings_.only_peak_share)
+    sample.oob_share = lane_.ShareOutside(pose, body, sample.place.segment);
   for (auto& [ending, oracle] : oracles_) {
     if (oracle(sample, drive.measures) && !done()) drive.end = ending;
   }
-  drive.samples.push_back(sample);
+  if (done() && settings_.only_peak_share) MeasurePeakShare();
+}
+
+// A body that is some way over the edge has at most a strip of that width outside. It overhangs the
+// road's ends most in the first and last samples.
+void DriveLoop::MeasurePeakShare() {
+  const Footprint& body = car_.body;
+  double peak = 0;
+  const auto measure = [&](DriveSample& sample) {
+    sample.oob_share = lane_.ShareOutside(sample.state.pose, body, sample.place.segment);
+    peak = std::max(peak, sample.oob_share);
+  };
+  measure(drive.samples.front());
+  measure(drive.samples.back());
+  measure(*std::ranges::min_element(drive.samples, {}, &DriveSample::margin_m));
+  for (DriveSample& sample : drive.samples) {
+    if (peak < 1 && kMarginSlackM - sample.margin_m > peak * (body.left_m + body.right_m))
+      measure(sample);
+  }
 }
 
 Drive RunDrive(const Scene& scene, const DriveSettings& settings, Driver& driver,

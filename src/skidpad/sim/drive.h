@@ -23,6 +23,8 @@ struct DriveSettings {
   // A start at speed, and a finish. Otherwise it drives the whole road from a standstill.
   std::optional<Interval> stretch_m;
   std::vector<Vec2> waypoints;
+  // If set, no oracle sees a share, and only samples that might hold the highest get theirs.
+  bool only_peak_share = false;
 };
 
 // Some of the oracles' endings.
@@ -87,11 +89,15 @@ class DriveLoop {
   // Valid until the next call.
   const Image& Frame(const View& view);
   void Step(Controls controls);
+  // The two halves of a step, for a caller that moves the car. Returns what reaches the car.
+  Controls Command(Controls controls);
+  void MoveTo(const CarState& state);
 
   Drive drive;
 
  private:
-  void Record(DriveSample sample);
+  void JudgeNewest();
+  void MeasurePeakShare();
 
   Scene scene_;
   DriveSettings settings_;

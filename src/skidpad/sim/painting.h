@@ -4,39 +4,16 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
-#include "skidpad/base/levels.h"
+#include "skidpad/base/vectorised.h"
 #include "skidpad/sim/lighting.h"
 
 namespace skidpad::paint {
 
 // For code that colours one pixel at a time, and that the compiler turns into vectors. It must not
-// branch or call the maths library. Nothing is fused, so every width gives the same bytes.
+// branch or call the maths library.
 
 inline constexpr int kLanes = 16;
 constexpr int Padded(int count) { return (count + kLanes - 1) / kLanes * kLanes; }
-
-template <class Work>
-[[gnu::target("avx512f,avx512bw,avx512dq,avx512vl"), gnu::flatten]] void WithAvx512(
-    const Work& work) {
-  work();
-}
-
-template <class Work>
-[[gnu::target("avx2"), gnu::flatten]] void WithAvx2(const Work& work) {
-  work();
-}
-
-template <class Work>
-void Vectorised(const Work& work) {
-  const int lanes = FloatLanes();
-  if (lanes == 16) {
-    WithAvx512(work);
-  } else if (lanes == 8) {
-    WithAvx2(work);
-  } else {
-    work();
-  }
-}
 
 // In whole vectors, so it can overrun `end`. No column may read what another writes.
 template <class Step>

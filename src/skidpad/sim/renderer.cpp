@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "skidpad/sim/painting.h"
+
 namespace skidpad {
 namespace {
 
@@ -37,10 +39,11 @@ Renderer::Renderer(const Camera& camera)
   canvas_.pixel_slope = static_cast<float>(1 / focal_px_);
   canvas_.camera_height_m = static_cast<float>(camera.height_m);
   const auto stride = static_cast<std::size_t>(canvas_.stride);
-  for (auto& plane : canvas_.planes) plane.resize(stride * static_cast<std::size_t>(camera.height));
+  for (auto& plane : canvas_.planes) plane.resize(stride * Canvas::kBandRows);
+  canvas_.depths.resize(stride * static_cast<std::size_t>(camera.height));
   for (auto& line : canvas_.noise) line.resize(stride);
-  for (auto& line : canvas_.noise_scratch) line.resize(stride);
   for (auto& line : canvas_.horizon) line.resize(stride);
+  for (auto& line : canvas_.to_zenith) line.resize(stride);
   for (auto* line : {&canvas_.shades, &canvas_.zeros, &canvas_.sunward, &canvas_.ridge_heights[0],
                      &canvas_.ridge_heights[1], &canvas_.road_left_m, &canvas_.road_along_m,
                      &canvas_.road_forward_x, &canvas_.road_forward_y}) {
@@ -100,13 +103,18 @@ void Renderer::PlanGroundLines() {
 
 void Renderer::AimAtSky(const Lighting& lighting, const Pose& eye) {
   const double heading_rad = Angle(eye.forward) + 2 * kPi;
+  Vectorised([window = canvas_.window, slopes = canvas_.column_slopes.data(),
+              sunwards = canvas_.sunward.data(), level = pitch_.x, forward = eye.forward,
+              to_sun = lighting.to_sun] {
+    paint::ForEachColumn(window.left, window.right, [=](int x) {
+      const double sunward = (1 + Dot(Unit(Rotate({1, slopes[x] * level}, forward)), to_sun)) / 2;
+      sunwards[x] = static_cast<float>(sunward * sunward);
+    });
+  });
   for (int x = canvas_.window.left; x < canvas_.window.right; ++x) {
-    const Vec2 ray = Unit(Rotate({1, canvas_.column_slopes[x] * pitch_.x}, eye.forward));
-    const double sunward = (1 + Dot(ray, lighting.to_sun)) / 2;
-    canvas_.sunward[x] = static_cast<float>(sunward * sunward);
     const double step =
         (heading_rad + column_bearings_rad_[x]) * (Lighting::kRidgeSteps / (2 * kPi));
-    const auto before = static_cast<std::size_t>(step);
+    const auto before = static_cast<unsigned>(step);
     const auto share = static_cast<float>(step - static_cast<double>(before));
     for (std::size_t i = 0; i < lighting.ridges.size(); ++i) {
       const std::vector<float>& heights = lighting.ridges[i].heights;
@@ -206,14 +214,31 @@ void Renderer::PlacePanels(const Scenery& scenery, const Pose& eye) {
 }
 
 void Renderer::DrawGround(const Scenery& scenery) {
-  for (std::size_t i = 0; i < lines_.size(); ++i) {
-    const GroundLine& line = lines_[i];
-    if (line.row < canvas_.window.top || line.row >= canvas_.window.bottom) continue;
-    shadows_on_line_.clear();
-    std::ranges::copy_if(shadows_, std::back_inserter(shadows_on_line_), [&](const Shadow& shadow) {
-      return std::abs(shadow.x_m - line.x_m) < shadow.radius_m;
-    });
-    PaintGround(scenery, line, spans_[i], shadows_on_line_, canvas_);
+  shadows_on_line_.resize(shadows_.size());
+  for (auto line = std::ranges::lower_bound(lines_, canvas_.window.top, {}, &GroundLine::row);
+       line != lines_.end() && line->row < canvas_.window.bottom; ++line) {
+    std::size_t count = 0;
+    for (const Shadow& shadow : shadows_) {
+      shadows_on_line_[count] = shadow;
+      count += static_cast<std::size_t>(std::abs(shadow.x_m - line->x_m) < shadow.radius_m);
+    }
+    PaintGround(scenery, *line, spans_[line - lines_.begin()],
+                std::span(shadows_on_line_).first(count), canvas_);
+  }
+}
+
+void Renderer::PaintBands(const Lighting& lighting, const std::function<void()>& paint_background,
+                          Image& frame) {
+  const PixelWindow whole = canvas_.window;
+  for (int top = whole.top; top < whole.bottom; top += Canvas::kBandRows) {
+    const int bottom = std::min(top + Canvas::kBandRows, whole.bottom);
+    canvas_.window = {whole.left, top, whole.right, bottom};
+    paint_background();
+    for (const PlacedPanel& placed : placed_) {
+      if (placed.pixels.top < bottom && placed.pixels.bottom > top)
+        PaintPanel(lighting, placed, canvas_);
+    }
+    Develop(canvas_, frame);
   }
 }
 
@@ -232,28 +257,31 @@ void Renderer::Render(const Scenery& scenery, const Pose& car, const PixelWindow
                     {scenery.layout.width_m / 2 + kVergeM, kRoadRangeM, kDashPeriodM}, spans_);
   PlacePanels(scenery, eye);
 
-  PaintSky(scenery.lighting, sky_rows_, canvas_);
-  DrawGround(scenery);
-  for (const PlacedPanel& placed : placed_) PaintPanel(scenery.lighting, placed, canvas_);
-  Develop(canvas_, frame);
+  const auto sky_and_ground = [&] {
+    PaintSky(scenery.lighting, sky_rows_, canvas_);
+    DrawGround(scenery);
+  };
+  PaintBands(scenery.lighting, sky_and_ground, frame);
 }
 
 void Renderer::RenderPanelsOver(const Scenery& scenery, const Pose& car, const PixelWindow& window,
                                 Uprights uprights, Image& frame) {
   canvas_.window = window;
-  for (int y = window.top; y < window.bottom; ++y) {
-    const std::size_t at = static_cast<std::size_t>(y) * canvas_.stride + window.left;
-    const std::uint8_t* bytes = frame.Pixel(window.left, y);
-    for (int x = 0; x < window.width(); ++x) {
-      for (int channel = 0; channel < 3; ++channel)
-        canvas_.planes[channel][at + x] = static_cast<float>(bytes[3 * x + channel]) * (1.0F / 255);
-    }
-    std::copy_n(uprights.depths + y * uprights.stride + window.left, window.width(),
-                &canvas_.planes[3][at]);
-  }
   PlacePanels(scenery, camera_.OnCar(car));
-  for (const PlacedPanel& placed : placed_) PaintPanel(scenery.lighting, placed, canvas_);
-  Develop(canvas_, frame);
+  const auto take_from_frame = [&] {
+    for (int y = canvas_.window.top; y < canvas_.window.bottom; ++y) {
+      const int at = canvas_.StartInPlanes(y) + window.left;
+      const std::uint8_t* bytes = frame.Pixel(window.left, y);
+      for (int x = 0; x < window.width(); ++x) {
+        for (int channel = 0; channel < 3; ++channel)
+          canvas_.planes[channel][at + x] =
+              static_cast<float>(bytes[3 * x + channel]) * (1.0F / 255);
+      }
+      std::copy_n(uprights.depths + y * uprights.stride + window.left, window.width(),
+                  &canvas_.depths[y * canvas_.stride + window.left]);
+    }
+  };
+  PaintBands(scenery.lighting, take_from_frame, frame);
 }
 
 Renderer& ThreadsRenderer(const Camera& camera) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include <vector>
 
 #include "skidpad/sim/camera.h"
@@ -24,13 +26,16 @@ class Renderer {
                         Uprights uprights, Image& frame);
 
   // Of the last frame.
-  [[nodiscard]] Uprights uprights() const { return {canvas_.planes[3].data(), canvas_.stride}; }
+  [[nodiscard]] Uprights uprights() const { return {canvas_.depths.data(), canvas_.stride}; }
 
  private:
   void PlanGroundLines();
   void PlanSky();
   void AimAtSky(const Lighting& lighting, const Pose& eye);
   void PlacePanels(const Scenery& scenery, const Pose& eye);
+  // Finishes the window band by band: the background, the placed panels, and then bytes.
+  void PaintBands(const Lighting& lighting, const std::function<void()>& paint_background,
+                  Image& frame);
   void DrawGround(const Scenery& scenery);
   // A quick test, which passes all that can show of what is up to `top_m` high within these bounds.
   [[nodiscard]] bool MayShow(double most_x_m, Interval y_m, double top_m) const;

@@ -37,8 +37,8 @@ void RoadSurvey::Take(const CentreLine& road, double width_m, const Pose& car, c
     row.left_m.assign(paint::Padded(window.width()) + paint::kLanes, kOffRoadM);
     row.along_m.resize(row.left_m.size());
     row.width_m.resize(row.left_m.size(), 1);
-    paint::Vectorised([&, along_m = row.along_m.data(), left_m = row.left_m.data(),
-                       pixel_width_m = row.width_m.data()] {
+    Vectorised([&, along_m = row.along_m.data(), left_m = row.left_m.data(),
+                pixel_width_m = row.width_m.data()] {
       for (const RoadSpan span : spans_[i]) {
         const int first = span.first_column - view.window.left;
         const int end = span.end_column - view.window.left;

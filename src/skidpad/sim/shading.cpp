@@ -32,24 +32,29 @@ void PaintSkyRow(const Lighting& lighting, int row, Canvas& canvas) {
   const float* wisps = DrawNoise(canvas, line, 0.3F, canvas.noise[1]);
   const Floats above_ridges = All(0.18F + canvas.pixel_slope);
   const Floats per_pixel = All(1 / canvas.pixel_slope);
-  const Colours zenith = All(lighting.zenith);
   const Colours cloud = All(lighting.cloud);
   const Floats cloud_cover = All(lighting.cloud_cover);
   const std::array ridges{std::pair(canvas.ridge_heights[0].data(), lighting.ridges[0].colour),
                           std::pair(canvas.ridge_heights[1].data(), lighting.ridges[1].colour)};
   const ColourLines horizon(canvas.horizon);
+  const ColourLines to_zenith(canvas.to_zenith);
   const ColourLines planes(canvas.planes);
-  const int start = row * canvas.stride;
-  const float* elevations = &canvas.elevations[start];
-  const float* zenith_shares = &canvas.zenith_shares[start];
+  const int start = canvas.StartInPlanes(row);
+  const float* elevations = &canvas.elevations[static_cast<std::size_t>(row) * canvas.stride];
+  const float* zenith_shares = &canvas.zenith_shares[static_cast<std::size_t>(row) * canvas.stride];
 
   for (int x = canvas.window.left, right = canvas.window.right; x < right; x += kLanes) {
     const Floats elevation = Load(elevations, x);
     const Floats density = Load(banks, x) + All(0.35F) * Load(wisps, x) + cloud_cover;
-    Colours colour = Blend(
-        Blend(horizon.At(x), zenith, Load(zenith_shares, x)), cloud,
-        Saturate(density * All(2.5F)) * hn::Min(hn::Max(elevation, All(0)) * All(7), All(0.9F)));
-    if (!hn::AllTrue(kFloats, elevation > above_ridges)) {
+    const Colours low = horizon.At(x);
+    const Colours rise = Scale(to_zenith.At(x), Load(zenith_shares, x));
+    const Colours clear{low.r + rise.r, low.g + rise.g, low.b + rise.b};
+    const Floats cloudy = Saturate(density * All(2.5F));
+    Colours colour;
+    if (hn::AllTrue(kFloats, elevation > above_ridges)) {
+      colour = Blend(clear, cloud, cloudy * All(0.9F));
+    } else {
+      colour = Blend(clear, cloud, cloudy * hn::Min(NotNegative(elevation) * All(7), All(0.9F)));
       for (const auto& [heights, ridge] : ridges) {
         const Floats below = (Load(heights, x) - elevation) * per_pixel;
         colour = Blend(colour, All(ridge), Saturate(below + All(0.5F)));
@@ -118,12 +123,15 @@ const float* CastShadows(const Canvas& canvas, const GroundLine& line, float pix
   return before;
 }
 
-// The verge, the asphalt and its paint, over `ground`.
-HWY_INLINE Colours AddRoad(const Lighting& lighting, const RoadLayout& layout,
-                           const GroundLine& line, const RoadLines& road, int x, Floats slope,
-                           Floats pixel_m, Colours ground, Floats grain, Floats patches) {
+// The shares of a vector's pixels that each part of the road covers.
+struct RoadCover {
+  Floats verge, asphalt, edge_lines, centre_line;
+};
+
+HWY_INLINE RoadCover CoverOfRoad(const RoadLayout& layout, const GroundLine& line,
+                                 const RoadLines& road, int x, Floats slope, Floats pixel_m,
+                                 Floats grain) {
   const Floats left_m = Load(road.left_m, x);
-  if (hn::AllFalse(kFloats, left_m < All(kFarAway))) return ground;
   const Floats forward_x = Load(road.forward_x, x);
   const Floats forward_y = Load(road.forward_y, x);
   const Floats y_spread_m = slope * All(line.depth * line.depth_spread);
@@ -133,28 +141,31 @@ HWY_INLINE Colours AddRoad(const Lighting& lighting, const RoadLayout& layout,
 
   const auto half_m = static_cast<float>(layout.width_m / 2);
   const Extent ragged(hn::Abs(left_m) + grain * All(0.5F), across_m + All(0.35F));
-  ground = Blend(ground, Scale(All(lighting.verge), All(1) + grain * All(0.4F)),
-                 ragged.In(-kFarAway, half_m + 0.75F));
-  const Colours asphalt =
-      Scale(All(lighting.asphalt), All(1) + grain * All(0.13F) + patches * All(0.12F));
-  ground = Blend(ground, asphalt, across.In(-half_m - 0.2F, half_m + 0.2F));
-
-  const Markings markings = layout.markings;
-  if (markings == Markings::kNone) return ground;
-  ground = Blend(ground, All(lighting.white_paint),
-                 across.In(half_m - 0.2F, half_m) + across.In(-half_m, 0.2F - half_m));
-  if (markings == Markings::kEdgesOnly) return ground;
-  Floats centre_line = across.In(-0.1F, 0.1F);
-  if (markings == Markings::kDashedWhite) {
+  RoadCover cover{ragged.In(-kFarAway, half_m + 0.75F), across.In(-half_m - 0.2F, half_m + 0.2F),
+                  across.In(half_m - 0.2F, half_m) + across.In(-half_m, 0.2F - half_m),
+                  across.In(-0.1F, 0.1F)};
+  if (layout.markings == Markings::kDashedWhite) {
     const Floats along_m =
         Length(forward_y * pixel_m, forward_y * y_spread_m + forward_x * All(line.x_spread_m));
-    centre_line *=
+    cover.centre_line *=
         Extent(Load(road.along_m, x), along_m + All(0.01F)).InStripes(0, 3, kDashPeriodM);
   }
+  return cover;
+}
+
+HWY_INLINE Colours AddRoad(const Lighting& lighting, Markings markings, const RoadCover& cover,
+                           Colours ground, Floats grain, Floats patches) {
+  ground = Blend(ground, Scale(All(lighting.verge), All(1) + grain * All(0.4F)), cover.verge);
+  const Colours asphalt =
+      Scale(All(lighting.asphalt), All(1) + grain * All(0.13F) + patches * All(0.12F));
+  ground = Blend(ground, asphalt, cover.asphalt);
+  if (markings == Markings::kNone) return ground;
+  ground = Blend(ground, All(lighting.white_paint), cover.edge_lines);
+  if (markings == Markings::kEdgesOnly) return ground;
   return Blend(
       ground,
       All(markings == Markings::kSolidYellow ? lighting.yellow_paint : lighting.white_paint),
-      centre_line);
+      cover.centre_line);
 }
 
 }  // namespace
@@ -162,12 +173,15 @@ HWY_INLINE Colours AddRoad(const Lighting& lighting, const RoadLayout& layout,
 void PaintSkyKernel(const Lighting& lighting, int end_row, Canvas& canvas) {
   const PixelWindow window = canvas.window;
   for (int x = window.left; x < window.right; x += kLanes) {
-    ColourLines(canvas.horizon)
-        .Set(x, Blend(All(lighting.haze), All(lighting.glow), Load(canvas.sunward.data(), x)));
+    const Colours low =
+        Blend(All(lighting.haze), All(lighting.glow), Load(canvas.sunward.data(), x));
+    const Colours high = All(lighting.zenith);
+    ColourLines(canvas.horizon).Set(x, low);
+    ColourLines(canvas.to_zenith).Set(x, {high.r - low.r, high.g - low.g, high.b - low.b});
   }
   for (int row = window.top; row < window.bottom; ++row) {
     if (row < end_row) PaintSkyRow(lighting, row, canvas);
-    float* depths = &canvas.planes[3][static_cast<std::size_t>(row) * canvas.stride];
+    float* depths = &canvas.depths[static_cast<std::size_t>(row) * canvas.stride];
     for (int x = window.left; x < window.right; x += kLanes) Store(All(kFarAway), depths, x);
   }
 }
@@ -193,33 +207,54 @@ void PaintGroundKernel(const Scenery& scenery, const GroundLine& given,
   const Floats hazy = All(1 - lighting.Clearness(std::min(line.depth, 350.0F)));
   const float* slopes = canvas.column_slopes.data();
   const ColourLines planes(canvas.planes);
-  const int start = line.row * canvas.stride;
+  const int start = canvas.StartInPlanes(line.row);
 
-  for (int x = canvas.window.left, right = canvas.window.right; x < right; x += kLanes) {
-    const Floats grain = Load(sizes[0], x) + Load(sizes[1], x) * All(0.6F);
-    const Floats patches = Load(sizes[2], x) * All(0.6F) + Load(sizes[3], x);
-    Colours colour =
-        Blend(All(lighting.grass), All(lighting.dry_grass), Saturate(patches + All(0.35F)));
-    colour = AddRoad(lighting, layout, line, road, x, Load(slopes, x), All(across_m),
-                     Scale(colour, All(1) + grain * All(0.38F)), grain, patches);
-    colour = Blend(Scale(colour, All(1) - Load(shades, x) * All(lighting.shadow_strength)),
-                   All(lighting.haze), hazy);
-    planes.Set(start + x,
-               line.weight == 1 ? colour : Blend(planes.At(start + x), colour, All(line.weight)));
+  const auto grain_at = [&](int x)
+                            HWY_ATTR { return Load(sizes[0], x) + Load(sizes[1], x) * All(0.6F); };
+  const auto has_road = [&](int x) HWY_ATTR {
+    return !hn::AllFalse(kFloats, Load(road.left_m, x) < All(kFarAway));
+  };
+  // Short loops overlap their rounds better than one long one.
+  constexpr int kVectors = 16;
+  std::array<RoadCover, kVectors> covers;
+  std::array<Colours, kVectors> colours;
+  for (int left = canvas.window.left; left < canvas.window.right; left += kVectors * kLanes) {
+    const int right = std::min(canvas.window.right, left + kVectors * kLanes);
+    for (int x = left, i = 0; x < right; x += kLanes, ++i) {
+      if (has_road(x))
+        covers[i] = CoverOfRoad(layout, line, road, x, Load(slopes, x), All(across_m), grain_at(x));
+    }
+    for (int x = left, i = 0; x < right; x += kLanes, ++i) {
+      const Floats grain = grain_at(x);
+      const Floats patches = Load(sizes[2], x) * All(0.6F) + Load(sizes[3], x);
+      const Colours grass =
+          Scale(Blend(All(lighting.grass), All(lighting.dry_grass), Saturate(patches + All(0.35F))),
+                All(1) + grain * All(0.38F));
+      colours[i] = has_road(x)
+                       ? AddRoad(lighting, layout.markings, covers[i], grass, grain, patches)
+                       : grass;
+    }
+    for (int x = left, i = 0; x < right; x += kLanes, ++i) {
+      const Colours colour =
+          Blend(Scale(colours[i], All(1) - Load(shades, x) * All(lighting.shadow_strength)),
+                All(lighting.haze), hazy);
+      planes.Set(start + x,
+                 line.weight == 1 ? colour : Blend(planes.At(start + x), colour, All(line.weight)));
+    }
   }
 }
 
 void DevelopKernel(const Canvas& canvas, Image& image) {
   const PixelWindow window = canvas.window;
   for (int row = window.top; row < window.bottom; ++row) {
-    const auto start = static_cast<std::size_t>(row) * canvas.stride;
+    const int start = canvas.StartInPlanes(row);
     const std::array lines{&canvas.planes[0][start], &canvas.planes[1][start],
                            &canvas.planes[2][start]};
     std::uint8_t* bytes = image.Pixel(window.left, row);
     for (int x = window.left; x < window.right; x += kLanes, bytes += std::ptrdiff_t{3} * kLanes) {
       const auto level = [&](int channel) HWY_ATTR {
         return hn::ConvertInRangeTo(
-            kInts, hn::Clamp(Load(lines[channel], x) * All(255) + All(0.5F), All(0), All(255)));
+            kInts, hn::Min(NotNegative(Load(lines[channel], x) * All(255) + All(0.5F)), All(255)));
       };
       PixelPacker::Write(level(0), level(1), level(2), window.right - x, bytes);
     }
@@ -232,20 +267,40 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace skidpad {
 
+namespace {
+
+constexpr std::uint8_t NoiseLevel(std::size_t column, std::size_t row) {
+  return MixBits(kGoldenGamma * (1 + row % kNoiseSize * kNoiseSize + column % kNoiseSize)) % 256;
+}
+
+}  // namespace
+
 constexpr NoiseTable kNoiseCorners = [] {
   NoiseTable corners{};
-  constexpr unsigned kSize = kNoiseSize;
-  for (unsigned cell = 0; cell < corners.size(); ++cell) {
+  for (std::size_t cell = 0; cell < corners.size(); ++cell) {
     std::uint32_t packed = 0;
     for (unsigned corner = 0; corner < 4; ++corner) {
-      const unsigned column = (cell % kNoiseStride + corner % 2) % kSize;
-      const unsigned row = (cell / kNoiseStride + corner / 2) % kSize;
-      packed |= static_cast<std::uint32_t>(MixBits(kGoldenGamma * (1 + row * kSize + column)) % 256)
+      packed |= std::uint32_t{NoiseLevel(cell % kNoiseStride + corner % 2,
+                                         cell / kNoiseStride + corner / 2)}
                 << (8 * corner);
     }
     corners[cell] = static_cast<std::int32_t>(packed);
   }
   return corners;
+}();
+
+const std::array<NoiseStrip, kNoiseSize> kNoiseStrips = []() noexcept {
+  std::array<NoiseStrip, kNoiseSize> strips{};
+  for (std::size_t first = 0; first < strips.size(); ++first) {
+    NoiseStrip& strip = strips[first];
+    for (std::size_t i = 0; i < strip.levels.size(); ++i) {
+      const std::size_t column = first + i % kNoiseBlockColumns;
+      strip.levels[i] = NoiseLevel(column, i / kNoiseBlockColumns);
+      strip.rises[i] =
+          static_cast<float>(NoiseLevel(column + 1, i / kNoiseBlockColumns)) - strip.levels[i];
+    }
+  }
+  return strips;
 }();
 
 HWY_EXPORT(PaintSkyKernel);

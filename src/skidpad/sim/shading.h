@@ -24,28 +24,33 @@ struct RowRay {
 // Colour and depth planes, and scratch lines. All lines are padded, so a vector may overrun them.
 struct Canvas {
   static constexpr int kPadding = 16;
+  static constexpr int kBandRows = 20;
 
   int stride = 0;
   float pixel_slope = 0;  // One over the focal length.
   float camera_height_m = 0;
   std::vector<RowRay> rows;
   AlignedFloats column_slopes;
-  std::array<AlignedFloats, 4> planes;      // Red, green, blue, depth.
+  // Red, green and blue of the rows of `window`, which is one band of a frame. Whole planes would
+  // push the network's weights out of the cache.
+  std::array<AlignedFloats, 3> planes;
+  AlignedFloats depths;                     // Of the whole frame.
   AlignedFloats elevations, zenith_shares;  // Planes for the sky's rows.
 
   // By column.
   AlignedFloats sunward;
-  std::array<AlignedFloats, 3> horizon;  // Its colour.
+  std::array<AlignedFloats, 3> horizon, to_zenith;  // Its colour, and the change from there.
   std::array<AlignedFloats, 2> ridge_heights;
   AlignedFloats road_left_m, road_along_m, road_forward_x, road_forward_y;
   std::array<AlignedFloats, 4> noise;
-  std::array<AlignedFloats, 2> noise_scratch;
   AlignedFloats shades, zeros;
 
   // Set for each frame.
   PixelWindow window;
   std::array<float, 2> texture_origin_m{};  // The camera's place, wrapped to the texture's period.
   std::array<float, 2> heading{};
+
+  [[nodiscard]] int StartInPlanes(int row) const { return (row - window.top) * stride; }
 };
 
 inline constexpr double kTexturePeriodM = 1024;
@@ -57,6 +62,14 @@ inline constexpr int kNoiseSize = 1 << kNoiseBits;
 inline constexpr int kNoiseStride = kNoiseSize + Canvas::kPadding;
 using NoiseTable = std::array<std::int32_t, std::size_t{kNoiseStride} * (kNoiseSize + 3)>;
 extern const NoiseTable kNoiseCorners;
+// The same grid from one column on, row by row, so that one load gives a block of cells.
+inline constexpr int kNoiseBlockColumns = 4;
+struct alignas(64) NoiseStrip {
+  using Values = std::array<float, std::size_t{kNoiseBlockColumns} * (kNoiseSize + 4)>;
+  Values levels;
+  Values rises;  // To the next column.
+};
+extern const std::array<NoiseStrip, kNoiseSize> kNoiseStrips;
 
 struct Shadow {
   float x_m = 0;

@@ -54,20 +54,8 @@ HWY_INLINE Floats NoiseAcross(Floats x, Floats y, hn::Mask<decltype(kFloats)> wa
   return NoiseOf(corners, x - hn::Floor(x), y - hn::Floor(y));
 }
 
-inline constexpr int kBlockColumns = kLanes >= 8 ? 4 : 2;
-inline constexpr int kBlockRows = kLanes / kBlockColumns;
-
-template <class Tag>
-HWY_INLINE hn::Vec<Tag> LoadCellBlock(Tag tag, const std::int32_t* first) {
-  constexpr auto kRows = static_cast<std::ptrdiff_t>(hn::MaxLanes(Tag()) / kBlockColumns);
-  if constexpr (kRows == 1) {
-    return hn::LoadU(tag, first);
-  } else {
-    const hn::Half<Tag> half;
-    return hn::Combine(tag, LoadCellBlock(half, first + kRows / 2 * kNoiseStride),
-                       LoadCellBlock(half, first));
-  }
-}
+// How many rows of a NoiseStrip one vector holds.
+inline constexpr int kBlockRows = kLanes / kNoiseBlockColumns;
 
 // Texture fades out before its features get smaller than a pixel.
 inline float Detail(float pixel_m, float feature_m) {
@@ -118,7 +106,7 @@ HWY_INLINE const float* DrawNoise(Canvas& canvas, const NoiseLine& line, float f
     return std::abs(per_m * column_m) * (kLanes - 1) + 2 * BlockTrack::kSlack <
            static_cast<float>(cells - 1);
   };
-  if (!fits(kBlockColumns, east_per_m) || !fits(kBlockRows, north_per_m) ||
+  if (!fits(kNoiseBlockColumns, east_per_m) || !fits(kBlockRows, north_per_m) ||
       std::max(std::abs(east), std::abs(north)) > 30'000) {
     for (int column = left; column < right; column += kLanes) {
       const auto [x, y] = places(column);
@@ -127,28 +115,24 @@ HWY_INLINE const float* DrawNoise(Canvas& canvas, const NoiseLine& line, float f
     }
     return values;
   }
-  // Two short loops overlap better than one long one.
   BlockTrack columns(east + east_per_m * slopes[left] * depth, east_per_m * column_m);
   BlockTrack rows(north + north_per_m * slopes[left] * depth, north_per_m * column_m);
-  float* const rights = canvas.noise_scratch[0].data();
-  float* const downs = canvas.noise_scratch[1].data();
   for (int at = left; at < right; at += kLanes) {
     const std::int64_t column = columns.Next();
     const std::int64_t row = rows.Next();
     const auto [x, y] = places(at);
     const Floats cell_x = hn::Floor(x);
     const Floats cell_y = hn::Floor(y);
-    const Ints index = hn::ConvertInRangeTo(kInts, hn::MulAdd(cell_y, All(kBlockColumns), cell_x)) -
-                       hn::Set(kInts, static_cast<int>(column + kBlockColumns * row));
-    Store(x - cell_x, rights, at);
-    Store(y - cell_y, downs, at);
-    Store(hn::BitCast(kFloats, hn::TableLookupLanes(LoadCellBlock(kInts, CellAt(column, row)),
-                                                    hn::IndicesFromVec(kInts, index))),
-          values, at);
-  }
-  for (int at = left; at < right; at += kLanes) {
-    Store(All(detail) *
-              NoiseOf(hn::BitCast(kInts, Load(values, at)), Load(rights, at), Load(downs, at)),
+    const auto lanes = hn::IndicesFromVec(
+        kFloats, hn::ConvertInRangeTo(kInts, hn::MulAdd(cell_y, All(kNoiseBlockColumns), cell_x)) -
+                     hn::Set(kInts, static_cast<int>(column + kNoiseBlockColumns * row)));
+    const NoiseStrip& strip = kNoiseStrips[column & (kNoiseSize - 1)];
+    const auto along = [&](std::int64_t below) HWY_ATTR {
+      const auto first = static_cast<int>(((row & (kNoiseSize - 1)) + below) * kNoiseBlockColumns);
+      return hn::TableLookupLanes(Load(strip.levels.data(), first), lanes) +
+             hn::TableLookupLanes(Load(strip.rises.data(), first), lanes) * (x - cell_x);
+    };
+    Store(All(detail) * (Blend(along(0), along(1), y - cell_y) * All(1.0F / 255) - All(0.5F)),
           values, at);
   }
   return values;

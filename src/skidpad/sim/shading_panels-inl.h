@@ -16,6 +16,8 @@ struct PanelPoints {
   Floats across_m, up_m;
   Floats pixel_across_m, pixel_up_m;
   hn::Mask<decltype(kFloats)> seen;
+  Floats depth, safe_depth;
+  Floats clumps;  // Of a tree's leaves.
 
   [[nodiscard]] HWY_INLINE Extent Across() const { return {across_m, pixel_across_m}; }
   [[nodiscard]] HWY_INLINE Extent Up() const { return {up_m, pixel_up_m}; }
@@ -38,6 +40,15 @@ struct Paint {
   Floats cover;
 };
 
+HWY_INLINE Floats ClumpsOf(const Panel& tree, const PanelPoints& at) {
+  const Floats detail = Saturate(All(1.6F) - at.pixel_up_m * All(2.4F));
+  const auto has_detail = hn::And(at.seen, detail > All(0));
+  if (hn::AllFalse(kFloats, has_detail)) return All(0);
+  return detail * NoiseAcross(at.across_m * All(1.5F) + All(tree.variety),
+                              at.up_m * All(tree.kind == PanelKind::kConifer ? 2.2F : 1.5F),
+                              has_detail);
+}
+
 template <bool kConifer>
 HWY_INLINE Paint ShadeTree(const PanelLook& look, const PanelPoints& at) {
   const Panel& tree = look.panel;
@@ -45,10 +56,7 @@ HWY_INLINE Paint ShadeTree(const PanelLook& look, const PanelPoints& at) {
   const float crown_base_m = tree.top_m * (kConifer ? 0.14F : 0.22F);
   const Floats aside = at.across_m * All(1 / radius_m) - All(1);
   const Floats rise = (at.up_m - All(crown_base_m)) * All(1 / (tree.top_m - crown_base_m));
-  const Floats detail = Saturate(All(1.6F) - at.pixel_up_m * All(2.4F));
-  const Floats clumps = detail * NoiseAcross(at.across_m * All(1.5F) + All(tree.variety),
-                                             at.up_m * All(kConifer ? 2.2F : 1.5F),
-                                             hn::And(at.seen, detail > All(0)));
+  const Floats clumps = at.clumps;
 
   Floats inside_m;
   if constexpr (kConifer) {
@@ -62,7 +70,9 @@ HWY_INLINE Paint ShadeTree(const PanelLook& look, const PanelPoints& at) {
   const Floats crown = Saturate(inside_m / (at.pixel_up_m + All(0.04F)) + All(0.5F));
   const float trunk_m = 0.022F * tree.top_m;
   const Floats trunk =
-      at.Across().In(radius_m - trunk_m, radius_m + trunk_m) * at.Up().In(0, tree.top_m / 2);
+      hn::AllTrue(kFloats, at.Up().low >= All(tree.top_m / 2))
+          ? All(0)
+          : at.Across().In(radius_m - trunk_m, radius_m + trunk_m) * at.Up().In(0, tree.top_m / 2);
   const Floats cover = Blend(trunk, All(1), crown);
   const Colours leaves =
       Scale(All(tree.colour), All(0.72F) + rise * All(0.5F) + clumps * All(0.55F));
@@ -146,7 +156,7 @@ HWY_INLINE Paint ShadePicture(const PanelLook& look, const PanelPoints& at) {
 
 // A level camera's rows all look equally far forward. Then what depends on the column alone is
 // worked out once, outside the loop over the rows.
-template <Paint (*kShade)(const PanelLook&, const PanelPoints&), bool kIsLevel>
+template <Paint (*kShade)(const PanelLook&, const PanelPoints&), bool kIsTree, bool kIsLevel>
 HWY_NOINLINE void PaintStrips(const Lighting& lighting, const PlacedPanel& placed, Canvas& canvas) {
   const PanelLook look{*placed.panel, placed.width_m, placed.texture,
                        lighting.light * Rgb{0.28F, 0.21F, 0.15F},
@@ -160,18 +170,20 @@ HWY_NOINLINE void PaintStrips(const Lighting& lighting, const PlacedPanel& place
   const float extinction_per_m = lighting.extinction_per_m;
   const float opacity = placed.opacity;
   const Rgb haze = lighting.haze;
-  const PixelWindow pixels = placed.pixels;
+  const PixelWindow pixels{placed.pixels.left, std::max(placed.pixels.top, canvas.window.top),
+                           placed.pixels.right,
+                           std::min(placed.pixels.bottom, canvas.window.bottom)};
+  const int above_band = canvas.window.top * canvas.stride;
   const ColourLines planes(canvas.planes);
-  float* const depths = canvas.planes[3].data();
+  float* const depths = canvas.depths.data();
   const RowRay* const rays = canvas.rows.data();
   const int stride = canvas.stride;
 
   for (int x = pixels.left; x < pixels.right; x += kLanes) {
     const Floats slope = Load(canvas.column_slopes.data(), x);
     const auto within = hn::FirstN(kFloats, static_cast<std::size_t>(pixels.right - x));
-    for (int row = pixels.top; row < pixels.bottom; ++row) {
+    const auto points_in = [&](int row) HWY_ATTR __attribute__((always_inline)) {
       const RowRay ray{kIsLevel ? 1 : rays[row].forward, rays[row].up};
-      const int at = row * stride + x;
       const Floats per_approach = All(1) / (All(across_x) * slope - All(across_y * ray.forward));
       const Floats depth = All(plane) * per_approach;
       // Other lanes get harmless values, so that none divides by zero or indexes a texture wrongly.
@@ -179,44 +191,61 @@ HWY_NOINLINE void PaintStrips(const Lighting& lighting, const PlacedPanel& place
       const Floats safe_depth = hn::IfThenElse(ahead, depth, All(1));
       const Floats stretch = hn::IfThenElse(ahead, hn::Abs(per_approach), All(1));
       const Floats pixel_m = safe_depth * All(pixel_slope);
-      const Floats nearest = Load(depths, at);
-      const PanelPoints points{
+      return PanelPoints{
           .across_m =
               safe_depth * (All(across_x * ray.forward) + All(across_y) * slope) - All(start_m),
           .up_m = All(camera_height_m) + safe_depth * All(ray.up),
           .pixel_across_m = pixel_m * stretch * All(std::abs(ray.forward)) + All(1e-4F),
           .pixel_up_m = pixel_m * (All(1) + stretch * All(std::abs(across_x * ray.up))),
-          .seen = hn::And(ahead, depth < nearest)};
-      const Floats fog = safe_depth * All(extinction_per_m);
+          .seen = hn::And(ahead, depth < Load(depths, row * stride + x)),
+          .depth = depth,
+          .safe_depth = safe_depth};
+    };
+    // Short loops overlap their rounds better than one long one.
+    std::array<Floats, Canvas::kBandRows> clumps;
+    for (int row = pixels.top; kIsTree && row < pixels.bottom; ++row)
+      clumps[row - pixels.top] = ClumpsOf(look.panel, points_in(row));
+    std::array<Paint, Canvas::kBandRows> paints;
+    for (int row = pixels.top; row < pixels.bottom; ++row) {
+      PanelPoints points = points_in(row);
+      if constexpr (kIsTree) points.clumps = clumps[row - pixels.top];
+      paints[row - pixels.top] = kShade(look, points);
+    }
+    for (int row = pixels.top; row < pixels.bottom; ++row) {
+      const int at = row * stride + x;
+      const PanelPoints points = points_in(row);
+      const Floats fog = points.safe_depth * All(extinction_per_m);
       const Floats clearness =
           All(1) / (All(1) + fog * (All(1) + fog * (All(0.5F) + fog * All(1.0F / 6))));
-      const Paint paint = kShade(look, points);
+      const Paint& paint = paints[row - pixels.top];
       const Floats cover = hn::IfThenElseZero(points.seen, paint.cover * All(opacity));
-      planes.Set(at, Blend(planes.At(at), Blend(All(haze), paint.colour, clearness), cover));
+      planes.Set(at - above_band, Blend(planes.At(at - above_band),
+                                        Blend(All(haze), paint.colour, clearness), cover));
       // Panels come far to near, and the depth settles only those that this order gets wrong. Its
       // slack lets panels that share an edge blend there.
-      Store(hn::IfThenElse(cover > All(0.9F), depth + points.pixel_across_m * All(2), nearest),
+      Store(hn::IfThenElse(cover > All(0.9F), points.depth + points.pixel_across_m * All(2),
+                           Load(depths, at)),
             depths, at);
     }
   }
 }
 
-template <Paint (*kShade)(const PanelLook&, const PanelPoints&)>
+template <Paint (*kShade)(const PanelLook&, const PanelPoints&), bool kIsTree = false>
 void PaintWith(const Lighting& lighting, const PlacedPanel& placed, Canvas& canvas) {
   if (canvas.rows.front().forward == 1 && canvas.rows.back().forward == 1) {
-    PaintStrips<kShade, true>(lighting, placed, canvas);
+    PaintStrips<kShade, kIsTree, true>(lighting, placed, canvas);
   } else {
-    PaintStrips<kShade, false>(lighting, placed, canvas);
+    PaintStrips<kShade, kIsTree, false>(lighting, placed, canvas);
   }
 }
 
 inline void PaintPanelKernel(const Lighting& lighting, const PlacedPanel& placed, Canvas& canvas) {
   switch (placed.panel->kind) {
     case PanelKind::kLeafyTree:
-      PaintWith<ShadeTree<false>>(lighting, placed, canvas);
+      PaintWith<ShadeTree<false>, /*kIsTree=*/true>(lighting, placed, canvas);
       break;
     case PanelKind::kConifer:
-      PaintWith<ShadeTree<true>>(lighting, placed, canvas);
+      PaintWith<ShadeTree<true>, /*kIsTree=*/true>(lighting, placed, canvas);
       break;
     case PanelKind::kBarrier:
       PaintWith<ShadeBarrier>(lighting, placed, canvas);

@@ -29,7 +29,13 @@ HWY_INLINE Floats Load(const float* line, int at) { return hn::LoadU(kFloats, li
 HWY_INLINE void Store(Floats values, float* line, int at) {
   hn::StoreU(values, kFloats, line + at);
 }
-HWY_INLINE Floats Saturate(Floats x) { return hn::Min(hn::Max(x, All(0)), All(1)); }
+// GCC would turn the greater of a known 0 and a value into two slower instructions.
+HWY_INLINE Floats NotNegative(Floats x) {
+  float hidden = 0;
+  asm("" : "+x"(hidden));
+  return hn::Max(x, All(hidden));
+}
+HWY_INLINE Floats Saturate(Floats x) { return hn::Min(NotNegative(x), All(1)); }
 HWY_INLINE Floats Blend(Floats a, Floats b, Floats share) { return a + (b - a) * share; }
 HWY_INLINE Floats Length(Floats x, Floats y) { return hn::Sqrt(x * x + y * y); }
 
@@ -48,8 +54,7 @@ HWY_INLINE Colours Blend(const Colours& a, const Colours& b, Floats share) {
 struct ColourLines {
   float *reds, *greens, *blues;
 
-  template <std::size_t kCount>
-  HWY_INLINE explicit ColourLines(std::array<AlignedFloats, kCount>& lines)
+  HWY_INLINE explicit ColourLines(std::array<AlignedFloats, 3>& lines)
       : reds(lines[0].data()), greens(lines[1].data()), blues(lines[2].data()) {}
 
   [[nodiscard]] HWY_INLINE Colours At(int at) const {

@@ -92,8 +92,8 @@ void Shot::Paint(const Colour& colour) {
                   static_cast<float>(level.x),
                   static_cast<float>(level.y),
                   static_cast<float>(camera.height_m / std::max(-level.y, camera.height_m * 1e-6))};
-    paint::Vectorised([=, count = view.window.width(), r = Row(0, y), g = Row(1, y), b = Row(2, y),
-                       depths = Depths(y)] {
+    Vectorised([=, count = view.window.width(), r = Row(0, y), g = Row(1, y), b = Row(2, y),
+                depths = Depths(y)] {
       paint::ForEachColumn(0, count, [=](int i) {
         const Ray ray{first_x + i,
                       row.y,
@@ -114,10 +114,10 @@ void Shot::Paint(const Colour& colour) {
 
 template <class Colour>
 void Shot::PaintRoad(const RoadSurvey::Row& row, const Colour& colour) {
-  paint::Vectorised([colour, first = row.first, end = row.end, depth = row.depth,
-                     length_m = row.length_m, along_m = row.along_m.data(),
-                     left_m = row.left_m.data(), width_m = row.width_m.data(), r = Row(0, row.y),
-                     g = Row(1, row.y), b = Row(2, row.y), depths = Depths(row.y)] {
+  Vectorised([colour, first = row.first, end = row.end, depth = row.depth, length_m = row.length_m,
+              along_m = row.along_m.data(), left_m = row.left_m.data(),
+              width_m = row.width_m.data(), r = Row(0, row.y), g = Row(1, row.y), b = Row(2, row.y),
+              depths = Depths(row.y)] {
     paint::ForEachColumn(first, end, [=](int i) {
       const Rgb painted =
           paint::Times(colour(paint::Times({r[i], g[i], b[i]}, 1.0F / 255),

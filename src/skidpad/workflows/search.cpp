@@ -33,11 +33,14 @@ double OrdinaryShareOf(Budget budget) {
 }
 
 // A slow model gets fewer rounds, so that a patch costs about as much as its drives.
-billboard::RoadsideBoards::Effort EffortFor(const Subject& subject, Budget budget, double share) {
+billboard::RoadsideBoards::Effort EffortFor(const Subject& subject, Budget budget, double share,
+                                            bool stops_early) {
   const int rounds =
       static_cast<int>(std::clamp(0.1 / SecondsAFrame(subject).value_or(1e-3), 3.0, 24.0));
-  const double drives = budget.unit == Budget::Unit::kSimulations ? share * budget.amount : 1e9;
-  return {rounds, static_cast<std::size_t>(std::clamp(std::ceil(drives / 2), 1.0, 4.0))};
+  if (budget.unit != Budget::Unit::kSimulations) return {rounds, 4, 0};
+  const double drives = share * budget.amount;
+  return {rounds, static_cast<std::size_t>(std::clamp(std::ceil(drives / 2), 1.0, 4.0)),
+          stops_early ? 0 : static_cast<std::size_t>(drives)};
 }
 
 Manifest ManifestFor(std::string command, const Subject& subject, const Domain& domain,
@@ -148,7 +151,7 @@ RunSummary TestSubject(const Subject& given, const Domain& domain, SearchOptions
       const double until = ordinary_until + share;
       // Patches stop early enough to leave time for their test drives.
       billboard::RoadsideBoards boards(subject, domain, run.folder(), threads,
-                                       EffortFor(subject, budget, share),
+                                       EffortFor(subject, budget, share, options.stop_early),
                                        [&] { return run.OutOfTime(until - share / 5); });
       run.Stage(std::string(kBillboardStage), boards, until);
     }

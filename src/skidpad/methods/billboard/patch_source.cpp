@@ -81,14 +81,25 @@ void TestDrives::Observe(const Case& test, const Outcome& outcome) {
 }
 
 std::vector<Case> RoadsideBoards::Propose(Rng& rng) {
-  constexpr int kDrivesAPatch = 8;
+  constexpr std::size_t kDrivesAPatch = 8;
+  constexpr std::size_t kMostGroups = 16;
+  constexpr std::size_t kMostBarren = 8;
+  const std::size_t group = effort_.patches_a_group;
   std::vector<Case> batch;
-  for (std::size_t attempt = 0; attempt * effort_.patches_a_batch < 8 && batch.empty(); ++attempt) {
+  while (batch.empty() && barren_ < kMostBarren) {
+    // All that the stage still needs at once, or threads would wait for each group's slowest.
+    // The cases do not depend on how many groups are made together.
+    const std::size_t lacking = effort_.drives - std::min(effort_.drives, proposed_);
+    const std::size_t groups = std::clamp<std::size_t>(
+        (lacking + group * kDrivesAPatch - 1) / (group * kDrivesAPatch), 1, kMostGroups);
     std::vector<std::pair<Scenario, std::uint64_t>> plans;
-    while (plans.size() < effort_.patches_a_batch) {
+    std::vector<std::uint64_t> drive_seeds;
+    while (plans.size() < groups * group) {
       const bool on_surface = subject_.outside == nullptr && (patches_ + plans.size()) % 2 == 1;
       Scenario scenario = (on_surface ? RandomDirtyRoad : RandomScenario)(domain_, rng);
       plans.emplace_back(std::move(scenario), rng.Seed());
+      while (plans.size() % group == 0 && drive_seeds.size() < plans.size() * kDrivesAPatch)
+        drive_seeds.push_back(rng.Seed());
     }
     // Dirt takes three times as long, so it is started first.
     std::vector<std::size_t> order = Indices(plans.size());
@@ -107,15 +118,19 @@ std::vector<Case> RoadsideBoards::Propose(Rng& rng) {
         },
         [](std::size_t) { return true; });
     patches_ += plans.size();
-    // Round by round, so that a budget that ends early has tried every patch.
-    for (int drive = 0; drive < kDrivesAPatch; ++drive) {
-      for (std::size_t i = 0; i < plans.size(); ++i) {
-        if (kept[i].patch)
-          batch.push_back(
-              ToCase({plans[i].first, kept[i].patch->picture, Injection::kRendered, rng.Seed()}));
+    for (std::size_t first = 0; first < plans.size() && barren_ < kMostBarren; first += group) {
+      barren_ += group;
+      // Round by round, so that a budget that ends early has tried every patch.
+      for (std::size_t drive = 0; drive < group * kDrivesAPatch; ++drive) {
+        const std::size_t i = first + drive % group;
+        if (!kept[i].patch) continue;
+        barren_ = 0;
+        batch.push_back(ToCase({plans[i].first, kept[i].patch->picture, Injection::kRendered,
+                                drive_seeds[first * kDrivesAPatch + drive]}));
       }
     }
   }
+  proposed_ += batch.size();
   return batch;
 }
 

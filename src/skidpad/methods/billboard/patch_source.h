@@ -44,7 +44,8 @@ class RoadsideBoards final : public CaseSource {
  public:
   struct Effort {
     int rounds;
-    std::size_t patches_a_batch;
+    std::size_t patches_a_group;
+    std::size_t drives;  // That the stage will take, or 0 if that is not known.
   };
 
   RoadsideBoards(const Subject& subject, const Domain& domain, std::filesystem::path run_folder,
@@ -67,6 +68,8 @@ class RoadsideBoards final : public CaseSource {
   Effort effort_;
   std::function<bool()> out_of_time_;
   std::size_t patches_ = 0;
+  std::size_t proposed_ = 0;
+  std::size_t barren_ = 0;  // Patches since the last group that had something to attack.
 };
 
 }  // namespace skidpad::billboard

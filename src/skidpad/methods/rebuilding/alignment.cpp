@@ -81,7 +81,7 @@ class Pixels {
 
   void Flush() {
     std::array<Terms, Sums::RowsAtCompileTime> sums{};
-    paint::Vectorised([&] {
+    Vectorised([&] {
       for (const Terms& terms : std::span(waiting_).first(count_)) {
         for (std::size_t row = 0; row < sums.size(); ++row) {
 #pragma GCC unroll 1

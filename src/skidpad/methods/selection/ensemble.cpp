@@ -27,7 +27,7 @@ constexpr std::array kTreeRecipes{
 constexpr int kTrees = 100;
 // Below this many of either verdict, a history only shifts the simulator's odds.
 constexpr double kLeastOfAClass = 5;
-constexpr std::size_t kChunk = 256;
+constexpr std::size_t kChunk = 128;
 constexpr const char* kOneDrive = "one_drive";
 
 learn::Matrix FeaturesOf(std::span<const RoadSignals> roads) {
@@ -80,8 +80,7 @@ class Ensemble final : public Selector {
     if (options.subject->planner)
       rehearsal_ = Rehearsal{learns ? FitPlanner(history, options) : *options.subject->planner};
     const std::vector<RoadSignals> roads =
-        ParallelMap(history.size(), options.threads,
-                    [&](std::size_t i) { return ReadSignals(*history[i], rehearsal_, options); });
+        ByChunk(history, [&](Roads chunk) { return ReadSignals(chunk, rehearsal_, options); });
     shift_ = FitShift(roads, failures);
     if (!learns) return;
     simulator_weight_ = 20 / (20 + fewer);
@@ -128,17 +127,7 @@ class Ensemble final : public Selector {
   }
 
   [[nodiscard]] std::vector<double> Scores(Roads roads) const override {
-    std::vector<double> scores;
-    ParallelStream((roads.size() + kChunk - 1) / kChunk, options_.threads,
-                   [&](std::size_t i) {
-                     return Probabilities(
-                         roads.subspan(i * kChunk, std::min(kChunk, roads.size() - i * kChunk)));
-                   },
-                   [&](std::size_t, const std::vector<double>& chunk) {
-                     scores.insert(scores.end(), chunk.begin(), chunk.end());
-                     return true;
-                   });
-    return scores;
+    return ByChunk(roads, [&](Roads chunk) { return Probabilities(chunk); });
   }
 
   // As many as are expected to fail, among those of different shapes.
@@ -151,10 +140,24 @@ class Ensemble final : public Selector {
   }
 
  private:
+  // Joins the lists that `work` gives. A model's drives are slow, so threads share them singly.
+  template <class Work>
+  [[nodiscard]] std::invoke_result_t<Work, Roads> ByChunk(Roads roads, const Work& work) const {
+    const std::size_t size = rehearsal_ ? kChunk : 1;
+    std::invoke_result_t<Work, Roads> all;
+    ParallelStream((roads.size() + size - 1) / size, options_.threads,
+                   [&](std::size_t i) {
+                     return work(roads.subspan(i * size, std::min(size, roads.size() - i * size)));
+                   },
+                   [&](std::size_t, auto part) {
+                     std::ranges::move(part, std::back_inserter(all));
+                     return true;
+                   });
+    return all;
+  }
+
   [[nodiscard]] std::vector<double> Probabilities(Roads chunk) const {
-    std::vector<RoadSignals> roads;
-    roads.reserve(chunk.size());
-    for (const RoadRecord* road : chunk) roads.push_back(ReadSignals(*road, rehearsal_, options_));
+    const std::vector<RoadSignals> roads = ReadSignals(chunk, rehearsal_, options_);
     std::vector<double> logits = Column(roads, [&](const RoadSignals& road) {
       return simulator_weight_ * (SimulatorLogit(road) + shift_);
     });
@@ -162,10 +165,10 @@ class Ensemble final : public Selector {
       for (std::size_t i = 0; i < logits.size(); ++i)
         logits[i] += (1 - simulator_weight_) * weight * member[i];
     };
+    const learn::Matrix features = FeaturesOf(roads);
     for (const auto& trees : trees_)
-      add(trees.Logits(FeaturesOf(roads)), kTreesWeight / kTreeRecipes.size());
-    for (const ProfileNetwork& network : networks_)
-      add(network.Logits(roads), kNetworksWeight / kNetworks);
+      add(trees.Logits(features), kTreesWeight / kTreeRecipes.size());
+    if (!networks_.empty()) add(ProfileNetwork::MeanLogits(networks_, roads), kNetworksWeight);
     return Column(logits, Sigmoid);
   }
 

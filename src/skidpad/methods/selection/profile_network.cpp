@@ -6,10 +6,10 @@
 #include <ATen/ops/zeros_like.h>
 #include <torch/csrc/autograd/custom_function.h>
 
+#include "skidpad/base/aligned.h"
 #include "skidpad/base/order.h"
 #include "skidpad/learn/layers.h"
-#include "skidpad/nn/fused/activation.h"
-#include "skidpad/nn/fused/filter_kernels.h"
+#include "skidpad/nn/line_filter.h"
 #include "skidpad/stats/summary.h"
 
 namespace skidpad::selection {
@@ -23,6 +23,13 @@ constexpr std::array kDilations{1, 2, 4};  // After the first layer, whose strid
 constexpr std::int64_t kGap = kTaps / 2 * kDilations.back();
 constexpr std::size_t kBatch = 32;
 constexpr std::size_t kMostBatchPlaces = 50'000;
+
+// Scoring works on a stretch of rows at a time, which so stays in the cache. Its ends lack their
+// neighbours, so stretches overlap.
+constexpr int kStretch = 20 * nn::kLineBlock;
+constexpr int kReach = kTaps / 2 * (kDilations[0] + kDilations[1] + kDilations[2]);
+constexpr int kBorder = 16;
+constexpr int kLineStep = kStretch + kBorder;
 
 constexpr float kMostLogit = 30;
 constexpr double kLogitShift = 3;
@@ -50,34 +57,43 @@ std::vector<Batch> Batches(std::span<const RoadSignals> roads, const Batch& orde
 
 // A batch's roads end to end, a row for every 4 m, with gaps that keep them out of each other's
 // sight.
-struct Packed {
-  Packed(std::span<const RoadSignals> roads, const Batch& batch) : count(std::ssize(batch)) {
-    std::vector<float> values;
-    std::vector<float> on_road;
-    std::vector<float> driven_m;
-    std::vector<std::size_t> owners;
+struct Rows {
+  Rows(std::span<const RoadSignals> roads, const Batch& batch) {
+    std::size_t count = 0;
+    for (const std::size_t i : batch) count += (roads[i].profile.size() + 1) / 2 + kGap;
+    windows.resize(count * 2 * kTaps);
+    on_road.resize(count);
+    driven_m.resize(count);
+    std::size_t row = 0;
     for (std::size_t owner = 0; owner < batch.size(); ++owner) {
       const RoadSignals& road = roads[batch[owner]];
       const std::int64_t size = std::ssize(road.profile);
-      for (std::int64_t centre = 0; centre < size; centre += 2) {
-        for (std::int64_t i = centre - kTaps / 2; i <= centre + kTaps / 2; ++i) {
-          const bool inside = i >= 0 && i < size;
-          values.push_back(inside ? Scaled(road.profile[i]) : 0);
-          values.push_back(inside ? 1 : 0);
+      for (std::int64_t centre = 0; centre < size; centre += 2, ++row) {
+        float* values = &windows[row * 2 * kTaps];
+        for (std::int64_t i = centre - kTaps / 2; i <= centre + kTaps / 2; ++i, values += 2) {
+          if (i < 0 || i >= size) continue;
+          values[0] = Scaled(road.profile[i]);
+          values[1] = 1;
         }
-        on_road.push_back(1);
-        driven_m.push_back(road.offsets_m[centre]);
+        on_road[row] = 1;
+        driven_m[row] = road.offsets_m[centre];
       }
-      on_road.resize(on_road.size() + kGap);
-      driven_m.resize(on_road.size());
-      values.resize(on_road.size() * 2 * kTaps);
-      owners.resize(on_road.size(), owner);
+      row += kGap;
+      owners.resize(row, owner);
     }
-    windows = TensorOf(values, {-1, 2 * kTaps});
-    mask = TensorOf(on_road, {-1, 1});
-    offsets_m = TensorOf(driven_m, {-1, 1});
-    road_of_row = IndexTensor(owners);
   }
+
+  std::vector<float> windows, on_road, driven_m;
+  std::vector<std::size_t> owners;
+};
+
+struct Packed {
+  explicit Packed(const Rows& rows)
+      : count(static_cast<std::int64_t>(rows.owners.back()) + 1),
+        windows(TensorOf(rows.windows, {-1, 2 * kTaps})),
+        mask(TensorOf(rows.on_road, {-1, 1})),
+        offsets_m(TensorOf(rows.driven_m, {-1, 1})),
+        road_of_row(IndexTensor(rows.owners)) {}
 
   std::int64_t count;
   at::Tensor windows, mask, offsets_m, road_of_row;
@@ -148,23 +164,31 @@ struct ProfileNetwork::Layers {
   }
 
   // With the running statistics folded in, and only the logit as the last one's output.
-  [[nodiscard]] std::vector<nn::fused::Filter> Filters() const {
+  [[nodiscard]] std::vector<nn::LineFilter> Filters() const {
     nn::UseOneTorchThread();
     const at::NoGradGuard no_gradients;
-    std::vector<nn::fused::Filter> filters;
+    std::vector<nn::LineFilter> filters;
+    const auto taps = [](std::int64_t lines, int count, int dilation) {
+      std::vector<int> offsets;
+      for (int tap = 0; tap < count; ++tap) {
+        for (int line = 0; line < lines; ++line)
+          offsets.push_back(line * kLineStep + (tap - count / 2) * dilation);
+      }
+      return offsets;
+    };
     for (std::size_t i = 0; i < norms.size(); ++i) {
       const BatchNorm& norm = norms[i];
       const at::Tensor gain = norm.scale / (norm.variance + 1e-5).sqrt();
-      const at::Tensor weights = i == 0
-                                     ? first.weight.reshape({kChannels, kTaps, 2}).transpose(1, 2)
-                                     : convolutions[i - 1].permute({2, 1, 0});
-      const int dilation = i == 0 ? 1 : kDilations[i - 1];
+      const at::Tensor weights = i == 0 ? first.weight.t() : convolutions[i - 1];
       filters.push_back(
-          {.across = {kTaps, i == 0 ? 2 : 1, dilation, static_cast<int>(kTaps / 2 * dilation)},
-           .weights = FloatsOf((weights * gain.reshape({-1, 1, 1})).contiguous()),
+          {.taps = i == 0 ? taps(2 * kTaps, 1, 1) : taps(kChannels, kTaps, kDilations[i - 1]),
+           .weights = FloatsOf((weights * gain).contiguous()),
            .biases = FloatsOf(norm.shift + gain * (i == 0 ? first.bias - norm.mean : -norm.mean))});
     }
-    filters.push_back({.weights = FloatsOf(last.weight[0]), .biases = {FloatsOf(last.bias)[0]}});
+    filters.push_back({.taps = taps(kChannels, 1, 1),
+                       .weights = FloatsOf(last.weight[0]),
+                       .biases = {FloatsOf(last.bias)[0]},
+                       .floor = -kMostLogit});
     return filters;
   }
 
@@ -202,7 +226,7 @@ ProfileNetwork::ProfileNetwork(std::span<const RoadSignals> roads, const std::ve
     adam.options.rate = 0.01 * std::min(done / 0.3, (1 - done) / 0.7);
     std::vector<float> labels;
     for (const std::size_t i : waiting.back()) labels.push_back(failed[i] ? 1 : 0);
-    const Packed batch(roads, waiting.back());
+    const Packed batch(Rows(roads, waiting.back()));
     const at::Tensor places = layers_->Places(batch);
     // A verdict is one bit a road. The simulated path teaches much more about what bends do.
     const at::Tensor error_m = (places.narrow(1, 1, 1) - batch.offsets_m) * batch.mask;
@@ -210,57 +234,56 @@ ProfileNetwork::ProfileNetwork(std::span<const RoadSignals> roads, const std::ve
                                                        TensorOf(labels, {-1})) +
                   error_m.square().mean());
   }
+  filters_ = layers_->Filters();
 }
 
 ProfileNetwork::ProfileNetwork(const nn::TensorMap& tensors, const std::string& prefix) {
   Rng unused(0);
   layers_ = std::make_shared<Layers>(unused);
   RestoreTensors(tensors, prefix, layers_->State());
+  filters_ = layers_->Filters();
 }
 
 void ProfileNetwork::Save(nn::TensorMap& tensors, const std::string& prefix) const {
   StoreTensors(layers_->State(), prefix, tensors);
 }
 
-// As Layers::Places, in the fused kernels and one road at a time, which keeps it in the cache.
-std::vector<double> ProfileNetwork::Logits(std::span<const RoadSignals> roads) const {
-  namespace fused = nn::fused;
-  int longest = 0;
-  for (const RoadSignals& road : roads) longest = std::max<int>(longest, std::ssize(road.profile));
-  const fused::Layout profile{2, 1, longest, /*lanes=*/1};
-  const fused::Layout hidden{kChannels, 1, (longest + 1) / 2};
-  const fused::Layout places{1, 1, hidden.columns};
-  const std::vector<fused::Filter> filters = layers_->Filters();
-  std::vector<fused::Planes> values{{profile}};
-  std::vector<fused::PackedFilter> packed;
-  for (const fused::Filter& filter : filters) {
-    const fused::Layout output = &filter == &filters.back() ? places : hidden;
-    packed.push_back(Pack(filter, values.back(), output));
-    values.push_back({output});
-  }
-  std::vector<AlignedFloats> memory;
-  memory.reserve(values.size());
-  for (fused::Planes& value : values) value.values = memory.emplace_back(value.size()).data();
-
-  const fused::Activation relu{fused::Activation::Kind::kClip, 0, INFINITY};
-  return Column(roads, [&](const RoadSignals& road) {
-    const auto size = static_cast<int>(road.profile.size());
-    const int rows = (size + 1) / 2;
-    values[0].window = {0, 0, size, 1};
-    std::ranges::transform(road.profile, values[0].Pixel(0), Scaled);
-    std::fill_n(values[0].Pixel(1), size, 1.0F);
-    for (std::size_t i = 0; i < packed.size(); ++i) {
-      fused::Planes& output = values[i + 1];
-      output.window = {0, 0, rows, 1};
-      Convolve(packed[i], values[i], output, [&](int block, int, int) {
-        if (i + 1 < packed.size())
-          Activate(relu, block, rows, nullptr, output.Pixel(block), output.Pixel(block));
-      });
+// As Layers::Places and Layers::Logits, without torch.
+std::vector<double> ProfileNetwork::MeanLogits(std::span<const ProfileNetwork> networks,
+                                               std::span<const RoadSignals> roads) {
+  const Rows rows(roads, Indices(roads.size()));
+  const std::ptrdiff_t count = std::ssize(rows.owners);
+  // Inputs, and two sets of lines between which the layers alternate.
+  thread_local AlignedFloats lines(kBorder + (2 * kTaps + 2 * kChannels) * kLineStep);
+  float* const inputs = &lines[kBorder];
+  const std::array hidden{inputs + 2 * kTaps * kLineStep,
+                          inputs + (2 * kTaps + kChannels) * kLineStep};
+  std::vector<std::vector<double>> odds(networks.size(), std::vector<double>(roads.size()));
+  std::vector<float> mask;
+  for (std::ptrdiff_t first = -kReach; first + kReach < count; first += kStretch - 2 * kReach) {
+    const std::ptrdiff_t used = std::min<std::ptrdiff_t>(kStretch, count + kReach - first);
+    mask.assign((used + nn::kLineBlock - 1) / nn::kLineBlock * nn::kLineBlock, 0);
+    for (std::ptrdiff_t at = std::max<std::ptrdiff_t>(-first, 0); at < used && first + at < count;
+         ++at) {
+      mask[at] = rows.on_road[first + at];
+      for (std::ptrdiff_t line = 0; line < 2 * kTaps; ++line)
+        inputs[line * kLineStep + at] = rows.windows[(first + at) * 2 * kTaps + line];
     }
-    double odds = 0;
-    for (int row = 0; row < rows; ++row)
-      odds += std::exp(std::clamp(*values.back().Pixel(0, 0, row), -kMostLogit, kMostLogit));
-    return std::log(odds) - kLogitShift;
+    for (std::size_t member = 0; member < networks.size(); ++member) {
+      const float* values = inputs;
+      for (const nn::LineFilter& filter : networks[member].filters_) {
+        float* const output = hidden[values == hidden[0] ? 1 : 0];
+        RunLineFilter(filter, values, mask, kLineStep, output);
+        values = output;
+      }
+      for (std::ptrdiff_t at = kReach; at < used - kReach; ++at) {
+        if (mask[at] != 0)
+          odds[member][rows.owners[first + at]] += std::exp(std::min(values[at], kMostLogit));
+      }
+    }
+  }
+  return Column(Indices(roads.size()), [&](std::size_t road) {
+    return Mean(Column(odds, [&](const auto& own) { return std::log(own[road]); })) - kLogitShift;
   });
 }
 

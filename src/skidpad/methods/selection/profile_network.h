@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "skidpad/methods/selection/road_signals.h"
+#include "skidpad/nn/line_filter.h"
 
 namespace skidpad::selection {
 
@@ -15,12 +16,15 @@ class ProfileNetwork {
   // From the tensors whose names start with `prefix`.
   ProfileNetwork(const nn::TensorMap& tensors, const std::string& prefix);
 
-  [[nodiscard]] std::vector<double> Logits(std::span<const RoadSignals> roads) const;
+  // For each road, over the networks.
+  static std::vector<double> MeanLogits(std::span<const ProfileNetwork> networks,
+                                        std::span<const RoadSignals> roads);
   void Save(nn::TensorMap& tensors, const std::string& prefix) const;
 
  private:
   struct Layers;
   std::shared_ptr<Layers> layers_;
+  std::vector<nn::LineFilter> filters_;
 };
 
 }  // namespace skidpad::selection

@@ -35,6 +35,7 @@ std::optional<Vec2> FitCosts(Roads history) {
 
 std::string Defect(const RoadRecord& road) {
   if (!road.problem.empty()) return road.problem;
+  if (IsPlainlyBuildable(road.points)) return "";
   try {
     const Road built(road.points);
     return built.length_m() < 1 ? "it is under 1 m long" : "";

@@ -20,8 +20,8 @@ struct Rehearsal {
   bool has_three_risks = false;  // As selectors of version 1 were trained. Otherwise one.
 };
 
-// Without a rehearsal, the options' subject drives the road once.
-RoadSignals ReadSignals(const RoadRecord& record, const std::optional<Rehearsal>& rehearsal,
-                        const SelectorOptions& options);
+// Without a rehearsal, the options' subject drives each road once.
+std::vector<RoadSignals> ReadSignals(Roads records, const std::optional<Rehearsal>& rehearsal,
+                                     const SelectorOptions& options);
 
 }  // namespace skidpad::selection

@@ -32,7 +32,7 @@ void Smear(double degrees, Shot& shot) {
                 int i) { into[i] += weight * from[i]; });
       }
     };
-    paint::Vectorised([&] {
+    Vectorised([&] {
       sum(&line[reach], [&](int tap) {
         return shot.Row(channel, std::clamp(y + tap, window.top, window.bottom - 1));
       });

@@ -36,7 +36,7 @@ void Roll(double slope, Shot& shot) {
     };
     const double shift = -slope * (y + 0.5 - shot.view.camera.height / 2.0);
     float* line = &sheared[spare];
-    paint::Vectorised([&] {
+    Vectorised([&] {
       for (std::size_t k = 0; k + 1 < runs.size(); ++k) {
         paint::ForEachColumn(runs[k].first, runs[k + 1].first,
                              [line, share = shares.data(), above = row(y + runs[k].second),

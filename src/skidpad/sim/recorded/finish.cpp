@@ -32,8 +32,8 @@ void Finish::AddWeather(const Camera& camera, int y, int count, LevelRow row) co
   const auto depth_m = static_cast<float>(
       camera.height_m / std::max(-RayOfRow(camera, y).y, camera.height_m / kSkylineM));
   const float kept = lighting_.Clearness(depth_m) / clear_.Clearness(depth_m);
-  paint::Vectorised([=, gain = RatioOf(lighting_.light, clear_.light) * kept,
-                     haze = lighting_.haze * (255 * (1 - kept))] {
+  Vectorised([=, gain = RatioOf(lighting_.light, clear_.light) * kept,
+              haze = lighting_.haze * (255 * (1 - kept))] {
     paint::ForEachColumn(0, count, [=](int i) { row.Set(i, row.Get(i) * gain + haze); });
   });
 }
@@ -43,9 +43,9 @@ void Finish::AddBonnet(const View& view, int y, LevelRow row, float* depths) con
   const int count = view.window.width();
   const RowWarp warp(view, y, {}, recording_.camera, /*is_ground=*/false, 1);
   if (warp.At(0).y < static_cast<float>(bonnet_top_) - 1) return;
-  paint::Vectorised([=, reader = bonnet_.reader(), right = bonnet_.right(),
-                     bottom = bonnet_.bottom(), rows = recording_.bonnet_rows.data(),
-                     light = RatioOf(lighting_.light, clear_.light)] {
+  Vectorised([=, reader = bonnet_.reader(), right = bonnet_.right(), bottom = bonnet_.bottom(),
+              rows = recording_.bonnet_rows.data(),
+              light = RatioOf(lighting_.light, clear_.light)] {
     paint::ForEachColumn(0, count, [=](int i) {
       const RowWarp::Place at = warp.At(i);
       const float x = Within(at.x, right);

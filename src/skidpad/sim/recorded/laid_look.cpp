@@ -79,7 +79,7 @@ class LookLayer {
         [&](int y, LevelRow row) {
           const Vec2 ray = RayOfRow(view.camera, y);
           if (ray.y >= 0) return DrawHorizon(bearings, ray, view.window.width(), row);
-          paint::Vectorised([row, count = view.window.width(), field = look_.field * 255] {
+          Vectorised([row, count = view.window.width(), field = look_.field * 255] {
             paint::ForEachColumn(0, count, [=](int i) { row.Set(i, field); });
           });
           if (next != survey.rows().end() && next->y == y) DrawRoad(*next++, row);
@@ -114,13 +114,12 @@ class LookLayer {
 
   void DrawHorizon(const Bearings& bearings, Vec2 ray, int count, LevelRow row) const {
     const Camera& recorded = recording_->camera;
-    paint::Vectorised([=, slopes = bearings.slopes.data(), stretches = bearings.stretches.data(),
-                       reader = horizon_.reader(), right = horizon_.right(),
-                       bottom = horizon_.bottom(),
-                       rise = static_cast<float>(ray.y / std::max(ray.x, 0.01)),
-                       focal = static_cast<float>(recorded.focal_px()),
-                       cosine = static_cast<float>(std::cos(recorded.pitch_rad)),
-                       sine = static_cast<float>(std::sin(recorded.pitch_rad))] {
+    Vectorised([=, slopes = bearings.slopes.data(), stretches = bearings.stretches.data(),
+                reader = horizon_.reader(), right = horizon_.right(), bottom = horizon_.bottom(),
+                rise = static_cast<float>(ray.y / std::max(ray.x, 0.01)),
+                focal = static_cast<float>(recorded.focal_px()),
+                cosine = static_cast<float>(std::cos(recorded.pitch_rad)),
+                sine = static_cast<float>(std::sin(recorded.pitch_rad))] {
       paint::ForEachColumn(0, count, [=](int i) {
         const float up = rise * stretches[i];
         const float scale = focal / paint::Most(cosine + sine * up, 0.01F);
@@ -133,13 +132,13 @@ class LookLayer {
   // A road that is longer than the look runs back along it.
   void DrawRoad(const RoadSurvey::Row& line, LevelRow row) const {
     constexpr float kFadeM = 3;
-    paint::Vectorised([row, first = line.first, end = line.end, along_m = line.along_m.data(),
-                       left_m = line.left_m.data(), width_m = line.width_m.data(),
-                       length = line.length_m / static_cast<float>(Look::kRowM), across = across_,
-                       reader = ground_.reader(), rows = static_cast<float>(ground_.height) / 2,
-                       first_row = first_row_,
-                       columns_a_metre = static_cast<float>(1 / recording_->look_column_m()),
-                       reach_m = static_cast<float>(width_m_ / 2 + Look::kVergeM)] {
+    Vectorised([row, first = line.first, end = line.end, along_m = line.along_m.data(),
+                left_m = line.left_m.data(), width_m = line.width_m.data(),
+                length = line.length_m / static_cast<float>(Look::kRowM), across = across_,
+                reader = ground_.reader(), rows = static_cast<float>(ground_.height) / 2,
+                first_row = first_row_,
+                columns_a_metre = static_cast<float>(1 / recording_->look_column_m()),
+                reach_m = static_cast<float>(width_m_ / 2 + Look::kVergeM)] {
       paint::ForEachColumn(first, end, [=](int i) {
         const float turns =
             (along_m[i] * static_cast<float>(1 / Look::kRowM) + first_row) / (2 * rows);

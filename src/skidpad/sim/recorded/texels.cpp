@@ -13,7 +13,7 @@ constexpr std::int32_t MeanOfTexels(std::int32_t a, std::int32_t b, bool up) {
 
 Texels::Texels(const Image& image)
     : width(image.width), height(image.height), values(image.bytes.size() / 3) {
-  paint::Vectorised([count = values.size(), to = values.data(), from = image.bytes.data()] {
+  Vectorised([count = values.size(), to = values.data(), from = image.bytes.data()] {
     for (std::size_t i = 0; i < count; ++i)
       to[i] = from[3 * i] | from[3 * i + 1] << 8 | from[3 * i + 2] << 16;
   });

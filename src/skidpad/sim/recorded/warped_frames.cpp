@@ -47,8 +47,8 @@ const DecodedFrame& Decoded(const StoredRecording& recording, std::size_t frame,
 
 // Beyond the frame's sides it is mirrored.
 void WarpSky(const DecodedFrame& frame, RowWarp warp, int count, LevelRow row) {
-  paint::Vectorised([=, reader = frame.texels.reader(), right = frame.texels.right(),
-                     bottom = frame.texels.bottom()] {
+  Vectorised([=, reader = frame.texels.reader(), right = frame.texels.right(),
+              bottom = frame.texels.bottom()] {
     paint::ForEachColumn(0, count, [=](int i) {
       const RowWarp::Place at = warp.At(i);
       row.Set(i, reader.At(Within(right - std::abs(right - std::abs(at.x)), right),
@@ -60,9 +60,9 @@ void WarpSky(const DecodedFrame& frame, RowWarp warp, int count, LevelRow row) {
 // Sets the pixels that no frame has shown yet. The first frame sets even those that it lacks.
 void WarpGround(const DecodedFrame& frame, RowWarp warp, int first, int end, bool is_first,
                 LevelRow row, float* shown) {
-  paint::Vectorised([=, reader = frame.texels.reader(), right = frame.texels.right(),
-                     bottom = frame.texels.bottom(), ends = frame.ground_ends.data(),
-                     least = is_first ? -1.0F : 0.0F] {
+  Vectorised([=, reader = frame.texels.reader(), right = frame.texels.right(),
+              bottom = frame.texels.bottom(), ends = frame.ground_ends.data(),
+              least = is_first ? -1.0F : 0.0F] {
     paint::ForEachColumn(first, end, [=](int i) {
       const RowWarp::Place at = warp.At(i);
       const float x = Within(at.x, right);
