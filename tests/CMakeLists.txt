@@ -70,7 +70,7 @@ endif()
 foreach(shard RANGE 7)
   add_test(NAME shard-${shard} COMMAND skidpad_tests --gtest_brief=1)
   set_tests_properties(shard-${shard} PROPERTIES
-    ENVIRONMENT "GTEST_TOTAL_SHARDS=8;GTEST_SHARD_INDEX=${shard};RC_PARAMS=seed=1 max_success=40")
+    ENVIRONMENT "GTEST_TOTAL_SHARDS=8;GTEST_SHARD_INDEX=${shard};RC_PARAMS=seed=1 max_success=40;ASAN_OPTIONS=malloc_context_size=8:allocator_release_to_os_interval_ms=-1")
 endforeach()
 
 # Through the installed header and the shared library alone.

@@ -5,6 +5,7 @@ For NAME, NAME.npz holds the inputs x0, x1... and the outputs y0, y1..., and for
 Given KERAS_FILEs, it saves only their .npz, from a Keras that loads them without our help.
 """
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -115,6 +116,7 @@ def note_given(path):
 
 
 if __name__ == "__main__":
+    gc.disable()
     os.chdir(sys.argv[1])
     tf_keras.utils.set_random_seed(1)
     keras.utils.set_random_seed(1)
@@ -123,3 +125,4 @@ if __name__ == "__main__":
     if not sys.argv[2:]:
         keras_files()
         tflite_files()
+    gc.freeze()

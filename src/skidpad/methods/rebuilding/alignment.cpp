@@ -1,7 +1,9 @@
 #include "skidpad/methods/rebuilding/alignment.h"
 
 #include <Eigen/Geometry>
-#include "skidpad/sim/painting.h"
+#include <utility>
+
+#include "skidpad/methods/rebuilding/warped_pixels.h"
 
 namespace skidpad::rebuilding {
 namespace {
@@ -9,8 +11,6 @@ namespace {
 using Eigen::AngleAxisd;
 using Eigen::Matrix3d;
 using Eigen::Vector3d;
-
-constexpr float kOutlierLevels = 8;
 
 Matrix3d TurnOf(const Motion& motion) {
   return Matrix3d(AngleAxisd(motion[kTurn], Vector3d::UnitZ()) *
@@ -45,64 +45,11 @@ WarpSlopes SlopesOf(Matrix3d (*warp)(const Rig&, const Motion&), const Rig& rig,
   return slopes;
 }
 
-// Gathers pixels: the slopes of each by a warp's numbers and by brightness, and its error.
-class Pixels {
- public:
-  using Sums = Eigen::Matrix<double, 11, 11>;
-
-  void Add(const Vector3d& place, float level, const Vector3d& seen, const Grey& to) {
-    const Vec2 there = Vec2{seen.x(), seen.y()} / seen.z();
-    Grey::Sample sample{};
-    if (!to.Read(there, sample)) return;
-    const float error = sample.level - level;
-    const float weight = 1 / std::sqrt(1 + error * error / (kOutlierLevels * kOutlierLevels));
-    const Eigen::Vector3f by_seen =
-        Vector3d(sample.right, sample.down, -sample.right * there.x - sample.down * there.y)
-            .cast<float>() *
-        (weight / static_cast<float>(seen.z()));
-    if (count_ == waiting_.size()) Flush();
-    const Eigen::Vector3f by_right = by_seen * static_cast<float>(place.x());
-    const Eigen::Vector3f by_down = by_seen * static_cast<float>(place.y());
-    waiting_[count_++] = {by_right[0], by_right[1], by_right[2],   by_down[0],
-                          by_down[1],  by_down[2],  by_seen[0],    by_seen[1],
-                          by_seen[2],  weight,      weight * error};
-  }
-
-  // Of all products of two, without what a change of exposure explains.
-  Sums Total() {
-    // Neighbours repeat each other, so each counts for less than its noise alone would say.
-    constexpr double kVariance = 150;
-    Flush();
-    return (sums_ - sums_.col(9) * sums_.row(9) / (sums_(9, 9) + 1e-9)) / kVariance;
-  }
-
- private:
-  using Terms = std::array<float, paint::kLanes>;
-
-  void Flush() {
-    std::array<Terms, Sums::RowsAtCompileTime> sums{};
-    Vectorised([&] {
-      for (const Terms& terms : std::span(waiting_).first(count_)) {
-        for (std::size_t row = 0; row < sums.size(); ++row) {
-#pragma GCC unroll 1
-          for (std::size_t k = 0; k < terms.size(); ++k) sums[row][k] += terms[row] * terms[k];
-        }
-      }
-    });
-    for (int row = 0; row < sums_.rows(); ++row) {
-      for (int k = 0; k < sums_.cols(); ++k) sums_(k, row) += sums[row][k];
-    }
-    count_ = 0;
-  }
-
-  std::array<Terms, 128> waiting_;
-  std::size_t count_ = 0;
-  Sums sums_ = Sums::Zero();
-};
-
-void Add(const Pixels::Sums& sums, const WarpSlopes& slopes, FramePair::Equations& equations) {
-  equations.curvature += slopes.transpose() * sums.topLeftCorner<9, 9>() * slopes;
-  equations.slope += slopes.transpose() * sums.col(10).head<9>();
+void Add(const PixelProducts::Sums& sums, const WarpSlopes& slopes,
+         FramePair::Equations& equations) {
+  const WarpSlopes weighted = sums.topLeftCorner<9, 9>().lazyProduct(slopes);
+  equations.curvature += slopes.transpose().lazyProduct(weighted);
+  equations.slope += slopes.transpose().lazyProduct(sums.col(10).head<9>());
 }
 
 Vector3d PlaceOf(const Grey& grey, int x, int y) {
@@ -118,20 +65,30 @@ void AddGround(const FramePair& pair, const Rig& rig, const Motion& motion, int 
   const Matrix3d warp = GroundWarp(rig, motion);
   const Matrix3d rays = RaysOf(rig);
   const double horizon = HorizonOf(rig);
-  Pixels pixels;
+  // Ground that has come much nearer shows detail that the earlier frame lacks.
+  constexpr double kMuchNearer = 0.65;
+  PixelProducts products;
   for (int y = 0; y < from.height && from.PlaceOf(0, y).y < pair.bonnet; ++y) {
     if (from.PlaceOf(0, y).y <= horizon) continue;
-    for (int x = 0; x < from.width; ++x) {
-      const Vector3d place = PlaceOf(from, x, y);
-      const Vector3d ray = rays * place;
-      if (ray.x() > -kAhead * ray.z() || std::abs(ray.y()) > -kAside * ray.z()) continue;
-      const Vector3d seen = warp * place;
-      if (seen.z() < 0.5 || seen.y() > pair.bonnet * seen.z()) continue;
-      // Ground that has come much nearer shows detail that the earlier frame lacks.
-      pixels.Add(place, from.At(x, y), seen, pair.later[seen.z() < 0.65 ? level + 1 : level]);
+    const auto is_too_far = [&](int x) {
+      const Vector3d ray = rays * PlaceOf(from, x, y);
+      return ray.x() > -kAhead * ray.z() || std::abs(ray.y()) > -kAside * ray.z();
+    };
+    int first = 0;
+    int end = from.width;
+    while (first < end && is_too_far(first)) ++first;
+    while (first < end && is_too_far(end - 1)) --end;
+    for (PixelBatch pixels; first < end; pixels.count = 0) {
+      const int start = std::exchange(first, pixels.AddRow(from, y, first, end));
+      const auto [least, most] = std::minmax(
+          {warp.row(2).dot(PlaceOf(from, start, y)), warp.row(2).dot(PlaceOf(from, first - 1, y))});
+      if (most >= kMuchNearer)
+        products.Add(pixels, {warp, pair.later[level], pair.bonnet, {kMuchNearer, 1e9}});
+      if (least < kMuchNearer && most >= 0.5)
+        products.Add(pixels, {warp, pair.later[level + 1], pair.bonnet, {0.5, kMuchNearer}});
     }
   }
-  Add(pixels.Total(), SlopesOf(GroundWarp, rig, motion), equations);
+  Add(products.Total(), SlopesOf(GroundWarp, rig, motion), equations);
 }
 
 // Each small block above the horizon has a distance of its own, which is fitted and eliminated.
@@ -157,21 +114,6 @@ class Skyline {
  private:
   static constexpr int kSide = 8;
 
-  // It stops early once it cannot stay under `least`.
-  [[nodiscard]] double MeanSquare(int left, int top, double nearness, double least) const {
-    const Matrix3d warp = far_ + nearness * parallax_;
-    double sum = 0;
-    for (int y = top; y < top + kSide && sum * 4 / (kSide * kSide) < least; y += 2) {
-      for (int x = left + y / 2 % 2; x < left + kSide; x += 2) {
-        const Vector3d seen = warp * PlaceOf(from_, x, y);
-        Grey::Sample sample{};
-        if (!to_.Read(Vec2{seen.x(), seen.y()} / seen.z(), sample)) return 1e9;
-        sum += (sample.level - from_.At(x, y)) * (sample.level - from_.At(x, y));
-      }
-    }
-    return sum * 4 / (kSide * kSide);
-  }
-
   void AddBlock(int left, int top, FramePair::Equations& equations) const {
     float contrast = 0;
     for (int i = 1; i < kSide; ++i) {
@@ -188,28 +130,30 @@ class Skyline {
         from_.scale.y;
     const int steps = 1 + static_cast<int>(std::min(reach, 24.0));
     double nearness = 0;
-    double least = 1e9;
+    double least = INFINITY;
+    PixelBatch pixels;
+    for (int y = top; y < top + kSide; y += 2)
+      pixels.AddRow(from_, y, left + y / 2 % 2, left + kSide, 2);
     for (int i = 0; i <= steps; ++i) {
-      if (const double square = MeanSquare(left, top, i / (steps * nearest_m_), least);
+      const double tried = i / (steps * nearest_m_);
+      if (const double square = MeanSquareError(pixels, {far_ + tried * parallax_, to_});
           square < least) {
         least = square;
-        nearness = i / (steps * nearest_m_);
+        nearness = tried;
       }
     }
-    if (least >= 1e9) return;
-    const Matrix3d warp = far_ + nearness * parallax_;
-    Pixels pixels;
-    for (int y = top; y < top + kSide; ++y) {
-      for (int x = left; x < left + kSide; ++x)
-        pixels.Add(PlaceOf(from_, x, y), from_.At(x, y), warp * PlaceOf(from_, x, y), to_);
-    }
-    Pixels::Sums sums = pixels.Total();
+    if (std::isinf(least)) return;
+    pixels.count = 0;
+    for (int y = top; y < top + kSide; ++y) pixels.AddRow(from_, y, left, left + kSide);
+    PixelProducts products;
+    products.Add(pixels, {far_ + nearness * parallax_, to_});
+    PixelProducts::Sums sums = products.Total();
     const Eigen::Matrix<double, 11, 1> by_nearness = sums.leftCols<9>() * parallax_.reshaped();
     const double stiffness =
         by_nearness.head<9>().dot(parallax_.reshaped()) + nearest_m_ * nearest_m_;
-    sums -= by_nearness * by_nearness.transpose() / stiffness;
+    sums -= (by_nearness / stiffness).eval() * by_nearness.transpose();
     // A block with two depths, or with something that moves, counts for little.
-    Add(sums / (1 + sums(10, 10) / 2), far_slopes_ + nearness * parallax_slopes_, equations);
+    Add(sums * (1 / (1 + sums(10, 10) / 2)), far_slopes_ + nearness * parallax_slopes_, equations);
   }
 
   const Grey& from_;
@@ -258,29 +202,20 @@ Matrix3d GroundWarp(const Rig& rig, const Motion& motion) {
 double FramePair::Misfit(const Rig& rig, const Motion& motion, int level) const {
   const Grey& from = earlier[level];
   const Grey& to = later[level];
-  const std::array warps{FarWarp(rig, motion), GroundWarp(rig, motion)};
+  // Ground that has left the frame counts as if it were far, so that leaving gains nothing.
+  const std::array warps{Warp{GroundWarp(rig, motion), to, bonnet},
+                         Warp{FarWarp(rig, motion), to, bonnet}};
   const double horizon = HorizonOf(rig);
   const int stride = level < 2 ? 2 : 1;
-  double sum = 0;
-  double count = 0;
+  RobustError error;
   for (int y = 0; y < from.height && from.PlaceOf(0, y).y < bonnet; ++y) {
-    for (int x = y % stride; x < from.width; x += stride) {
-      const Vec2 place = from.PlaceOf(x, y);
-      // Ground that has left the frame counts as if it were far, so that leaving gains nothing.
-      for (int kind = place.y > horizon ? 1 : 0; kind >= 0; --kind) {
-        const Vector3d seen = warps[kind] * Vector3d(place.x, place.y, 1);
-        Grey::Sample sample{};
-        if (seen.z() <= 0 || seen.y() > bonnet * seen.z() ||
-            !to.Read(Vec2{seen.x(), seen.y()} / seen.z(), sample))
-          continue;
-        const float error = sample.level - from.At(x, y);
-        sum += error * error / (error * error + kOutlierLevels * kOutlierLevels);
-        ++count;
-        break;
-      }
+    int x = y % stride;
+    for (PixelBatch pixels; x < from.width; pixels.count = 0) {
+      x = pixels.AddRow(from, y, x, from.width, stride);
+      error.Add(pixels, std::span(warps).subspan(from.PlaceOf(0, y).y > horizon ? 0 : 1));
     }
   }
-  return count > 0 ? sum / count : 1;
+  return error.Mean();
 }
 
 FramePair::Equations FramePair::Linearise(const Rig& rig, const Motion& motion, int level,

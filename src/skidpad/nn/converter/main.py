@@ -1,5 +1,6 @@
 """main.py MODEL [STRUCTURE] writes model.onnx, or else the reason to the file `refusal`."""
 
+import gc
 import re
 import sys
 from pathlib import Path
@@ -40,4 +41,6 @@ def main(model: str, structure: str = "") -> None:
 
 
 if __name__ == "__main__":
+    gc.disable()  # Walking TensorFlow's million objects takes a quarter of the time.
     main(*sys.argv[1:])
+    gc.freeze()
