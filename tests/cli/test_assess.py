@@ -16,7 +16,7 @@ import pytest
 import torch
 from conftest import select
 from PIL import Image, ImageOps
-from program import BUILD
+from program import BUILD, run_program
 from scipy import stats
 
 SIDE = 24
@@ -66,8 +66,7 @@ def photos(tmp_path):
 
 
 def logits(model, *paths):
-    command = [BUILD / "tests" / "classify", model, *paths]
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = run_program([model, *paths], program="tests/classify")
     assert done.returncode == 0, done.stderr
     return np.array([json.loads(line) for line in done.stdout.splitlines()])
 

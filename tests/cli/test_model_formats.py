@@ -15,7 +15,7 @@ import torch
 import torchvision
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from PIL import Image
-from program import BUILD
+from program import run_program
 from torch import nn
 
 
@@ -92,8 +92,7 @@ def run_network(path, inputs):
     files = [path.with_name(f"input{index}.pb") for index in range(len(inputs))]
     for file, tensor in zip(files, inputs, strict=True):
         onnx.save_tensor(onnx.numpy_helper.from_array(tensor.numpy()), file)
-    command = [BUILD / "tests" / "run_network", path, *files]
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = run_program([path, *files], program="tests/run_network")
     assert done.returncode == 0, done.stderr
     return [json.loads(line) for line in done.stdout.splitlines()]
 

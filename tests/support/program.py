@@ -12,17 +12,17 @@ BUILD = ROOT / "build" / "release"
 
 
 @functools.cache
-def fork_server():
+def fork_server(program):
     variables = os.environ | {"LD_PRELOAD": "./libfork_server.so"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    server = subprocess.Popen([BUILD / "skidpad"], cwd=BUILD / "tests", env=variables, **pipes)
+    server = subprocess.Popen([BUILD / program], cwd=BUILD / "tests", env=variables, **pipes)
     atexit.register(server.communicate)
     return server
 
 
-def run_program(arguments, cwd=None):
+def run_program(arguments, cwd=None, program="skidpad"):
     """As `subprocess.run` with captured text, but through fork_server.cpp."""
-    command = [BUILD / "skidpad", *arguments]
+    command = [BUILD / program, *arguments]
     variables = [f"{name}={value}" for name, value in os.environ.items()]
     with tempfile.TemporaryDirectory() as folder:
         out, errors = Path(folder, "out"), Path(folder, "errors")
@@ -35,7 +35,7 @@ def run_program(arguments, cwd=None):
             len(command),
             *command,
         ]
-        server = fork_server()
+        server = fork_server(program)
         server.stdin.write(b"".join(os.fsencode(str(field)) + b"\0" for field in fields))
         server.stdin.flush()
         code = os.waitstatus_to_exitcode(int(server.stdout.readline()))

@@ -107,7 +107,8 @@ bool IsPlainlyBuildable(std::span<const Vec2> points) {
     const Vec2 chord = points[i] - points[i - 1];
     const Vec2 change = chord - (points[i - 1] - points[i - 2]);
     const double chord_m2 = Dot(chord, chord);
-    if (!(chord_m2 > 0.25 && Dot(change, change) < chord_m2 / 16)) return false;
+    const bool is_gentle = chord_m2 > 0.25 && Dot(change, change) < chord_m2 / 16;
+    if (!is_gentle) return false;
     longest_m2 = std::max(longest_m2, chord_m2);
   }
   return Norm(points[0]) + kMaxRoadLengthM < kMaxCoordinateM &&

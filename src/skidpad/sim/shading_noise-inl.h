@@ -126,11 +126,12 @@ HWY_INLINE const float* DrawNoise(Canvas& canvas, const NoiseLine& line, float f
     const auto lanes = hn::IndicesFromVec(
         kFloats, hn::ConvertInRangeTo(kInts, hn::MulAdd(cell_y, All(kNoiseBlockColumns), cell_x)) -
                      hn::Set(kInts, static_cast<int>(column + kNoiseBlockColumns * row)));
+    const Floats across = x - cell_x;
     const NoiseStrip& strip = kNoiseStrips[column & (kNoiseSize - 1)];
     const auto along = [&](std::int64_t below) HWY_ATTR {
       const auto first = static_cast<int>(((row & (kNoiseSize - 1)) + below) * kNoiseBlockColumns);
       return hn::TableLookupLanes(Load(strip.levels.data(), first), lanes) +
-             hn::TableLookupLanes(Load(strip.rises.data(), first), lanes) * (x - cell_x);
+             hn::TableLookupLanes(Load(strip.rises.data(), first), lanes) * across;
     };
     Store(All(detail) * (Blend(along(0), along(1), y - cell_y) * All(1.0F / 255) - All(0.5F)),
           values, at);
