@@ -14,7 +14,7 @@ import onnxruntime
 from assessment import assessment_figures
 from commands import BUILD, ROOT, whole_command
 from growth import growth_figures
-from outside import bare_pass_s, outside_figures
+from outside import bare_pass_s, outside_figures, seconds_an_item
 from parking import parking_figures
 from plain_pytorch import frame_iterations_a_second, load_dave2
 from selection import selection_figures
@@ -84,20 +84,24 @@ def contest_figures(rates: dict[str, float]) -> dict[str, float]:
     }
 
 
+def step_figures() -> dict[str, float]:
+    """Steps and bare passes take turns, because a shared machine's speed changes by the minute."""
+    figures = {}
+    for network in ("dave2", "pilotnet"):
+        model = ROOT / "models" / f"{network}.onnx"
+        turns = [(seconds_an_item(model, "Steps")[0], bare_pass_s(model)) for _ in range(3)]
+        step_s, peer_s = sorted(turns, key=lambda turn: turn[0] / turn[1])[1]
+        figures[f"`{network}` closed loop, times real time"] = 1 / (step_s * STEPS_A_SECOND)
+        figures[f"A whole `{network}` step, µs"] = 1e6 * step_s
+        figures[f"ONNX Runtime's bare `{network}` forward pass, µs"] = 1e6 * peer_s
+        figures[f"`{network}` step over that pass"] = step_s / peer_s
+    return figures
+
+
 def driving_figures() -> dict[str, float]:
     rates, seconds = product_figures()
-    figures = {
-        "The processor's limit, GFLOP/s": rates["PeakOperations"] / 1e9,
-        "`dave2` closed loop, times real time": rates["ClosedLoopSteps/dave2"] / STEPS_A_SECOND,
-        "`pilotnet` closed loop, times real time": rates["ClosedLoopSteps/pilotnet"]
-        / STEPS_A_SECOND,
-    }
+    figures = {"The processor's limit, GFLOP/s": rates["PeakOperations"] / 1e9}
     for network in ("dave2", "pilotnet"):
-        step_us = 1e6 / rates[f"ClosedLoopSteps/{network}"]
-        peer_us = 1e6 * bare_pass_s(ROOT / "models" / f"{network}.onnx")
-        figures[f"A whole `{network}` step, µs"] = step_us
-        figures[f"ONNX Runtime's bare `{network}` forward pass, µs"] = peer_us
-        figures[f"`{network}` step over that pass"] = step_us / peer_us
         limit_us = 1e6 * operations_of(network) / rates["PeakOperations"]
         figures[f"`{network}`'s forward pass at the processor's limit, µs"] = limit_us
     return figures | {
@@ -113,10 +117,13 @@ def driving_figures() -> dict[str, float]:
 
 def scaling_figures() -> dict[str, float]:
     one_s, _ = whole_command("test", "dave2", "--threads", "1")
+    before_s = sum(os.times()[2:4])
     two_s, megabytes = whole_command("test", "dave2", "--threads", "2")
+    busy_s = sum(os.times()[2:4]) - before_s
     return {
         "`skidpad test dave2` on one thread, s": one_s,
         "Two threads over one": one_s / two_s,
+        "Cores that two threads keep busy": busy_s / two_s,
         "Peak memory on two threads, MB": megabytes,
     }
 
@@ -135,6 +142,7 @@ def python_figures() -> dict[str, float]:
 
 
 PARTS = {
+    "steps": step_figures,
     "driving": driving_figures,
     "scaling": scaling_figures,
     "outside": outside_figures,

@@ -115,3 +115,12 @@ def test_a_selector_gives_the_scores_that_it_did(skidpad, stored):
     assert {line["id"]: line["score"] for line in lines} == pytest.approx(
         {line["id"]: line["score"] for line in expected}, abs=1e-3
     )
+
+
+def test_a_world_is_driven_as_it_was(skidpad, tmp_path):
+    road = tmp_path / "road.jsonl"
+    road.write_text((INPUTS / "history.jsonl").read_text().splitlines()[0])
+    flags = ("--world", SECOND / "world", "--json")
+    recorded, new = skidpad("drive", *flags).line, skidpad("drive", road, *flags).line
+    assert recorded["min_margin_m"] == pytest.approx(0.614, abs=0.02)
+    assert new["min_margin_m"] == pytest.approx(-0.276, abs=0.02)

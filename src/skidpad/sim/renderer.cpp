@@ -171,6 +171,10 @@ void Renderer::PlacePanels(const Scenery& scenery, const Pose& eye) {
     Vec2 left = eye.ToLocal(panel.left);
     Vec2 right = eye.ToLocal(panel.right);
     const Vec2 middle = Lerp(left, right, 0.5);
+    // Most are far out of sight, even with their shadows.
+    const double reach_m = 1.5 * (std::abs(left.x - right.x) + std::abs(left.y - right.y)) +
+                           std::abs(lighting.shadow_length * panel.top_m);
+    if (!MayShow(middle.x + reach_m, {middle.y - reach_m, middle.y + reach_m}, panel.top_m)) return;
     const double width_m = Distance(left, right);
     const double distance_m = Norm(middle);
     if (distance_m >= kPanelRangeM || distance_m == 0) return;
@@ -214,9 +218,13 @@ void Renderer::PlacePanels(const Scenery& scenery, const Pose& eye) {
 }
 
 void Renderer::DrawGround(const Scenery& scenery) {
+  const auto first = std::ranges::lower_bound(lines_, canvas_.window.top, {}, &GroundLine::row);
+  if (first == lines_.end()) return;
+  // Later bands are nearer still.
+  std::erase_if(shadows_,
+                [&](const Shadow& shadow) { return shadow.x_m - first->x_m >= shadow.radius_m; });
   shadows_on_line_.resize(shadows_.size());
-  for (auto line = std::ranges::lower_bound(lines_, canvas_.window.top, {}, &GroundLine::row);
-       line != lines_.end() && line->row < canvas_.window.bottom; ++line) {
+  for (auto line = first; line != lines_.end() && line->row < canvas_.window.bottom; ++line) {
     std::size_t count = 0;
     for (const Shadow& shadow : shadows_) {
       shadows_on_line_[count] = shadow;

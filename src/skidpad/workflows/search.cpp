@@ -62,9 +62,17 @@ std::vector<Case> ShuffledStretches(const Domain& domain, std::uint64_t seed) {
 }
 
 void ShrinkDistinctFailures(const Run& run, const CaseRunner& runner, const Json& subject,
-                            int threads) {
+                            Budget budget, int threads) {
   constexpr int kLeastLooks = 12;  // At the clock. The first cuts do most of the work.
-  const std::vector<const DistinctFailure*> failures = CommonestFirst(run.findings().distinct);
+  std::vector<const DistinctFailure*> failures = CommonestFirst(run.findings().distinct);
+  // Without a clock the longest go first, so that the threads end together.
+  if (budget.unit == Budget::Unit::kSimulations) {
+    std::ranges::stable_sort(failures, std::greater(), [](const DistinctFailure* failure) {
+      const JournalEntry& entry = failure->example;
+      return std::pair(entry.test.kind != kRoadKind,
+                       entry.outcome.measures.value("sim_seconds", 0.0));
+    });
+  }
   ParallelFor(
       failures.size(), threads,
       [&](std::size_t i) {
@@ -157,7 +165,7 @@ RunSummary TestSubject(const Subject& given, const Domain& domain, SearchOptions
     }
     RoadSource search(*elites, domain);
     run.Stage(std::string(kSearchStage), search);
-    if (shrink) ShrinkDistinctFailures(run, runner, ToJson(subject), options.run.threads);
+    if (shrink) ShrinkDistinctFailures(run, runner, ToJson(subject), budget, options.run.threads);
   }
   if (!has_failed(run.findings())) MarkFinished(run.findings());
   RunSummary summary = WriteReport(
