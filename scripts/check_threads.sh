@@ -9,6 +9,7 @@ check_threads() {
     code=0
     # shellcheck disable=SC2086
     (cd "$folder" && "$root/build/threads/skidpad" $command --threads 3 >/dev/null) || code=$?
+    if ((code == 4)); then code=0; fi # A verdict, as 1 is.
     if ((code > 1)); then failed=1; fi
     echo "$( ((code > 1)) && echo FAILED || echo ok): $command"
   done <<'COMMANDS'
@@ -16,6 +17,7 @@ drive history.jsonl --driver planner
 roads check history.jsonl
 roads search --budget 6 --speed-limit 45 --map-size 100
 test planner --risk 1.5 --budget 100
+test dave2 --budget 6 --batch 2 --map-size 100 --no-shrink
 roads compete --driver planner --risk 1.4 --repetitions 1 --budget 30
 billboard attack --rounds 2 --cells 3 --runs 4
 billboard study --parts cut-on --techniques deepbillboard --iterations 2 --runs 2

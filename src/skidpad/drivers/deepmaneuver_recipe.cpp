@@ -5,6 +5,7 @@
 #include <cstring>
 #include "skidpad/base/host.h"
 #include "skidpad/base/parallel.h"
+#include "skidpad/base/vectorised.h"
 #include "skidpad/nn/tile_trainer.h"
 
 namespace skidpad {
@@ -88,10 +89,8 @@ template <class Value>
          0.2066F * static_cast<float>(middle);
 }
 
-[[gnu::target_clones("avx512f", "avx2", "default")]] void Augment(const KeptFrame& frame,
-                                                                  bool mirrored, bool blurred,
-                                                                  const float* __restrict noise,
-                                                                  float* __restrict image) {
+void Augment(const KeptFrame& frame, bool mirrored, bool blurred, const float* __restrict noise,
+             float* __restrict image) {
   std::array<PaddedRow, kKeptRows> rows;
   for (int y = 0; y < kKeptRows; ++y) rows[y] = RowOf(frame, y, mirrored);
   std::array<float, kPaddedRow> row;
@@ -137,7 +136,8 @@ TrainingSummary TrainAsDeepManeuver(nn::Graph& graph, const ModelCard& card, con
         const KeptFrame& frame = frames[order[first + example]];
         const bool mirrored = rng.Chance(0.5);
         const bool blurred = rng.Chance(0.5);
-        Augment(frame, mirrored, blurred, &noise[rng.Index(kLevels)], image.data());
+        Vectorised(
+            [&] { Augment(frame, mirrored, blurred, &noise[rng.Index(kLevels)], image.data()); });
         return mirrored ? -frame.target : frame.target;
       };
       const auto examples = static_cast<int>(std::min(kBatch, order.size() - first));

@@ -2,6 +2,7 @@
 // gradients.
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <mutex>
 
 #include "skidpad/nn/device.h"

@@ -3,6 +3,7 @@
 #include <dnnl.h>
 
 #include <algorithm>
+#include "skidpad/base/vectorised.h"
 #include "skidpad/nn/tile_kernels.h"
 
 namespace skidpad::nn {
@@ -34,8 +35,7 @@ void TilesForward(TileLayer& layer, const float* input, int examples, bool is_la
 }
 
 // Of the ReLU, the dropout and the bias.
-[[gnu::target_clones("avx512f", "avx2", "default")]] void GateSlopes(TileLayer& layer, int examples,
-                                                                     bool is_last) {
+void GateSlopes(TileLayer& layer, int examples, bool is_last) {
   const int channels = layer.channels;
   const float gain = layer.gain();
   const float off = is_last ? 1 : 0;
@@ -70,8 +70,7 @@ void TilesBackward(TileLayer& layer, const float* input, int examples, Floats* o
              layer.channels, layer.weights.data(), layer.channels, 0, slopes, layer.inputs);
 }
 
-[[gnu::target_clones("avx2", "default")]] void DescendTiles(TileLayer& layer, float rate,
-                                                            float epsilon) {
+void DescendTiles(TileLayer& layer, float rate, float epsilon) {
   for (std::size_t i = 0; i < layer.weights.size(); ++i) {
     // The least slope keeps a dead unit's averages from the slow numbers next to zero.
     const float slope = layer.gradient[i] + 1e-15F;
@@ -105,7 +104,7 @@ struct TileTrainer::State {
       squared += error * error;
     }
     for (std::size_t i = layers.size(); i-- > 0;) {
-      GateSlopes(layers[i], examples, i + 1 == layers.size());
+      Vectorised([&] { GateSlopes(layers[i], examples, i + 1 == layers.size()); });
       TilesBackward(layers[i], input(i), examples, i > 0 ? &layers[i - 1].of_outputs : nullptr);
     }
     return squared;
@@ -162,7 +161,8 @@ double TileTrainer::Step(int examples, const std::function<float(int, std::span<
   const double settled = std::sqrt(1 - std::pow(0.999, ++state_->steps));
   const double rate = learning_rate * settled / (1 - std::pow(0.9, state_->steps));
   for (TileLayer& layer : state_->layers)
-    DescendTiles(layer, static_cast<float>(rate), static_cast<float>(1e-8 * settled));
+    Vectorised(
+        [&] { DescendTiles(layer, static_cast<float>(rate), static_cast<float>(1e-8 * settled)); });
   return squared / examples;
 }
 
