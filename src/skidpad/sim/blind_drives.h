@@ -9,7 +9,7 @@
 namespace skidpad {
 
 // Drives each road as RunDrive would, without conditions, and hands the drives over as they end.
-// The drivers may not have a view. Moving many cars at once takes half the time.
+// The drivers may not have a view. Their cars move together, in vectors.
 void RunBlindDrives(std::span<const std::shared_ptr<const Road>> roads, const RoadLayout& layout,
                     const DriveSettings& settings,
                     const std::function<std::unique_ptr<Driver>()>& new_driver,

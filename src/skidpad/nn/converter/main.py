@@ -41,6 +41,6 @@ def main(model: str, structure: str = "") -> None:
 
 
 if __name__ == "__main__":
-    gc.disable()  # Walking TensorFlow's million objects takes a quarter of the time.
+    gc.disable()  # It would walk TensorFlow's objects again and again.
     main(*sys.argv[1:])
     gc.freeze()
